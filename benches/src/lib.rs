@@ -1,0 +1,1 @@
+//! Workloads shared by the scoreboard and the criterion benchmarks.

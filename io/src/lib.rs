@@ -1,0 +1,1 @@
+//! A budgeted streaming heap and prioritised reads.

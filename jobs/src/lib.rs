@@ -1,0 +1,1 @@
+//! A work-stealing job system for game engines.

@@ -1,0 +1,1 @@
+//! Worlds and hosts shared by the tests that cross crates.

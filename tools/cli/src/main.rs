@@ -1,0 +1,3 @@
+//! The `cellstream` command line.
+
+fn main() {}

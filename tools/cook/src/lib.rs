@@ -1,0 +1,4 @@
+//! Imports, partitions and packages worlds for cellstream.
+#![forbid(unsafe_code)]
+
+mod source;

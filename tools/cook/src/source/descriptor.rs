@@ -1,0 +1,86 @@
+//! A world as its authors describe it, checked, with prefabs expanded and names turned into indices.
+
+use std::path::PathBuf;
+
+use cellstream::pack::{Settings, Value};
+use glam::{DAffine3, DVec3};
+
+macro_rules! index_type {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(pub u32);
+
+        impl $name {
+            pub(crate) fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+index_type! {
+    /// A place in [`Authored::actors`].
+    ActorIndex,
+    /// A place in [`Authored::assets`].
+    AssetIndex,
+    /// A place in [`Authored::models`].
+    ModelIndex,
+    /// A place in [`Settings::grids`].
+    GridIndex,
+    /// A place in [`Settings::layers`].
+    LayerIndex,
+    /// A place in [`Settings::components`].
+    ComponentIndex
+}
+
+/// Everything that a world folder says. No order in it depends on the job count or the file system.
+#[derive(Debug, Default)]
+pub(crate) struct Authored {
+    pub settings: Settings,
+    /// Without those that are editor-only.
+    pub actors: Vec<Actor>,
+    pub assets: Vec<Asset>,
+    /// The distinct model files that actors name.
+    pub models: Vec<NamedFile>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Actor {
+    pub id: String,
+    /// From the actor's space to the world's.
+    pub transform: DAffine3,
+    pub model: Option<ModelIndex>,
+    /// Half the size of the bounds, in the actor's space, where the author gave it.
+    pub extent: Option<DVec3>,
+    pub assets: Vec<AssetIndex>,
+    pub references: Vec<ActorIndex>,
+    pub soft_references: Vec<String>,
+    /// Runtime layers only, sorted and distinct.
+    pub layers: Vec<LayerIndex>,
+    pub grid: GridIndex,
+    pub spatial: bool,
+    pub tags: Vec<String>,
+    /// Sorted by component, each with a value for every field of its schema, in order.
+    pub components: Vec<(ComponentIndex, Vec<Value>)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Asset {
+    pub id: String,
+    pub file: NamedFile,
+    pub root: bool,
+    pub links: Vec<AssetIndex>,
+    pub streaming_links: Vec<AssetIndex>,
+    pub debug_links: Vec<AssetIndex>,
+}
+
+/// A file that the world names, and that exists.
+#[derive(Clone, Debug)]
+pub(crate) struct NamedFile {
+    /// Relative to the world folder, with `/` between parts and no `.` or inner `..`: one name a file.
+    pub name: String,
+    /// Where to open it.
+    pub path: PathBuf,
+    pub len: u64,
+}

@@ -1,0 +1,3 @@
+//! Reads a world folder into descriptors, with every name resolved.
+
+mod descriptor;
