@@ -1,6 +1,7 @@
 //! The pack format, reader and writer together. `docs/format.md` describes the bytes.
 
 mod geometry;
+pub mod model;
 mod schema;
 mod sections;
 

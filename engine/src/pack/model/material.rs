@@ -1,0 +1,134 @@
+//! The material object: glTF's metallic-roughness factors, and any number of textures.
+
+use bytemuck::{CheckedBitPattern, NoUninit};
+
+use super::Texture;
+use super::encoding::{VALIDATED, decode};
+use super::texture::TextureRecord;
+use crate::pack::sections::{Malformed, SectionWriter, Sections, require};
+
+/// What the alpha of the base colour does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern, NoUninit)]
+#[repr(u16)]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// It cuts holes where it is below [`Surface::alpha_cutoff`].
+    Mask,
+    /// It blends the surface with what is behind.
+    Blend,
+}
+
+/// The constants of a material. Colours are linear, and each factor multiplies its texture.
+#[derive(Clone, Copy, Debug, PartialEq, CheckedBitPattern, NoUninit)]
+#[repr(C)]
+pub struct Surface {
+    /// Red, green, blue and alpha.
+    pub base_color: [f32; 4],
+    /// The light given off. It may exceed 1.
+    pub emissive: [f32; 3],
+    /// From 0 for a dielectric to 1 for a metal.
+    pub metallic: f32,
+    /// From 0 for a mirror to 1.
+    pub roughness: f32,
+    /// Scales x and y of the normal texture.
+    pub normal_scale: f32,
+    /// From 0 for no occlusion to 1 for all that the texture holds.
+    pub occlusion_strength: f32,
+    /// The threshold of [`AlphaMode::Mask`].
+    pub alpha_cutoff: f32,
+    /// What alpha does.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is, with no lighting.
+    pub unlit: bool,
+}
+
+impl Default for Surface {
+    /// The default material of glTF.
+    fn default() -> Self {
+        Self {
+            base_color: [1.0; 4],
+            emissive: [0.0; 3],
+            metallic: 1.0,
+            roughness: 1.0,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            alpha_cutoff: 0.5,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+        }
+    }
+}
+
+/// How a primitive is shaded, read in place.
+#[derive(Clone, Copy, Debug)]
+pub struct Material<'a> {
+    surface: Surface,
+    textures: &'a [TextureRecord],
+    slots: &'a [u8],
+    name: &'a [u8],
+}
+
+impl<'a> Material<'a> {
+    pub(crate) fn open(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        let sections = Sections::open(bytes)?;
+        Ok(Self {
+            surface: decode(*sections.record::<[u8; size_of::<Surface>()]>(0)?)?,
+            textures: sections.array(1)?,
+            slots: sections.array(2)?,
+            name: sections.array(3)?,
+        })
+    }
+
+    pub(crate) fn validate(&self, link_count: usize) -> Result<(), Malformed> {
+        require(str::from_utf8(self.name).is_ok(), "a material's name is not UTF-8")?;
+        self.textures.iter().try_for_each(|record| record.read(self.slots)?.image.validate(link_count))
+    }
+
+    /// The name that the artist gave it, which may be empty.
+    pub fn name(&self) -> &'a str {
+        str::from_utf8(self.name).expect(VALIDATED)
+    }
+
+    /// The constants.
+    pub fn surface(&self) -> Surface {
+        self.surface
+    }
+
+    /// Every texture.
+    pub fn textures(self) -> impl ExactSizeIterator<Item = Texture<&'a str>> {
+        self.textures.iter().map(move |record| record.read(self.slots).expect(VALIDATED))
+    }
+
+    /// The texture in `slot`, such as `baseColorTexture`.
+    pub fn texture(&self, slot: &str) -> Option<Texture<&'a str>> {
+        self.textures().find(|texture| texture.slot == slot)
+    }
+}
+
+/// What a [`Material`] is made from.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MaterialDescription {
+    /// The name that the artist gave it.
+    pub name: String,
+    /// The constants.
+    pub surface: Surface,
+    /// The textures, one for each slot that is filled.
+    pub textures: Vec<Texture<String>>,
+}
+
+impl MaterialDescription {
+    /// The bytes of the object.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut slots = Vec::new();
+        let textures: Vec<_> =
+            self.textures.iter().map(|texture| TextureRecord::write(texture, &mut slots)).collect();
+        let mut writer = SectionWriter::new(4);
+        writer.push(bytemuck::bytes_of(&self.surface)).push(&textures).push(&slots);
+        writer.push(self.name.as_bytes());
+        writer.finish()
+    }
+}

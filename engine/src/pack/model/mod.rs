@@ -1,0 +1,23 @@
+//! Models, meshes and materials: objects that a renderer reads in place.
+//!
+//! A [`Model`] places meshes, a [`Mesh`] draws with materials, and a [`Material`] samples images. Each is
+//! an object of its own and holds no ids, only a [`LinkIndex`] for each object that it needs. Reading never
+//! allocates. Each view has an owned description that encodes it; `docs/models.md` describes the bytes.
+
+mod attribute;
+mod encoding;
+mod instances;
+mod material;
+mod mesh;
+mod primitive;
+#[cfg(test)]
+mod tests;
+mod texture;
+
+pub use attribute::{Attribute, AttributeDescription, Scalar, ScalarType, Semantic, VertexFormat};
+pub use encoding::LinkIndex;
+pub use instances::{Instance, Model, ModelDescription};
+pub use material::{AlphaMode, Material, MaterialDescription, Surface};
+pub use mesh::{Mesh, MeshDescription};
+pub use primitive::{Attributes, Indices, Primitive, PrimitiveDescription, Topology};
+pub use texture::{Filter, MipFilter, Sampler, Texture, TextureTransform, Wrap};
