@@ -1,0 +1,20 @@
+//! Frame work: jobs that borrow from a caller, who helps with them until they are done.
+//!
+//! Each call on the scheduler opens a [`Region`](region::Region) of the [`Pool`], with a deque for
+//! every thread. A [`Worker`] is one thread's view of one region. `join`, `loops`, `scope` and the
+//! graphs are built on two of its operations: push a [`JobRef`], and help until a [`Latch`] opens.
+
+mod job;
+mod join;
+mod latch;
+mod loops;
+mod place;
+mod pool;
+mod region;
+mod worker;
+
+pub(crate) use job::{Header, JobRef};
+pub(crate) use latch::Latch;
+pub(crate) use place::Place;
+pub(crate) use pool::Pool;
+pub use worker::Worker;

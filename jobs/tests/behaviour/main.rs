@@ -1,0 +1,5 @@
+//! What the scheduler promises, tested through its public API.
+
+mod background;
+mod forks;
+mod rig;
