@@ -1,3 +1,5 @@
 //! Reads a world folder into descriptors, with every name resolved.
 
 mod descriptor;
+mod limits;
+pub mod table;

@@ -1,0 +1,174 @@
+//! One TOML value, and the types that it can be read as.
+//!
+//! Every number that comes out is finite and within the range asked for.
+
+use std::ops::RangeInclusive;
+
+use cellstream::pack::{FieldType, Value};
+use glam::DVec3;
+use toml::Spanned;
+use toml::de::{DeString, DeValue};
+
+use super::{Document, Table};
+use crate::diagnostic::{Location, Report, quoted, suggestion};
+use crate::source::limits::MAX_NAME_BYTES;
+
+/// The value of a key, or one element of it if it is a list.
+#[derive(Clone, Copy, Debug)]
+pub struct Item<'a> {
+    document: &'a Document<'a>,
+    key: &'a Spanned<DeString<'a>>,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Item<'a> {
+    pub(super) fn new(
+        document: &'a Document<'a>,
+        key: &'a Spanned<DeString<'a>>,
+        value: &'a Spanned<DeValue<'a>>,
+    ) -> Self {
+        Self { document, key, value }
+    }
+
+    /// Where the value is written.
+    pub fn location(self) -> Location {
+        self.document.locate(self.value.span())
+    }
+
+    /// Reports an error in the value.
+    pub fn error(self, message: impl Into<String>) -> Report<'a> {
+        self.document.error(self.location(), message)
+    }
+
+    /// Reads `true` or `false`.
+    pub fn boolean(self) -> Option<bool> {
+        self.expect("`true` or `false`", self.value.get_ref().as_bool())
+    }
+
+    /// Reads any text.
+    pub fn text(self) -> Option<&'a str> {
+        self.expect("text in quotes", self.value.get_ref().as_str())
+    }
+
+    /// Reads an id, a name or a path: text that is neither empty nor absurdly long.
+    pub fn name(self) -> Option<&'a str> {
+        let name = Some(self.text()?).filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()));
+        self.expect(format_args!("a name of 1 to {MAX_NAME_BYTES} bytes"), name)
+    }
+
+    /// Reads one of a few words, and returns what it stands for.
+    pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
+        let word = self.text()?;
+        let chosen = choices.iter().find(|(known, _)| *known == word);
+        if chosen.is_none() {
+            let known: Vec<_> = choices.iter().map(|&(known, _)| known).collect();
+            self.error(format!("{} cannot be {}", quoted(self.key()), quoted(word)))
+                .maybe_help(suggestion(word, &known));
+        }
+        chosen.map(|&(_, meaning)| meaning)
+    }
+
+    /// Reads a finite number, whole or not.
+    pub fn number(self) -> Option<f64> {
+        let number = match self.value.get_ref() {
+            DeValue::Float(float) => float.as_str().parse().ok(),
+            _ => self.whole().map(|whole| whole as f64),
+        };
+        self.expect("a finite number", number.filter(|number: &f64| number.is_finite()))
+    }
+
+    /// Reads a number within `range`.
+    pub fn number_in(self, range: RangeInclusive<f64>) -> Option<f64> {
+        let number = Some(self.number()?).filter(|number| range.contains(number));
+        self.expect(format_args!("a number from {} to {}", range.start(), range.end()), number)
+    }
+
+    /// Reads a whole number that fits the integer type `T`.
+    pub fn integer<T: TryFrom<i128>>(self) -> Option<T> {
+        let integer = self.whole().and_then(|whole| T::try_from(whole).ok());
+        self.expect(format_args!("a whole number that fits `{}`", std::any::type_name::<T>()), integer)
+    }
+
+    /// Reads `[x, y, z]`, each within `range`.
+    pub fn vector_in(self, range: RangeInclusive<f64>) -> Option<DVec3> {
+        let parts = self.value.get_ref().as_array().and_then(|list| <&[_; 3]>::try_from(&list[..]).ok());
+        let parts = self.expect("three numbers, `[x, y, z]`", parts)?;
+        let [x, y, z] = parts.each_ref().map(|value| Self { value, ..self }.number_in(range.clone()));
+        Some(DVec3::new(x?, y?, z?))
+    }
+
+    /// Reads `[x, y, z]`.
+    pub fn vector(self) -> Option<DVec3> {
+        self.vector_in(f64::MIN..=f64::MAX)
+    }
+
+    /// Reads the value of a component's field.
+    pub fn field(self, ty: FieldType) -> Option<Value> {
+        match ty {
+            FieldType::Bool => self.boolean().map(Value::Bool),
+            FieldType::I32 => self.integer().map(Value::I32),
+            FieldType::U32 => self.integer().map(Value::U32),
+            FieldType::I64 => self.integer().map(Value::I64),
+            FieldType::U64 => self.integer().map(Value::U64),
+            FieldType::F32 => {
+                let narrow = Some(self.number()? as f32).filter(|narrow| narrow.is_finite());
+                self.expect("a number that fits `f32`", narrow).map(Value::F32)
+            }
+            FieldType::F64 => self.number().map(Value::F64),
+            FieldType::String => self.text().map(|text| Value::String(text.into())),
+            _ => self.expect(format_args!("a value of type `{ty}`"), None),
+        }
+    }
+
+    /// Reads a list, and keeps the elements that `reader` accepts.
+    pub fn list<T>(self, reader: impl FnMut(Self) -> Option<T>) -> Vec<T> {
+        let list = self.expect("a list in `[ ]`", self.value.get_ref().as_array());
+        list.into_iter().flatten().map(|value| Self { value, ..self }).filter_map(reader).collect()
+    }
+
+    /// Reads a table.
+    pub fn table<T>(self, reader: impl FnOnce(&mut Table<'a>) -> T) -> Option<T> {
+        let entries = self.expect("a table", self.value.get_ref().as_table())?;
+        Some(Table::read(self.document, entries, self.location(), reader))
+    }
+
+    /// Reads tables headed `[[key]]`, and keeps those that `reader` accepts.
+    pub fn tables<T>(self, mut reader: impl FnMut(&mut Table<'a>) -> Option<T>) -> Vec<T> {
+        if self.value.get_ref().is_table() {
+            self.error(format!("{} must be a list of tables", quoted(self.key())))
+                .help(format!("head each entry with `[[{}]]`, in double brackets", self.key()));
+            return self.table(reader).flatten().into_iter().collect();
+        }
+        self.list(|item| item.table(&mut reader).flatten())
+    }
+
+    pub(crate) fn key(self) -> &'a str {
+        self.key.get_ref()
+    }
+
+    pub(crate) fn key_location(self) -> Location {
+        self.document.locate(self.key.span())
+    }
+
+    pub(crate) fn is_list(self) -> bool {
+        self.value.get_ref().is_array()
+    }
+
+    /// Marks the document as at fault, for a mistake that is reported by other means.
+    pub(crate) fn reject(self) {
+        self.document.faulty.set(true);
+    }
+
+    fn whole(self) -> Option<i128> {
+        let integer = self.value.get_ref().as_integer()?;
+        i128::from_str_radix(integer.as_str(), integer.radix()).ok()
+    }
+
+    fn expect<T>(self, wanted: impl std::fmt::Display, found: Option<T>) -> Option<T> {
+        if found.is_none() {
+            let written = self.document.diagnostics.text(self.location());
+            self.error(format!("{} takes {wanted}, not {}", quoted(self.key()), quoted(written)));
+        }
+        found
+    }
+}
