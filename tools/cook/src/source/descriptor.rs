@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use cellstream::pack::{Settings, Value};
 use glam::{DAffine3, DVec3};
 
+use crate::diagnostic::Location;
+
 macro_rules! index_type {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
@@ -45,15 +47,19 @@ pub(crate) struct Authored {
     pub models: Vec<NamedFile>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Actor {
     pub id: String,
+    /// Where its id is written: in the prefab's file, for a prefab's child.
+    pub origin: Location,
     /// From the actor's space to the world's.
     pub transform: DAffine3,
     pub model: Option<ModelIndex>,
     /// Half the size of the bounds, in the actor's space, where the author gave it.
     pub extent: Option<DVec3>,
+    /// Sorted and distinct.
     pub assets: Vec<AssetIndex>,
+    /// Sorted and distinct. Each streams as this actor does, or is always loaded.
     pub references: Vec<ActorIndex>,
     pub soft_references: Vec<String>,
     /// Runtime layers only, sorted and distinct.
@@ -69,7 +75,9 @@ pub(crate) struct Actor {
 pub(crate) struct Asset {
     pub id: String,
     pub file: NamedFile,
+    /// As written: being the target of a streaming link does not set it.
     pub root: bool,
+    /// Sorted and distinct, as are the other links.
     pub links: Vec<AssetIndex>,
     pub streaming_links: Vec<AssetIndex>,
     pub debug_links: Vec<AssetIndex>,
@@ -83,4 +91,6 @@ pub(crate) struct NamedFile {
     /// Where to open it.
     pub path: PathBuf,
     pub len: u64,
+    /// The first place that names it.
+    pub origin: Location,
 }

@@ -1,0 +1,66 @@
+//! Reads the `[[asset]]` entries and resolves their links, which may form cycles.
+
+use cellstream::jobs::Scheduler;
+
+use super::descriptor::{Asset, AssetIndex};
+use super::files::{Files, read_path};
+use super::names::{Name, Names, distinct};
+use super::scan::TomlFile;
+use super::sections::{self, Entry};
+use super::table::{Item, Table};
+use crate::diagnostic::Diagnostics;
+
+struct Written {
+    id: Name,
+    file: Option<Name>,
+    root: bool,
+    links: Vec<Name>,
+    streaming_links: Vec<Name>,
+    debug_links: Vec<Name>,
+}
+
+impl Entry for Written {
+    const KEY: &str = "asset";
+}
+
+/// Returns the assets whose files exist, and every id: that of an asset with no file means `None`.
+pub(super) fn read<'d>(
+    toml: &[TomlFile],
+    files: &mut Files<'_>,
+    jobs: &Scheduler,
+    diagnostics: &'d Diagnostics,
+) -> (Vec<Asset>, Names<'d, Option<AssetIndex>>) {
+    let (written, lost) = sections::read(toml, jobs, diagnostics, |top| {
+        top.optional(Written::KEY).map(|assets| assets.tables(read_asset)).unwrap_or_default()
+    });
+    let mut ids = Names::new("asset", diagnostics);
+    ids.lost = lost;
+
+    let (mut declared, mut kept) = (Vec::new(), 0);
+    for mut asset in written.into_iter().flatten() {
+        let file = asset.file.take().and_then(|name| files.find(name));
+        let is_new = ids.declare(&asset.id.text, asset.id.at, file.is_some().then_some(AssetIndex(kept)));
+        let file = file.filter(|_| is_new);
+        kept += u32::from(file.is_some());
+        declared.push((asset, file));
+    }
+
+    let resolve = |links: &[Name]| {
+        distinct(links.iter().filter_map(|link| ids.resolve(&link.text, link.at)?).collect())
+    };
+    let assets = declared.into_iter().filter_map(|(asset, file)| {
+        let [links, streaming_links, debug_links] =
+            [&asset.links, &asset.streaming_links, &asset.debug_links].map(|links| resolve(links));
+        Some(Asset { id: asset.id.text, file: file?, root: asset.root, links, streaming_links, debug_links })
+    });
+    (assets.collect(), ids)
+}
+
+fn read_asset(table: &mut Table<'_>) -> Option<Written> {
+    let id = table.required("id").and_then(Name::read);
+    let file = table.required("file").and_then(read_path);
+    let root = table.optional("root").and_then(Item::boolean).unwrap_or(false);
+    let [links, streaming_links, debug_links] =
+        ["links", "streaming_links", "debug_links"].map(|key| Name::list(table.optional(key)));
+    Some(Written { id: id?, file, root, links, streaming_links, debug_links })
+}

@@ -1,0 +1,115 @@
+//! Checks the model and asset files that a world names.
+//!
+//! A path means the same on every system: `\` is `/`, and `.` and `..` are resolved in the text.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::descriptor::{Actor, ModelIndex, NamedFile};
+use super::limits::MAX_FILE_BYTES;
+use super::names::Name;
+use super::table::Item;
+use crate::diagnostic::{Diagnostics, Dictionary, nearest, quoted};
+
+/// Reads a path, in the form of [`NamedFile::name`].
+pub(super) fn read_path(item: Item<'_>) -> Option<Name> {
+    let written = item.name()?;
+    if matches!(written.as_bytes(), [b'/' | b'\\', ..] | [_, b':', ..]) {
+        item.error(format!("the path {} is absolute", quoted(written)))
+            .help("write it relative to the world folder, so that the world cooks on other machines");
+        return None;
+    }
+    if written.contains(char::is_control) {
+        item.error(format!("the path {} has a control character", quoted(written)))
+            .help("write `/` in paths: between double quotes, a backslash starts an escape");
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in written.split(['/', '\\']).filter(|&part| !matches!(part, "" | ".")) {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    Some(Name { text: if parts.is_empty() { ".".into() } else { parts.join("/") }, at: item.location() })
+}
+
+#[derive(Debug)]
+pub(super) struct Files<'d> {
+    folder: &'d Path,
+    diagnostics: &'d Diagnostics,
+    /// The contents of each folder from which a file was missing.
+    listings: HashMap<String, Dictionary>,
+    models: Vec<NamedFile>,
+    model_names: HashMap<String, ModelIndex>,
+}
+
+impl<'d> Files<'d> {
+    pub(super) fn new(folder: &'d Path, diagnostics: &'d Diagnostics) -> Self {
+        let (listings, models, model_names) = Default::default();
+        Self { folder, diagnostics, listings, models, model_names }
+    }
+
+    /// The file that `name` stands for, if it is a regular one of an allowed size.
+    pub(super) fn find(&mut self, name: Name) -> Option<NamedFile> {
+        let path = self.folder.join(&name.text);
+        let (fault, remedy) = match path.metadata() {
+            Ok(file) if !file.is_file() => ("is not a regular file".into(), None),
+            Ok(file) if file.len() > MAX_FILE_BYTES => (
+                format!("has {} bytes, over the limit of {} GiB", file.len(), MAX_FILE_BYTES >> 30),
+                Some("split it into parts that can stream separately".into()),
+            ),
+            Ok(file) => return Some(NamedFile { name: name.text, path, len: file.len(), origin: name.at }),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                ("does not exist".into(), Some(self.remedy_for_missing(&name.text)))
+            }
+            Err(error) => (format!("cannot be read: {error}"), None),
+        };
+        self.diagnostics
+            .error(name.at, format!("the file {} {fault}", quoted(&name.text)))
+            .maybe_help(remedy);
+        None
+    }
+
+    /// Finds a model file, and gives the same index each time it is named.
+    pub(super) fn model(&mut self, name: Name) -> Option<ModelIndex> {
+        if let Some(&known) = self.model_names.get(&name.text) {
+            return Some(known);
+        }
+        let (file, index) = (self.find(name)?, ModelIndex(self.models.len() as u32));
+        self.model_names.insert(file.name.clone(), index);
+        self.models.push(file);
+        Some(index)
+    }
+
+    /// The models that `actors` use, renumbered to leave out those of editor-only actors and unused prefabs.
+    pub(super) fn into_models_of(self, actors: &mut [Actor]) -> Vec<NamedFile> {
+        let mut used = Vec::new();
+        let mut renumbered = vec![None; self.models.len()];
+        for model in actors.iter_mut().filter_map(|actor| actor.model.as_mut()) {
+            *model = *renumbered[model.index()].get_or_insert_with(|| {
+                used.push(self.models[model.index()].clone());
+                ModelIndex(used.len() as u32 - 1)
+            });
+        }
+        used
+    }
+
+    /// Looks for a slip in the first part of `name` that does not exist.
+    fn remedy_for_missing(&mut self, name: &str) -> String {
+        let mut starts = name.rmatch_indices('/').map(|(slash, _)| slash + 1);
+        let start = starts.find(|&start| self.folder.join(&name[..start]).is_dir()).unwrap_or(0);
+        let end = name[start..].find('/').map_or(name.len(), |slash| start + slash);
+        let (parent, part, rest) = (&name[..start], &name[start..end], &name[end..]);
+        let listing = self.listings.entry(parent.into()).or_insert_with(|| {
+            let entries = self.folder.join(parent).read_dir().into_iter().flatten().flatten();
+            Dictionary::new(entries.map(|entry| entry.file_name().to_string_lossy().into()))
+        });
+        match nearest(part, listing.candidates(part)) {
+            Some(meant) if meant == part => format!("{} is a broken link", quoted(&name[..end])),
+            Some(meant) => format!("did you mean {}?", quoted(&format!("{parent}{meant}{rest}"))),
+            None => "paths are relative to the world folder".into(),
+        }
+    }
+}

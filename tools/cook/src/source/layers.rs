@@ -1,0 +1,94 @@
+//! Reads the `[[layer]]` tree, and keeps its runtime layers with each after its parent.
+
+use cellstream::pack::{Layer, State};
+
+use super::descriptor::LayerIndex;
+use super::limits::MAX_LAYERS;
+use super::names::{Lost, Name, Names, distinct};
+use super::order::{Node, dependencies_first};
+use super::table::{Item, Table};
+use crate::diagnostic::{Diagnostics, quoted};
+
+#[derive(Debug)]
+pub(super) struct Layers<'d> {
+    /// Each layer's place among those written.
+    pub names: Names<'d, usize>,
+    /// For each layer written, its place in `runtime`; `None` for an editor layer.
+    cooked: Vec<Option<LayerIndex>>,
+    pub runtime: Vec<Layer>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Runtime,
+    Editor,
+}
+
+struct Written {
+    parent: Option<Name>,
+    /// `None` if at fault.
+    kind: Option<Kind>,
+    initial: State,
+}
+
+impl<'d> Layers<'d> {
+    pub(super) fn new(diagnostics: &'d Diagnostics) -> Self {
+        Self { names: Names::new("layer", diagnostics), cooked: Vec::new(), runtime: Vec::new() }
+    }
+
+    pub(super) fn declare(&mut self, layers: Item<'_>, diagnostics: &Diagnostics) {
+        let written = layers.tables(|table| {
+            let layer = read_layer(table);
+            if layer.is_none() {
+                self.names.lost = Lost::everything();
+            }
+            layer
+        });
+        let written = self.names.declare_all(written, MAX_LAYERS, |place| place as usize);
+        let link = |parent: &Name| Some((self.names.resolve(&parent.text, parent.at)?, parent.at));
+        let nodes: Vec<_> = written
+            .iter()
+            .map(|(name, layer)| Node {
+                name: &name.text,
+                needs: layer.parent.iter().filter_map(link).collect(),
+            })
+            .collect();
+
+        self.cooked = vec![None; written.len()];
+        for place in dependencies_first(&nodes, "layer", "is its own ancestor", diagnostics) {
+            let ((name, layer), parent) = (&written[place], nodes[place].needs.first());
+            if layer.kind != Some(Kind::Editor) {
+                let parent = parent.and_then(|&(parent, _)| self.cooked[parent]).map(LayerIndex::index);
+                self.cooked[place] = Some(LayerIndex(self.runtime.len() as u32));
+                self.runtime.push(Layer { name: name.text.clone(), parent, initial: layer.initial });
+            } else if let Some(&(parent, at)) = parent
+                && let (parent, Written { kind: Some(Kind::Runtime), .. }) = &written[parent]
+            {
+                let (child, above) = (quoted(&name.text), quoted(&parent.text));
+                diagnostics
+                    .error(at, format!("the editor layer {child} is under the runtime layer {above}"))
+                    .also(parent.at, "a runtime layer")
+                    .help("an editor layer filters nothing: make it a runtime layer, or remove `parent`");
+            }
+        }
+    }
+
+    /// Reads a list of layers' names, and returns the runtime ones, sorted and distinct.
+    pub(super) fn read(&self, list: Item<'_>) -> Vec<LayerIndex> {
+        distinct(list.list(|item| self.cooked[self.names.read(item)?]))
+    }
+}
+
+fn read_layer(table: &mut Table<'_>) -> Option<(Name, Written)> {
+    const KINDS: &[(&str, Kind)] = &[("runtime", Kind::Runtime), ("editor", Kind::Editor)];
+    const STATES: &[(&str, State)] =
+        &[("unloaded", State::Unloaded), ("loaded", State::Loaded), ("activated", State::Activated)];
+
+    let name = table.required("name").and_then(Name::read);
+    let layer = Written {
+        parent: table.optional("parent").and_then(Name::read),
+        kind: table.optional("kind").map_or(Some(Kind::Runtime), |item| item.choice(KINDS)),
+        initial: table.optional("initial").and_then(|item| item.choice(STATES)).unwrap_or_default(),
+    };
+    Some((name?, layer))
+}
