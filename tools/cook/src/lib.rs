@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod diagnostic;
+mod model;
 mod source;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Place, Report, Severity, Style};

@@ -13,7 +13,7 @@ use crate::pack::sections::{Malformed, Span, cast, require};
 const NO_MATERIAL: LinkIndex = LinkIndex(u32::MAX);
 
 /// What the indices of a primitive list. Strips, fans and loops are stored as lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern, NoUninit)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, CheckedBitPattern, NoUninit)]
 #[repr(u8)]
 pub enum Topology {
     /// Points.

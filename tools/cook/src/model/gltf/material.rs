@@ -1,0 +1,87 @@
+//! Materials: the core factors, and every texture slot of the core and of any extension.
+
+use cellstream::pack::model::{AlphaMode, LinkIndex, MaterialDescription, Surface};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Importer, with_item};
+use crate::model::error::{Result, invalid};
+
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+
+impl Importer<'_> {
+    /// Where material `index` is in the draft.
+    pub(super) fn material(&mut self, index: usize) -> Result<LinkIndex> {
+        if let Some(&done) = self.materials.done.get(&index) {
+            return Ok(done);
+        }
+        let description = with_item("material", &self.document.materials, index, |material| {
+            let mut textures = Vec::new();
+            for (slot, info) in slots(material) {
+                let info = parse(&slot, info)?;
+                textures.extend(self.texture(slot, info)?);
+            }
+            let name = field(material, "name", None)?.unwrap_or_default();
+            Ok(MaterialDescription { name, surface: surface(material)?, textures })
+        })?;
+        let link = self.draft.add_material(self.materials.names[index].clone(), description);
+        self.materials.done.insert(index, link);
+        Ok(link)
+    }
+}
+
+/// Every texture reference, by slot. In the core and in extensions alike, their keys end in `Texture`.
+fn slots(material: &Value) -> Vec<(String, &Value)> {
+    let core = [material, &material["pbrMetallicRoughness"]].map(|owner| (String::new(), owner));
+    let extensions = entries(&material["extensions"]).map(|(name, owner)| (format!("{name}."), owner));
+    let mut slots = Vec::new();
+    for (prefix, owner) in core.into_iter().chain(extensions) {
+        let textures = entries(owner).filter(|(key, value)| key.ends_with("Texture") && value.is_object());
+        slots.extend(textures.map(|(key, info)| (format!("{prefix}{key}"), info)));
+    }
+    slots.sort_by(|(a, _), (b, _)| a.cmp(b));
+    slots
+}
+
+fn surface(material: &Value) -> Result<Surface> {
+    let (pbr, extensions) = (&material["pbrMetallicRoughness"], &material["extensions"]);
+    let default = match &extensions[SPECULAR_GLOSSINESS] {
+        legacy if pbr.is_null() && legacy.is_object() => Surface {
+            base_color: field(legacy, "diffuseFactor", [1.0; 4])?,
+            metallic: 0.0,
+            roughness: 1.0 - field(legacy, "glossinessFactor", 1.0)?,
+            ..Surface::default()
+        },
+        _ => Surface::default(),
+    };
+    let strength: f32 = field(&extensions["KHR_materials_emissive_strength"], "emissiveStrength", 1.0)?;
+    Ok(Surface {
+        base_color: field(pbr, "baseColorFactor", default.base_color)?,
+        emissive: field(material, "emissiveFactor", default.emissive)?.map(|channel| channel * strength),
+        metallic: field(pbr, "metallicFactor", default.metallic)?,
+        roughness: field(pbr, "roughnessFactor", default.roughness)?,
+        normal_scale: field(&material["normalTexture"], "scale", default.normal_scale)?,
+        occlusion_strength: field(&material["occlusionTexture"], "strength", default.occlusion_strength)?,
+        alpha_cutoff: field(material, "alphaCutoff", default.alpha_cutoff)?,
+        alpha_mode: match field::<Option<String>>(material, "alphaMode", None)?.as_deref() {
+            None | Some("OPAQUE") => AlphaMode::Opaque,
+            Some("MASK") => AlphaMode::Mask,
+            Some("BLEND") => AlphaMode::Blend,
+            Some(other) => return Err(invalid!("`alphaMode` `{other}` is unknown")),
+        },
+        double_sided: field(material, "doubleSided", default.double_sided)?,
+        unlit: extensions["KHR_materials_unlit"].is_object(),
+    })
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+fn field<T: DeserializeOwned>(object: &Value, key: &str, default: T) -> Result<T> {
+    object.get(key).map_or(Ok(default), |value| parse(key, value))
+}
+
+fn parse<T: DeserializeOwned>(key: &str, value: &Value) -> Result<T> {
+    T::deserialize(value).map_err(|fault| invalid!("`{key}` is not valid: {fault}"))
+}

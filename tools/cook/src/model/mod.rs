@@ -1,0 +1,92 @@
+//! Model import: glTF, GLB and OBJ files become mesh, material and image objects.
+//!
+//! One file always gives the same bytes. Only what its default scene uses is decoded, and every count is
+//! checked before memory is reserved for it. `docs/models.md` lists what is imported.
+
+mod allowance;
+mod draft;
+mod error;
+mod files;
+mod gltf;
+mod obj;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use cellstream::pack::Bounds;
+use glam::DAffine3;
+
+use draft::Draft;
+pub(crate) use error::ModelError;
+
+/// The default scene of a model file, and the objects that it uses.
+#[derive(Debug, PartialEq)]
+pub(crate) struct ModelFile {
+    /// The nodes that draw something, in the order of the file.
+    pub nodes: Vec<Node>,
+    pub meshes: Vec<MeshObject>,
+    pub materials: Vec<MaterialObject>,
+    pub images: Vec<Image>,
+    pub warnings: Vec<String>,
+}
+
+/// A mesh, placed once or many times.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Node {
+    pub name: Option<String>,
+    /// Its position among all the nodes of the file.
+    pub index: usize,
+    /// From the node to the scene.
+    pub transform: DAffine3,
+    /// A position in [`ModelFile::meshes`].
+    pub mesh: usize,
+    /// From each copy of the mesh to the node: one identity without GPU instancing.
+    pub instances: Vec<DAffine3>,
+}
+
+/// An encoded [`Mesh`](cellstream::pack::model::Mesh).
+#[derive(Debug, PartialEq)]
+pub(crate) struct MeshObject {
+    /// Unique among the file's meshes.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// Its link list, as positions in [`ModelFile::materials`].
+    pub materials: Vec<usize>,
+    /// Finite, and never empty.
+    pub bounds: Bounds,
+    pub triangles: u64,
+}
+
+/// An encoded [`Material`](cellstream::pack::model::Material).
+#[derive(Debug, PartialEq)]
+pub(crate) struct MaterialObject {
+    /// Unique among the file's materials.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// Its link list, as positions in [`ModelFile::images`].
+    pub images: Vec<usize>,
+}
+
+/// An image, which passes through unchanged.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Image {
+    /// A regular file of `len` bytes, which has not been read.
+    File { path: PathBuf, len: u64 },
+    /// Bytes from inside the model, with a name that is unique among its images.
+    Embedded { name: String, bytes: Vec<u8> },
+}
+
+/// Imports a `.gltf`, `.glb` or `.obj` file. Errors and warnings leave it to the caller to name `path`.
+pub(crate) fn import(path: &Path) -> Result<ModelFile, ModelError> {
+    read(path).map(Draft::encode)
+}
+
+fn read(path: &Path) -> Result<Draft, ModelError> {
+    let parse = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("gltf" | "glb") => gltf::parse,
+        Some("obj") => obj::parse,
+        _ => return Err(ModelError::UnknownFormat),
+    };
+    parse(&files::read(path)?, path.parent().unwrap_or(path))
+}

@@ -1,0 +1,86 @@
+//! Wavefront OBJ, with its MTL libraries.
+//!
+//! Each `o` is a node at the origin with a mesh of its own, and each material within it a primitive.
+
+mod geometry;
+mod map;
+mod mtl;
+mod polygon;
+mod statement;
+
+use std::path::Path;
+
+use cellstream::pack::model::{LinkIndex, Topology};
+use glam::DAffine3;
+
+use super::Node;
+use super::draft::{Draft, unique_names};
+use super::error::{Result, ensure};
+use geometry::{Object, Vertices};
+use mtl::Materials;
+use statement::Statement;
+
+/// Imports the OBJ file that holds `bytes` and lies in `folder`.
+pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Draft> {
+    let mut parser = Parser { materials: Materials::new(folder), ..Parser::default() };
+    statement::for_each(bytes, |statement| parser.apply(statement))?;
+    parser.finish()
+}
+
+#[derive(Default)]
+struct Parser {
+    draft: Draft,
+    vertices: Vertices,
+    materials: Materials,
+    material: Option<LinkIndex>,
+    finished: Vec<Object>,
+    object: Object,
+    first_unknown: Option<String>,
+}
+
+impl Parser {
+    fn apply(&mut self, statement: Statement<'_>) -> Result<()> {
+        match statement.keyword {
+            "v" => self.vertices.add_position(statement)?,
+            "vt" => self.vertices.add_uv(statement)?,
+            "vn" => self.vertices.add_normal(statement)?,
+            "f" => self.object.add(Topology::Triangles, statement, self.material, &self.vertices)?,
+            "l" => self.object.add(Topology::Lines, statement, self.material, &self.vertices)?,
+            "p" => self.object.add(Topology::Points, statement, self.material, &self.vertices)?,
+            "o" => self.start_object(statement.rest),
+            "usemtl" => self.material = self.materials.select(statement.rest),
+            "mtllib" => self.materials.load(statement.rest, &mut self.draft)?,
+            "g" | "s" => {}
+            unknown => {
+                self.first_unknown.get_or_insert_with(|| unknown.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn start_object(&mut self, name: &str) {
+        let previous = std::mem::replace(&mut self.object, Object::named(name));
+        if !previous.is_empty() {
+            self.finished.push(previous);
+        }
+    }
+
+    fn finish(mut self) -> Result<Draft> {
+        self.start_object("");
+        let Self { mut draft, vertices, materials, finished: objects, .. } = self;
+        ensure!(!objects.is_empty(), "the file has no faces, lines or points in UTF-8 text");
+        if let Some(keyword) = self.first_unknown {
+            draft.warnings.push(format!("statements such as `{keyword}` are not imported"));
+        }
+        materials.add_selected(&mut draft)?;
+        let names = unique_names(objects.iter().map(|object| object.name.as_str()));
+        for (index, (object, unique_name)) in objects.into_iter().zip(names).enumerate() {
+            let name = Some(object.name.clone()).filter(|name| !name.is_empty());
+            if let Some(mesh) = draft.add_mesh(unique_name, object.into_primitives(&vertices), Vec::new())? {
+                let transform = DAffine3::IDENTITY;
+                draft.nodes.push(Node { name, index, transform, mesh, instances: vec![transform] });
+            }
+        }
+        Ok(draft)
+    }
+}

@@ -1,0 +1,61 @@
+//! The syntax that OBJ and MTL share: one statement a line, a keyword and then its values.
+
+use crate::model::error::{Result, ensure, invalid};
+use crate::model::files::without_bom;
+
+#[derive(Clone, Copy)]
+pub(super) struct Statement<'a> {
+    pub keyword: &'a str,
+    /// All that follows the keyword. A name may hold spaces and `#`.
+    pub rest: &'a str,
+}
+
+impl<'a> Statement<'a> {
+    /// The values, up to a comment.
+    pub(super) fn words(self) -> impl Iterator<Item = &'a str> {
+        self.rest.split_ascii_whitespace().take_while(|word| !word.starts_with('#'))
+    }
+
+    /// From `least` to `N` numbers, padded with zeros, and how many there were.
+    pub(super) fn numbers<const N: usize>(self, least: usize) -> Result<([f32; N], usize)> {
+        let (mut numbers, mut count) = ([0.0; N], 0);
+        for word in self.words() {
+            ensure!(count < N, "`{}` has more than {N} numbers", self.keyword);
+            numbers[count] = number(word)?;
+            count += 1;
+        }
+        ensure!(count >= least, "`{}` has {count} of its {least} numbers", self.keyword);
+        Ok((numbers, count))
+    }
+}
+
+pub(super) fn number(word: &str) -> Result<f32> {
+    let number = word.parse().ok().filter(|number: &f32| number.is_finite());
+    number.ok_or_else(|| invalid!("`{word}` is not a finite number such as `-1.5`"))
+}
+
+/// Splits `text` into its first word and the rest.
+pub(super) fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
+    (word, rest.trim_ascii_start())
+}
+
+/// Passes each statement of a file to `apply`, and adds the line to any error.
+pub(super) fn for_each(bytes: &[u8], mut apply: impl FnMut(Statement<'_>) -> Result<()>) -> Result<()> {
+    let text = String::from_utf8_lossy(without_bom(bytes));
+    let mut lines = text.lines().map(str::trim_ascii).zip(1_u64..);
+    let mut joined = String::new();
+    while let Some((line, number)) = lines.next() {
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        joined.replace_range(.., line);
+        while joined.ends_with('\\') {
+            joined.pop();
+            joined.extend([" ", lines.next().map_or("", |(next, _)| next)]);
+        }
+        let (keyword, rest) = first_word(joined.trim_ascii());
+        apply(Statement { keyword, rest }).map_err(|fault| fault.within("line", number))?;
+    }
+    Ok(())
+}
