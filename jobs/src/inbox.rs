@@ -3,6 +3,7 @@
 //! Producers push on a lock-free stack, so they never wait for a consumer, whatever its priority.
 //! Consumers take turns under a lock, and turn the stack over when they have used up the last one.
 //! Nobody pops single items from the stack, so it has no ABA problem.
+//! Links and `departing` are relaxed: the exchanges on `arrivals` and the lock order them.
 //! Model: `an_inbox_hands_out_each_item_once`.
 
 use std::ptr::{NonNull, null_mut};

@@ -1,7 +1,55 @@
 //! A work-stealing job system for game engines.
+//!
+//! Its goals, in order:
+//!
+//! 1. **Sound.** Jobs borrow from the caller with no `unsafe`. A panic reaches the thread that waits
+//!    and leaves the scheduler usable.
+//! 2. **A frame waits only for its own work.** Background jobs have their own low-priority threads,
+//!    and a waiting thread helps only with the call that it is waiting in.
+//! 3. **Fast, and quiet when idle.** Joins, loops, reruns of a graph and releases never allocate.
+//!    Workers with nothing to do sleep.
+//! 4. **The host stays in charge.** There is no global scheduler. With zero threads, everything runs
+//!    on the caller in a repeatable order.
+//!
+//! ```
+//! use cellstream_jobs::Scheduler;
+//!
+//! let jobs = Scheduler::builder().build()?;
+//!
+//! // Background work starts when something outside, such as a finished read, releases it.
+//! let (done, decoded) = std::sync::mpsc::channel();
+//! let decode = jobs.background_job(move |_scratch| done.send("harbour").unwrap());
+//! decode.release();
+//!
+//! // Frame work borrows, and has finished when the call returns.
+//! let mut heights = vec![2.0_f32; 10_000];
+//! jobs.for_each_mut(&mut heights, |height| *height -= 0.5);
+//! let above_water = jobs.map(&heights, |&height| height > 0.0);
+//!
+//! assert!(above_water.iter().all(|&above| above));
+//! assert_eq!(decoded.recv(), Ok("harbour"));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! | To run | Use |
+//! |---|---|
+//! | a loop over a slice | [`Scheduler::for_each`], [`Scheduler::for_each_mut`], [`Scheduler::map`] |
+//! | two things, or a recursion | [`Scheduler::join`], then [`Worker::join`] |
+//! | any number of jobs | [`Scheduler::scope`] |
+//! | the same dependent jobs every frame | [`Graph`], with a [`Gate`] for each outside event |
+//! | work that may outlast a frame | [`Scheduler::background_job`] |
+//!
+//! # Limits
+//!
+//! - A scheduler reserves queues for about two calls a thread at once, nested ones included. More
+//!   than that allocates, once for each new peak. So does an outside thread's first call.
+//! - Where other threads keep every core busy, background jobs get only a small share of the time.
+//!   [`Scheduler::pump`] runs them at the caller's priority.
+//! - Priority is lowered on Linux, Android, Apple systems and Windows.
 
 mod background;
 mod frame;
+mod graph;
 mod inbox;
 mod os;
 mod panic;
@@ -11,5 +59,6 @@ mod sync;
 
 pub use background::BackgroundJob;
 pub use bumpalo::Bump;
-pub use frame::Worker;
+pub use frame::{Scope, Worker};
+pub use graph::{Context, CycleError, Gate, Graph, GraphBuilder, NodeId};
 pub use scheduler::{Scheduler, SchedulerBuilder};

@@ -129,10 +129,11 @@ impl SchedulerBuilder {
 
 /// Starts a thread, and waits until it has made the allocations that every thread needs once.
 fn start(name: String, serve: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
-    let (starting, started) = mpsc::channel::<()>();
+    let (starting, started) = mpsc::sync_channel(1);
     let thread = thread::Builder::new().name(name).spawn(move || {
         Pool::prepare_thread();
-        drop(starting);
+        // The sender lives as long as the thread. Dropped here, it might free the channel in mid-frame.
+        let _ = starting.send(());
         serve();
     })?;
     // Loom's threads share one real thread, which must not block.

@@ -15,10 +15,11 @@ impl Latch {
         Self(AtomicUsize::new(jobs))
     }
 
-    /// Counts more jobs. The caller is the waiter or a counted job, so the latch cannot open meanwhile.
+    /// Counts one more job. The caller is the waiter or a counted job, so the wait cannot end meanwhile.
     #[inline]
-    pub(crate) fn add(&self, jobs: usize) {
-        self.0.fetch_add(jobs, Relaxed);
+    pub(crate) fn count_up(&self) {
+        // Relaxed: pushing the job orders this before its `count_down`.
+        self.0.fetch_add(1, Relaxed);
     }
 
     /// Counts one job as finished.

@@ -11,10 +11,14 @@ mod loops;
 mod place;
 mod pool;
 mod region;
+mod scope;
+mod suspended;
 mod worker;
 
 pub(crate) use job::{Header, JobRef};
 pub(crate) use latch::Latch;
 pub(crate) use place::Place;
 pub(crate) use pool::Pool;
+pub use scope::Scope;
+pub(crate) use suspended::Suspended;
 pub use worker::Worker;

@@ -36,6 +36,8 @@ pub(crate) struct Region {
     state: CachePadded<AtomicUsize>,
     /// The region of the job that made this call, or null.
     parent: AtomicPtr<Region>,
+    /// What the jobs of this call share: the state of a scope or of a graph's run.
+    pub(super) context: AtomicPtr<()>,
     pub(super) lanes: Box<[CachePadded<Lane>]>,
     stealers: Box<[Stealer<JobRef>]>,
     /// Jobs that found their deque full, or that an outside thread released.
@@ -56,6 +58,7 @@ impl Region {
         Self {
             state: CachePadded::default(),
             parent: AtomicPtr::default(),
+            context: AtomicPtr::default(),
             stealers: lanes.iter().map(|lane| lane.deque.stealer()).collect(),
             overflow: CachePadded::default(),
             waiters: Beds::new(lanes.len()),
@@ -90,6 +93,7 @@ impl Region {
     /// This region, its parent, and so on. Exact while the region has an unfinished job.
     #[inline]
     pub(super) fn lineage(&self) -> impl Iterator<Item = &Region> {
+        // Relaxed: a ticket shows its holder every parent stored before the region opened.
         // SAFETY: a parent, even a stale one, is a region of the same pool, and lives as long.
         std::iter::successors(Some(self), |region| unsafe { region.parent.load(Relaxed).as_ref() })
     }
@@ -108,9 +112,12 @@ impl Region {
     }
 
     /// Takes the oldest job of some lane, trying those after `thief` first so that thieves spread out.
+    ///
+    /// The thief's own lane comes last. It may hold jobs from an earlier visit, and since `has_jobs`
+    /// counts those, a thief that could not take them would spin.
     pub(super) fn steal(&self, thief: usize) -> Option<JobRef> {
-        let (before, after) = self.stealers.split_at(thief);
-        after[1..].iter().chain(before).find_map(|stealer| {
+        let (before, after) = self.stealers.split_at(thief + 1);
+        after.iter().chain(before).find_map(|stealer| {
             loop {
                 match stealer.steal() {
                     Steal::Success(job) => return Some(job),

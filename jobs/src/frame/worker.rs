@@ -8,6 +8,7 @@ use super::region::{Lane, Region};
 use super::{JobRef, Latch, Place, Pool};
 use crate::sleep::Published;
 use crate::sync::DEQUE_CAPACITY;
+use crate::sync::atomic::Ordering::Relaxed;
 
 /// How many jobs a thread takes from the overflow at once.
 const OVERFLOW_BATCH: usize = DEQUE_CAPACITY / 2;
@@ -20,7 +21,7 @@ const OVERFLOW_BATCH: usize = DEQUE_CAPACITY / 2;
 /// jobs.join(|worker| worker.join(|_| (), |_| worker.index()), |_| ());
 /// ```
 pub struct Worker<'p> {
-    pool: &'p Arc<Pool>,
+    pub(super) pool: &'p Arc<Pool>,
     pub(super) region: &'p Region,
     pub(super) lane: &'p Lane,
     index: usize,
@@ -47,6 +48,19 @@ impl<'p> Worker<'p> {
     #[inline]
     pub(super) fn place(&self) -> Place {
         Place::Frame { pool: Arc::as_ptr(self.pool), region: self.region, lane: self.index }
+    }
+
+    /// Tells the jobs that this call is about to push where their shared state is.
+    pub(crate) fn set_context<C>(&self, context: &C) {
+        // Relaxed: pushing a job publishes this.
+        self.region.context.store(std::ptr::from_ref(context).cast_mut().cast(), Relaxed);
+    }
+
+    /// What the call passed to `set_context`. A job always runs in the region that it was pushed in.
+    #[inline]
+    pub(crate) fn context<C>(&self) -> *const C {
+        // Relaxed: taking the job has shown us the store.
+        self.region.context.load(Relaxed).cast()
     }
 
     /// Offers `job` to every thread of the region. Never allocates and never runs a job.
@@ -83,11 +97,12 @@ impl<'p> Worker<'p> {
     /// Runs `job`, then more of this region's until there are none or `done` holds.
     pub(super) fn run_from(&self, job: JobRef, done: impl Fn() -> bool) {
         job.run(self);
-        while !done()
-            && let Some(job) = self.find()
-        {
+        while !done() {
+            let Some(job) = self.find() else { return };
             job.run(self);
         }
+        // We may leave jobs behind, and the region's own waiters are sure to want them.
+        self.wake_waiters();
     }
 
     #[inline]
@@ -95,7 +110,7 @@ impl<'p> Worker<'p> {
         self.lane.deque.pop().or_else(|| self.steal())
     }
 
-    /// Takes a job that another thread pushed. Touches our lane only if it finds one.
+    /// Takes a job from the overflow or through a stealer. Touches our lane only if it finds one.
     pub(super) fn steal(&self) -> Option<JobRef> {
         let mut batch = self.region.take_overflow::<OVERFLOW_BATCH>();
         let Some(first) = batch.next() else {

@@ -2,4 +2,6 @@
 
 mod background;
 mod forks;
+mod graphs;
 mod rig;
+mod scopes;

@@ -1,0 +1,38 @@
+//! A job that is in no queue until something outside its region, on any thread, puts it back.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use super::region::Region;
+use super::{JobRef, Pool, Worker};
+use crate::sleep::Published;
+
+pub(crate) struct Suspended {
+    job: JobRef,
+    region: NonNull<Region>,
+    shared: bool,
+    /// Keeps the region allocated: once the job is queued, its call and scheduler may end at any time.
+    pool: Arc<Pool>,
+}
+
+// SAFETY: `region` stands for a `&Region`, and regions are `Sync`.
+unsafe impl Send for Suspended {}
+
+impl Suspended {
+    /// `job` must be one that the call of `worker` waits for, so that the region stays that call's.
+    pub(crate) fn new(job: JobRef, worker: &Worker<'_>) -> Self {
+        Self { job, region: worker.region.into(), shared: worker.shared, pool: Arc::clone(worker.pool) }
+    }
+
+    /// Queues the job. Never allocates and never blocks.
+    pub(crate) fn resume(self) {
+        // SAFETY: the pool owns the region.
+        let region = unsafe { self.region.as_ref() };
+        region.push_overflow(self.job);
+        if self.shared {
+            self.pool.announce(region);
+        } else {
+            region.waiters.wake_all(Published::fence());
+        }
+    }
+}
