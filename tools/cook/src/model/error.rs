@@ -36,6 +36,20 @@ impl ModelError {
     }
 }
 
+/// Refuses `what` if it has more than `limit` of `unit`.
+pub(super) fn at_most(count: usize, limit: u64, what: impl Display, unit: &'static str) -> Result<()> {
+    if count as u64 > limit {
+        Err(ModelError::TooLarge { what: what.to_string(), limit, unit })
+    } else {
+        Ok(())
+    }
+}
+
+/// The start of `text`, short enough to quote. In a file that is not text, one word can fill megabytes.
+pub(super) fn excerpt(text: &str) -> &str {
+    &text[..text.floor_char_boundary(80)]
+}
+
 /// A [`ModelError::Invalid`] with a formatted cause.
 macro_rules! invalid {
     ($($cause:tt)+) => {

@@ -6,19 +6,29 @@ use std::path::{Path, PathBuf};
 
 use super::error::{ModelError, Result};
 
-const MAX_FILE_BYTES: u64 = 2 << 30;
+const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// The file that a model in `folder` calls `name`, with either kind of slash.
+///
+/// An absolute path holds only on the machine that exported it, so it stands for its file name in `folder`.
 pub(super) fn beside(folder: &Path, name: &str) -> PathBuf {
-    folder.join(name.replace('\\', "/")).components().collect()
+    let name = name.replace('\\', "/");
+    let relative = match name.as_bytes() {
+        [b'/', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..] => {
+            name.rsplit(['/', ':']).next().unwrap_or_default()
+        }
+        _ => &name,
+    };
+    folder.join(relative).components().collect()
 }
 
-/// The length of the regular file at `path`, or `None` if nothing is there.
+/// The length of the regular file at `path`, or `None` if there is no such file.
 pub(super) fn len_if_present(path: &Path) -> Result<Option<u64>> {
-    use ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
     match len(path) {
+        Err(ModelError::NotAFile(_)) => Ok(None),
         Err(ModelError::Unreadable { cause, .. })
-            if matches!(cause.kind(), NotFound | NotADirectory | InvalidFilename) =>
+            if matches!(cause.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput) =>
         {
             Ok(None)
         }
@@ -28,10 +38,7 @@ pub(super) fn len_if_present(path: &Path) -> Result<Option<u64>> {
 
 /// The bytes of the regular file at `path`.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    if len(path)? > MAX_FILE_BYTES {
-        let what = format!("`{}`", path.display());
-        return Err(ModelError::TooLarge { what, limit: MAX_FILE_BYTES >> 30, unit: "GiB" });
-    }
+    len(path)?;
     let bytes = fs::read(path).map_err(|cause| unreadable(path, cause))?;
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(ModelError::LfsPointer(path.into()));
@@ -46,7 +53,14 @@ pub(super) fn without_bom(text: &[u8]) -> &[u8] {
 
 fn len(path: &Path) -> Result<u64> {
     let metadata = fs::metadata(path).map_err(|cause| unreadable(path, cause))?;
-    if metadata.is_file() { Ok(metadata.len()) } else { Err(ModelError::NotAFile(path.into())) }
+    if !metadata.is_file() {
+        return Err(ModelError::NotAFile(path.into()));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        let what = format!("`{}`", path.display());
+        return Err(ModelError::TooLarge { what, limit: MAX_FILE_BYTES >> 30, unit: "GiB" });
+    }
+    Ok(metadata.len())
 }
 
 fn unreadable(path: &Path, cause: io::Error) -> ModelError {

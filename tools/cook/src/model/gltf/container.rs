@@ -1,9 +1,6 @@
 //! The two ways to store a glTF document: bare JSON, or the chunks of a GLB file.
 
-use serde::de::DeserializeOwned;
-
 use crate::model::error::{Result, ensure, invalid};
-use crate::model::files::without_bom;
 
 /// The parts of a file. Its first bytes tell the two forms apart, whatever its name ends in.
 #[derive(Clone, Copy)]
@@ -24,13 +21,6 @@ impl<'a> Container<'a> {
         let json = chunk(&mut chunks, b"JSON")?.ok_or_else(|| invalid!("the first chunk is not JSON"))?;
         let binary = if chunks.is_empty() { None } else { chunk(&mut chunks, b"BIN\0")? };
         Ok(Self { json, binary })
-    }
-
-    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        // Some exporters pad the JSON chunk with zeros, where the specification asks for spaces.
-        let padding = self.json.iter().rev().take_while(|&&byte| byte == 0).count();
-        serde_json::from_slice(without_bom(&self.json[..self.json.len() - padding]))
-            .map_err(|fault| invalid!("the JSON is not valid glTF: {fault}"))
     }
 }
 

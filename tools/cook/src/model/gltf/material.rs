@@ -5,9 +5,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Importer, with_item};
-use crate::model::error::{Result, invalid};
+use crate::model::error::{Result, at_most, ensure, invalid};
 
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+
+/// The name of an extension is repeated in each of its slots.
+const MAX_EXTENSION_BYTES: u64 = 256;
 
 impl Importer<'_> {
     /// Where material `index` is in the draft.
@@ -17,7 +20,7 @@ impl Importer<'_> {
         }
         let description = with_item("material", &self.document.materials, index, |material| {
             let mut textures = Vec::new();
-            for (slot, info) in slots(material) {
+            for (slot, info) in slots(material)? {
                 let info = parse(&slot, info)?;
                 textures.extend(self.texture(slot, info)?);
             }
@@ -31,7 +34,10 @@ impl Importer<'_> {
 }
 
 /// Every texture reference, by slot. In the core and in extensions alike, their keys end in `Texture`.
-fn slots(material: &Value) -> Vec<(String, &Value)> {
+fn slots(material: &Value) -> Result<Vec<(String, &Value)>> {
+    for (name, _) in entries(&material["extensions"]) {
+        at_most(name.len(), MAX_EXTENSION_BYTES, "the name of an extension", "bytes")?;
+    }
     let core = [material, &material["pbrMetallicRoughness"]].map(|owner| (String::new(), owner));
     let extensions = entries(&material["extensions"]).map(|(name, owner)| (format!("{name}."), owner));
     let mut slots = Vec::new();
@@ -40,7 +46,7 @@ fn slots(material: &Value) -> Vec<(String, &Value)> {
         slots.extend(textures.map(|(key, info)| (format!("{prefix}{key}"), info)));
     }
     slots.sort_by(|(a, _), (b, _)| a.cmp(b));
-    slots
+    Ok(slots)
 }
 
 fn surface(material: &Value) -> Result<Surface> {
@@ -55,7 +61,7 @@ fn surface(material: &Value) -> Result<Surface> {
         _ => Surface::default(),
     };
     let strength: f32 = field(&extensions["KHR_materials_emissive_strength"], "emissiveStrength", 1.0)?;
-    Ok(Surface {
+    let surface = Surface {
         base_color: field(pbr, "baseColorFactor", default.base_color)?,
         emissive: field(material, "emissiveFactor", default.emissive)?.map(|channel| channel * strength),
         metallic: field(pbr, "metallicFactor", default.metallic)?,
@@ -71,7 +77,14 @@ fn surface(material: &Value) -> Result<Surface> {
         },
         double_sided: field(material, "doubleSided", default.double_sided)?,
         unlit: extensions["KHR_materials_unlit"].is_object(),
-    })
+    };
+    let Surface { base_color, emissive, metallic, roughness, normal_scale, occlusion_strength, .. } = surface;
+    let scalars = [metallic, roughness, normal_scale, occlusion_strength, surface.alpha_cutoff];
+    ensure!(
+        base_color.iter().chain(&emissive).chain(&scalars).all(|it| it.is_finite()),
+        "a factor is not finite"
+    );
+    Ok(surface)
 }
 
 fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -20,10 +20,13 @@ impl Importer<'_> {
             let name = self.meshes.names[index].clone();
             let mut primitives = Vec::new();
             for (nth, primitive) in mesh.primitives.iter().enumerate() {
-                match self.primitive(primitive).map_err(|fault| fault.within("primitive", nth))? {
-                    Some(primitive) => primitives.push(primitive),
-                    None => self.draft.warnings.push(format!("primitive {nth} of `{name}` draws nothing")),
-                }
+                primitives.extend(self.primitive(primitive).map_err(|fault| fault.within("primitive", nth))?);
+            }
+            let (all, empty) = (mesh.primitives.len(), mesh.primitives.len() - primitives.len());
+            if empty > 0 {
+                self.draft
+                    .warnings
+                    .push(format!("`{name}` has nothing to draw in {empty} of {all} primitives"));
             }
             self.draft.add_mesh(name, primitives, mesh.weights.clone())
         })?;

@@ -6,6 +6,7 @@ mod accessor;
 mod buffers;
 mod container;
 mod draco;
+mod json;
 mod material;
 mod mesh;
 mod meshopt;
@@ -24,6 +25,7 @@ use super::draft::{Draft, unique_names};
 use super::error::{ModelError, Result, invalid};
 use buffers::Buffers;
 use container::Container;
+use json::Json;
 use schema::{Document, Header};
 
 /// What a file may require, beside the `KHR_materials_` family. Lights are passed over, like cameras.
@@ -44,9 +46,11 @@ const EXTENSIONS: [&str; 11] = [
 /// Imports the glTF or GLB file that holds `bytes` and lies in `folder`.
 pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Draft> {
     let container = Container::open(bytes)?;
+    let json = Json::new(container.json)?;
     // Another version, or an extension, may change the rest of the schema.
-    check_support(container.parse()?)?;
-    let document: Document = container.parse()?;
+    check_support(json.parse()?)?;
+    let document: Document = json.parse()?;
+    drop(json);
     let buffers = Buffers::new(&document, container, folder);
     let importer = Importer {
         document: &document,

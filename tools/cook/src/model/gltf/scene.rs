@@ -48,15 +48,17 @@ fn place_nodes(document: &Document) -> Result<Vec<Option<DAffine3>>> {
         None => parentless(&document.nodes),
     };
     let mut placed = vec![None; document.nodes.len()];
-    let mut pending: Vec<_> = roots.into_iter().map(|root| (root, DAffine3::IDENTITY)).collect();
-    while let Some((index, parent)) = pending.pop() {
-        with_item("node", &document.nodes, index, |node| {
-            let transform = parent * local_transform(node)?;
-            let earlier = placed[index].replace(transform);
-            ensure!(earlier.is_none(), "it is in a cycle or has two parents");
-            pending.extend(node.children.iter().map(|&child| (child, transform)));
-            Ok(())
-        })?;
+    let mut pending = vec![(&roots, DAffine3::IDENTITY)];
+    while let Some((siblings, parent)) = pending.pop() {
+        for &index in siblings {
+            with_item("node", &document.nodes, index, |node| {
+                let transform = parent * local_transform(node)?;
+                let earlier = placed[index].replace(transform);
+                ensure!(earlier.is_none(), "it is in a cycle or has two parents");
+                pending.push((&node.children, transform));
+                Ok(())
+            })?;
+        }
     }
     ensure!(scene.is_some() || placed.iter().all(Option::is_some), "the nodes form a cycle");
     Ok(placed)

@@ -7,7 +7,7 @@ use super::schema::{self, TextureExtensions, TextureInfo};
 use super::uri::{self, Resource};
 use super::{Importer, with_item};
 use crate::model::Image;
-use crate::model::error::{Result, invalid};
+use crate::model::error::{ModelError, Result, invalid};
 
 impl Importer<'_> {
     /// The texture that `info` puts in `slot`, unless its image is missing.
@@ -41,8 +41,19 @@ impl Importer<'_> {
                     self.buffers.allowance.spend(bytes.len(), 1)?;
                     Resource::Embedded(bytes.to_vec())
                 }
-                (None, Some(uri)) => uri::resolve(uri, self.folder)?,
-                (None, None) => return Err(invalid!("it has neither a `uri` nor a `bufferView`")),
+                (None, Some(uri)) => match uri::resolve(uri, self.folder) {
+                    Err(ModelError::Scheme(uri)) => {
+                        self.draft
+                            .warnings
+                            .push(format!("the texture `{uri}` is not a file, and is left out"));
+                        return Ok(None);
+                    }
+                    resource => resource?,
+                },
+                (None, None) => {
+                    self.draft.warnings.push(format!("image {index} has no data, and is left out"));
+                    return Ok(None);
+                }
             };
             let name = self.images.names[index].clone();
             match resource {

@@ -7,7 +7,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{Engine, alphabet};
 use percent_encoding::percent_decode_str;
 
-use crate::model::error::{ModelError, Result, invalid};
+use crate::model::error::{ModelError, Result, excerpt, invalid};
 use crate::model::files;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -24,9 +24,17 @@ pub(super) enum Resource {
 pub(super) fn resolve(uri: &str, folder: &Path) -> Result<Resource> {
     match uri.split_once(':') {
         Some((_, content)) if is_embedded(uri) => decode(content).map(Resource::Embedded),
-        Some((scheme, _)) if is_scheme(scheme) => Err(ModelError::Scheme(uri.into())),
-        _ => Ok(Resource::File(files::beside(folder, &percent_decode_str(uri).decode_utf8_lossy()))),
+        Some(("file", path)) => Ok(Resource::File(file(path, folder))),
+        Some((scheme, _)) if is_scheme(scheme) => Err(ModelError::Scheme(excerpt(uri).into())),
+        _ => Ok(Resource::File(file(uri, folder))),
     }
+}
+
+/// Some exporters do not escape names, so `%` is taken as it stands where only that finds a file.
+fn file(path: &str, folder: &Path) -> PathBuf {
+    let decoded = files::beside(folder, &percent_decode_str(path).decode_utf8_lossy());
+    let literal = files::beside(folder, path);
+    if literal != decoded && !decoded.is_file() && literal.is_file() { literal } else { decoded }
 }
 
 pub(super) fn is_embedded(uri: &str) -> bool {
@@ -39,7 +47,10 @@ fn is_scheme(text: &str) -> bool {
 }
 
 fn decode(content: &str) -> Result<Vec<u8>> {
-    let (_, digits) = content.split_once(";base64,").ok_or_else(|| invalid!("a data URI is not base64"))?;
-    let digits = Cow::from(percent_decode_str(digits));
-    BASE64.decode(digits).map_err(|fault| invalid!("a data URI is damaged ({fault})"))
+    let (kind, data) = content.split_once(',').ok_or_else(|| invalid!("a data URI has no data"))?;
+    let data = Cow::from(percent_decode_str(data));
+    if !kind.ends_with(";base64") {
+        return Ok(data.into_owned());
+    }
+    BASE64.decode(data).map_err(|fault| invalid!("a data URI is damaged ({fault})"))
 }

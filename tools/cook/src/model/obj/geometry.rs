@@ -11,7 +11,13 @@ use glam::{Vec2, Vec3};
 
 use super::polygon;
 use super::statement::Statement;
-use crate::model::error::{Result, ensure, invalid};
+use crate::model::allowance::Allowance;
+use crate::model::error::{Result, ensure, excerpt, invalid};
+
+/// About what a corner of a triangle takes, from its statement to its vertex and index.
+const BYTES_PER_CORNER: usize = 64;
+/// About what a primitive takes beside its corners, with a mesh and a node of its own.
+const BYTES_PER_PRIMITIVE: usize = 2048;
 
 /// The values that the corners of every object choose from.
 #[derive(Default)]
@@ -44,13 +50,13 @@ impl Vertices {
 
     /// OBJ counts v from the bottom of the image, and packs count it from the top.
     pub(super) fn add_uv(&mut self, statement: Statement<'_>) -> Result<()> {
-        let ([u, v, _], _) = statement.numbers(1)?;
+        let [u, v, _] = statement.numbers_or_zeros(1)?;
         self.uvs.push(Vec2::new(u, 1.0 - v));
         Ok(())
     }
 
     pub(super) fn add_normal(&mut self, statement: Statement<'_>) -> Result<()> {
-        self.normals.push(Vec3::from(statement.numbers(3)?.0).normalize_or_zero());
+        self.normals.push(Vec3::from(statement.numbers_or_zeros(3)?).normalize_or_zero());
         Ok(())
     }
 
@@ -74,7 +80,9 @@ fn resolve(index: &str, count: usize, keyword: &str) -> Result<u32> {
     let count = count as i64;
     let resolved = index.parse::<i64>().ok().map(|index| if index < 0 { count + index } else { index - 1 });
     let resolved = resolved.filter(|index| (0..count).contains(index)).map(|index| index as u32);
-    resolved.ok_or_else(|| invalid!("`{index}` is not an index of the {count} `{keyword}` lines above"))
+    resolved.ok_or_else(|| {
+        invalid!("`{}` is not an index of the {count} `{keyword}` lines above", excerpt(index))
+    })
 }
 
 /// What the shapes of one primitive have in common.
@@ -109,18 +117,19 @@ impl Object {
         statement: Statement<'_>,
         material: Option<LinkIndex>,
         vertices: &Vertices,
+        allowance: &Allowance,
     ) -> Result<()> {
+        let (count, least) = (statement.words().count(), topology.corners());
+        ensure!(count >= least, "`{}` has {count} of its {least} corners", statement.keyword);
+        // Each corner after those of the first shape adds one more shape.
+        allowance.spend(count - least + 1, least * BYTES_PER_CORNER)?;
         let corners = statement.words().map(|word| vertices.corner(word)).collect::<Result<Vec<_>>>()?;
-        let least = topology.corners();
-        ensure!(
-            corners.len() >= least,
-            "`{}` has {} of its {least} corners",
-            statement.keyword,
-            corners.len()
-        );
         let has_uvs = corners.iter().all(|corner| corner.uv.is_some());
         let has_normals = corners.iter().all(|corner| corner.normal.is_some());
         let list = self.shapes.entry(Kind { material, topology, has_uvs, has_normals }).or_default();
+        if list.is_empty() {
+            allowance.spend(1, BYTES_PER_PRIMITIVE)?;
+        }
         match topology {
             Topology::Triangles if corners.len() > 3 => {
                 let outline: Vec<_> =
@@ -134,7 +143,9 @@ impl Object {
     }
 
     pub(super) fn into_primitives(self, vertices: &Vertices) -> Vec<PrimitiveDescription> {
-        self.shapes.into_iter().map(|(kind, corners)| primitive(kind, &corners, vertices)).collect()
+        // An outline that crosses itself can give no triangle at all.
+        let shapes = self.shapes.into_iter().filter(|(_, corners)| !corners.is_empty());
+        shapes.map(|(kind, corners)| primitive(kind, &corners, vertices)).collect()
     }
 }
 

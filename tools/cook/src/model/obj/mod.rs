@@ -14,8 +14,9 @@ use cellstream::pack::model::{LinkIndex, Topology};
 use glam::DAffine3;
 
 use super::Node;
+use super::allowance::Allowance;
 use super::draft::{Draft, unique_names};
-use super::error::{Result, ensure};
+use super::error::{Result, ensure, excerpt};
 use geometry::{Object, Vertices};
 use mtl::Materials;
 use statement::Statement;
@@ -23,6 +24,7 @@ use statement::Statement;
 /// Imports the OBJ file that holds `bytes` and lies in `folder`.
 pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Draft> {
     let mut parser = Parser { materials: Materials::new(folder), ..Parser::default() };
+    parser.allowance.earn(bytes.len());
     statement::for_each(bytes, |statement| parser.apply(statement))?;
     parser.finish()
 }
@@ -30,6 +32,7 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Draft> {
 #[derive(Default)]
 struct Parser {
     draft: Draft,
+    allowance: Allowance,
     vertices: Vertices,
     materials: Materials,
     material: Option<LinkIndex>,
@@ -44,18 +47,22 @@ impl Parser {
             "v" => self.vertices.add_position(statement)?,
             "vt" => self.vertices.add_uv(statement)?,
             "vn" => self.vertices.add_normal(statement)?,
-            "f" => self.object.add(Topology::Triangles, statement, self.material, &self.vertices)?,
-            "l" => self.object.add(Topology::Lines, statement, self.material, &self.vertices)?,
-            "p" => self.object.add(Topology::Points, statement, self.material, &self.vertices)?,
+            "f" => self.add_shape(Topology::Triangles, statement)?,
+            "l" => self.add_shape(Topology::Lines, statement)?,
+            "p" => self.add_shape(Topology::Points, statement)?,
             "o" => self.start_object(statement.rest),
-            "usemtl" => self.material = self.materials.select(statement.rest),
+            "usemtl" => self.material = self.materials.select(statement.rest)?,
             "mtllib" => self.materials.load(statement.rest, &mut self.draft)?,
             "g" | "s" => {}
             unknown => {
-                self.first_unknown.get_or_insert_with(|| unknown.into());
+                self.first_unknown.get_or_insert_with(|| excerpt(unknown).into());
             }
         }
         Ok(())
+    }
+
+    fn add_shape(&mut self, topology: Topology, statement: Statement<'_>) -> Result<()> {
+        self.object.add(topology, statement, self.material, &self.vertices, &self.allowance)
     }
 
     fn start_object(&mut self, name: &str) {

@@ -11,8 +11,10 @@ use foldhash::{HashMap, HashSet};
 use super::map::Map;
 use super::statement::{self, Statement};
 use crate::model::draft::Draft;
-use crate::model::error::Result;
+use crate::model::error::{Result, at_most};
 use crate::model::files;
+
+const MAX_MATERIALS: u64 = 65_536;
 
 /// The materials that the libraries of an OBJ file define, and those that it selects.
 #[derive(Default)]
@@ -36,7 +38,8 @@ impl Materials {
         let is_list = words.clone().all(|word| word.to_ascii_lowercase().ends_with(".mtl"));
         for name in if is_list { words.collect() } else { vec![names.trim_matches('"')] } {
             let path = files::beside(&self.folder, name);
-            if !self.libraries.insert(path.clone()) {
+            // One file has any number of spellings, and is read once.
+            if !self.libraries.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                 continue;
             }
             if files::len_if_present(&path)?.is_some() {
@@ -55,6 +58,7 @@ impl Materials {
         statement::for_each(&files::read(path)?, |statement| {
             if statement.keyword == "newmtl" {
                 library.push((statement.rest.into(), Definition::default()));
+                at_most(self.defined.len() + library.len(), MAX_MATERIALS, "the model", "materials")?;
             }
             library.last_mut().map_or(Ok(()), |(_, definition)| definition.apply(statement, folder))
         })
@@ -64,14 +68,16 @@ impl Materials {
     }
 
     /// The place that the material `name` will have in the draft. Blender writes `(null)` for none.
-    pub(super) fn select(&mut self, name: &str) -> Option<LinkIndex> {
+    pub(super) fn select(&mut self, name: &str) -> Result<Option<LinkIndex>> {
         if matches!(name, "" | "(null)") {
-            return None;
+            return Ok(None);
         }
-        Some(*self.links.entry(name.into()).or_insert_with(|| {
+        let link = *self.links.entry(name.into()).or_insert_with(|| {
             self.selected.push(name.into());
             LinkIndex(self.selected.len() as u32 - 1)
-        }))
+        });
+        at_most(self.selected.len(), MAX_MATERIALS, "the model", "materials")?;
+        Ok(Some(link))
     }
 
     pub(super) fn add_selected(mut self, draft: &mut Draft) -> Result<()> {
@@ -113,6 +119,8 @@ impl Definition {
             || statement.numbers(1).map(|([r, g, b, _], n)| Some(if n < 3 { [r; 3] } else { [r, g, b] }));
         let keyword = statement.keyword.to_ascii_lowercase();
         match keyword.as_str() {
+            // These forms are valid, but have no counterpart in a surface.
+            "kd" | "ke" | "d" if matches!(statement.words().next(), Some("spectral" | "xyz" | "-halo")) => {}
             "kd" => self.diffuse = color()?,
             "ke" => self.emissive = color()?,
             "d" => self.opacity = scalar()?,

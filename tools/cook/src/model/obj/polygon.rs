@@ -3,10 +3,10 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3, Vec3};
 
-use crate::model::error::{ModelError, Result};
+use crate::model::error::{Result, at_most};
 
-/// Ear clipping is quadratic at worst.
-const MAX_CONCAVE_CORNERS: usize = 16_384;
+/// Ear clipping takes quadratic time on an outline that crosses itself.
+const MAX_CONCAVE_CORNERS: u64 = 4096;
 
 /// Triangles, as positions in `outline`: a fan from the first corner, unless that would fold over itself.
 pub(super) fn triangulate(outline: &[Vec3]) -> Result<Vec<usize>> {
@@ -17,10 +17,7 @@ pub(super) fn triangulate(outline: &[Vec3]) -> Result<Vec<usize>> {
     if normals.clone().all(|blade| blade.dot(normal) >= 0.0) {
         return Ok(blades.flat_map(|corner| [0, corner, corner + 1]).collect());
     }
-    if outline.len() > MAX_CONCAVE_CORNERS {
-        let what = "a concave polygon".into();
-        return Err(ModelError::TooLarge { what, limit: MAX_CONCAVE_CORNERS as u64, unit: "corners" });
-    }
+    at_most(outline.len(), MAX_CONCAVE_CORNERS, "a concave polygon", "corners")?;
     let across = normal.any_orthonormal_vector();
     let up = normal.cross(across);
     let flat = (0..outline.len()).map(|corner| DVec2::new(spoke(corner).dot(across), spoke(corner).dot(up)));

@@ -130,9 +130,13 @@ pub(super) fn assert_survives_damage(gltf: &Gltf) {
     for _ in 0..1000 {
         let mut bytes = intact.clone();
         bytes[intact.len() - 1 - random.usize(..gltf.buffer.len())] = random.u8(..);
-        let meshes = crate::model::gltf::parse(&bytes, "".as_ref()).map(|draft| draft.meshes);
-        for primitive in meshes.iter().flatten().flat_map(|(_, mesh)| &mesh.primitives) {
-            assert!(corners::<3>(primitive, "POSITION").as_flattened().iter().all(|it| it.is_finite()));
-        }
+        assert_refused_or_safe(&bytes);
+    }
+}
+
+pub(super) fn assert_refused_or_safe(glb: &[u8]) {
+    let meshes = crate::model::gltf::parse(glb, "".as_ref()).map(|draft| draft.meshes);
+    for primitive in meshes.iter().flatten().flat_map(|(_, mesh)| &mesh.primitives) {
+        assert!(corners::<3>(primitive, "POSITION").as_flattened().iter().all(|it| it.is_finite()));
     }
 }

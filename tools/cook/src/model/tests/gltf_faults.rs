@@ -1,9 +1,11 @@
+use std::fs::File;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::fixture::*;
 use crate::model::gltf::parse;
+use crate::model::read;
 
 /// Sets the value at a path such as `nodes/0/mesh`.
 fn changed(path: &str, value: Value) -> Gltf {
@@ -25,8 +27,10 @@ fn each_fault_is_refused_with_its_cause() {
     let faults = [
         ("asset/version", json!("1.0"), "glTF 1.0"),
         ("extensionsRequired", json!(["ACME_voxels"]), "`ACME_voxels` is not supported"),
+        ("scene", json!(0.5), "floating point `0.5`"),
         ("scene", json!(4), "scene 4 does not exist"),
         ("nodes/0/children", json!([0]), "node 0: it is in a cycle"),
+        ("scenes/0/nodes", json!([0, 0]), "has two parents"),
         ("nodes/0/children", json!([7]), "node 7 does not exist"),
         ("nodes/0/mesh", json!(1), "mesh 1 does not exist"),
         ("nodes/0/mesh", json!(-1), "line 1 column"),
@@ -50,7 +54,7 @@ fn each_fault_is_refused_with_its_cause() {
         ("bufferViews/0/byteLength", json!(usize::MAX), "buffer 0: its data has 42 bytes"),
         ("buffers/0/uri", json!("gone.bin"), "gone.bin"),
         ("buffers/0/uri", json!("."), "is not a regular file"),
-        ("buffers/0/uri", json!("file:///model.bin"), "`file:///model.bin` has a scheme"),
+        ("buffers/0/uri", json!("asset://model.bin"), "`asset://model.bin` has a scheme"),
         ("buffers/0/uri", json!("data:;base64,?"), "a data URI is damaged"),
     ];
     for (path, value, cause) in faults {
@@ -104,4 +108,30 @@ fn every_truncation_is_refused() {
 #[test]
 fn a_changed_buffer_is_refused_or_safe_to_draw() {
     assert_survives_damage(&changed("scene", json!(0)));
+}
+
+#[test]
+fn a_changed_document_is_refused_or_safe_to_draw() {
+    let intact = changed("scene", json!(0)).glb();
+    for at in 0..intact.len() {
+        for byte in *b"09-.e\"\\{[\0\xff" {
+            let mut bytes = intact.clone();
+            bytes[at] = byte;
+            assert_refused_or_safe(&bytes);
+        }
+    }
+}
+
+#[test]
+fn a_file_over_the_limit_is_refused_unread() {
+    let folder = Folder::new();
+    let path = folder.write("model.glb", "");
+    File::options().write(true).open(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    assert_refused(read(&path), "over the limit of 1 GiB");
+}
+
+#[test]
+fn a_flood_of_objects_is_refused_unparsed() {
+    let json = format!(r#"{{"nodes": [{}{{}}]}}"#, "{},".repeat(4_000_000));
+    assert_refused(parse(json.as_bytes(), Path::new("")), "over the limit of 4000000 objects");
 }

@@ -2,6 +2,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use cellstream::pack::Bounds;
 use cellstream::pack::model::Topology;
 use glam::{DAffine3, DVec3};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde_json::json;
 
 use super::fixture::*;
@@ -16,11 +17,29 @@ fn every_way_to_store_a_buffer_gives_the_same_objects() {
 
     folder.write("data/épée 1.bin", &gltf.buffer);
     let embedded = format!("data:application/gltf-buffer;base64,{}", BASE64_STANDARD.encode(&gltf.buffer));
-    for uri in ["data/épée 1.bin", "data%2F%C3%A9p%C3%A9e%201.bin", ".\\data\\épée 1.bin", &embedded] {
+    let escaped = format!("data:,{}", percent_encode(&gltf.buffer, NON_ALPHANUMERIC));
+    folder.write("50%25.bin", &gltf.buffer);
+    let relative = ["data/épée 1.bin", "data%2F%C3%A9p%C3%A9e%201.bin", ".\\data\\épée 1.bin", "50%25.bin"];
+    let absolute = ["C:\\art\\50%25.bin", "/art/50%2525.bin", "file:///C:/art/50%2525.bin"];
+    for uri in relative.into_iter().chain(absolute).chain([&*embedded, &escaped]) {
         gltf.json["buffers"][0]["uri"] = uri.into();
         let saved_on_windows = format!("\u{feff}{:#}", gltf.json).replace('\n', "\r\n");
         assert_eq!(import(&folder.write("model.glTF", saved_on_windows)).unwrap(), binary, "{uri}");
     }
+}
+
+#[test]
+fn integers_may_be_written_as_decimals_and_names_in_any_encoding() {
+    let (folder, mut gltf) = (Folder::new(), Gltf::new(&TRIANGLE));
+    folder.write("mesh.bin", &gltf.buffer);
+    gltf.json["buffers"][0]["uri"] = "mesh.bin".into();
+    gltf.json["nodes"][0] = json!({"mesh": 0.0, "name": "\" 1.0 caf?\\", "translation": [-1.0, 1e3, 1e-3]});
+    let text = gltf.json.to_string().replace(":36", ":3.6E+1").replace(":3,", ":3.0,") + "\0\0";
+    let latin1: Vec<u8> = text.bytes().map(|byte| if byte == b'?' { 0xe9 } else { byte }).collect();
+    let file = import(&folder.write("model.gltf", latin1)).unwrap();
+    assert_eq!(file.meshes[0].triangles, 1);
+    assert_eq!(file.nodes[0].name.as_deref(), Some("\" 1.0 caf\u{fffd}\\"));
+    assert_eq!(file.nodes[0].transform.translation, DVec3::new(-1.0, 1e3, 1e-3));
 }
 
 #[test]
@@ -143,7 +162,10 @@ fn a_file_with_no_scene_shows_every_node() {
 fn a_mesh_with_nothing_to_draw_is_left_out_with_a_warning() {
     let draft = Gltf::new(&[]).read().unwrap();
     assert!(draft.nodes.is_empty() && draft.meshes.is_empty());
-    assert_eq!(draft.warnings, ["primitive 0 of `#0` draws nothing", "the default scene draws nothing"]);
+    assert_eq!(
+        draft.warnings,
+        ["`#0` has nothing to draw in 1 of 1 primitives", "the default scene draws nothing"]
+    );
 }
 
 #[test]

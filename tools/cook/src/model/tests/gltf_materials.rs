@@ -119,3 +119,27 @@ fn equal_objects_have_equal_bytes_whatever_they_link_to() {
     assert!(file.meshes.iter().map(|mesh| &mesh.materials).eq(&[[0], [1]]));
     assert!(file.materials.iter().map(|material| &material.images).eq(&[[0], [1]]));
 }
+
+#[test]
+fn an_image_that_names_no_file_is_a_warning() {
+    for image in [json!({}), json!({"uri": ""}), json!({"uri": "a%00.png"}), json!({"uri": "asset://a.png"})]
+    {
+        let draft = painted(json!({"normalTexture": {"index": 0}}), &[image]).read().unwrap();
+        assert!(draft.materials[0].1.textures.is_empty());
+        assert!(matches!(&draft.warnings[..], [warning] if warning.ends_with("is left out")));
+    }
+}
+
+#[test]
+fn each_fault_in_a_material_is_refused_with_its_cause() {
+    let faults = [
+        (json!({"alphaMode": "ADD"}), "`alphaMode` `ADD` is unknown"),
+        (json!({"alphaCutoff": 1e39}), "a factor is not finite"),
+        (json!({"emissiveFactor": [1]}), "`emissiveFactor` is not valid"),
+        (json!({"normalTexture": {"index": 0}}), "material 0: texture 0 does not exist"),
+        (json!({"extensions": {"x".repeat(300): {}}}), "over the limit of 256 bytes"),
+    ];
+    for (material, cause) in faults {
+        assert_refused(painted(material, &[]).read(), cause);
+    }
+}

@@ -23,6 +23,7 @@ fn every_spelling_gives_the_same_objects() {
     let spellings = [
         "\u{feff}v 0 0 0\r\nv 1 0 0\r\nv 0 2 0\r\n\r\nf 1 2 3".as_bytes(),
         b"# caf\xe9 C:\\\n  v\t0 0 0 1\nv +1. 0 0 # right\nv 0 .2E1 0\ng part\ns off\nf -3 -2 -1 \n",
+        b"v 0 0 0\rv 1 0 0\rv 0 2 0\rf 1 2 3\r",
         b"v 0 0 0\nv 1 0 0\nv 0 2 0\nusemtl (null)\nf 1// 2// \\\r\n 3//\n",
     ];
     for text in spellings {
@@ -104,7 +105,11 @@ fn a_library_saved_on_windows_gives_factors_and_textures() {
 
 #[test]
 fn what_is_missing_or_not_imported_is_one_warning() {
-    let cases = [("mtllib gone.mtl", "gone.mtl` is missing"), ("", "no material library defines `oak`")];
+    let cases = [
+        ("mtllib gone.mtl", "gone.mtl` is missing"),
+        ("mtllib .", "is missing"),
+        ("", "no material library defines `oak`"),
+    ];
     for (library, expected) in cases {
         let draft = read(&format!("{library}\nusemtl oak\nf 1 2 3")).unwrap();
         assert_eq!(draft.materials[0].1.name, "oak");
@@ -125,7 +130,7 @@ fn each_fault_is_refused_with_its_line() {
         ("v 1 2", "line 4: `v` has 2 of its 3 numbers"),
         ("v nan 0 0", "line 4: `nan` is not a finite number"),
         ("v 1,5 0 0", "line 4: `1,5` is not a finite number"),
-        ("mtllib .", "is not a regular file"),
+        ("vn 0 up 0", "line 4: `up` is not a finite number"),
         ("", "the file has no faces"),
     ];
     for (statements, cause) in faults {
@@ -142,5 +147,35 @@ fn a_fault_in_a_library_names_it() {
 
 #[test]
 fn a_huge_concave_polygon_is_refused() {
-    assert_refused(read(&format!("f {} 1 3 2", "1 2 3 ".repeat(6000))), "over the limit of 16384 corners");
+    assert_refused(read(&format!("f {} 1 3 2", "1 2 3 ".repeat(6000))), "over the limit of 4096 corners");
+}
+
+#[test]
+fn a_normal_or_uv_that_the_exporter_could_not_compute_is_zero() {
+    for undefined in ["nan", "-nan(ind)", "-1.#IND00", "Inf"] {
+        let primitive =
+            primitives(&format!("vt {undefined} 0\nvn 0 1 {undefined}\nf 1/1/1 2/1/1 3/1/1")).remove(0);
+        assert_eq!(corners(&primitive, "NORMAL"), [[0.0; 3]; 3]);
+        assert_eq!(corners(&primitive, "TEXCOORD_0"), [[0.0, 1.0]; 3]);
+    }
+}
+
+#[test]
+fn an_absolute_path_stands_for_the_file_beside_the_library() {
+    let (folder, elsewhere) = (Folder::new(), Folder::new());
+    let path = folder.write("oak.png", "png");
+    let existing = elsewhere.write("oak.png", "another").display().to_string();
+    for absolute in ["C:\\Users\\me\\oak.png", "\\art\\oak.png", &existing] {
+        folder.write("kit.mtl", format!("newmtl oak\nKd spectral oak.rfl\nd -halo 0.5\nmap_Kd {absolute}"));
+        let draft =
+            folder.read("model.obj", format!("mtllib kit.mtl\n{VERTICES}usemtl oak\nf 1 2 3")).unwrap();
+        assert_eq!(draft.images, [Image::File { path: path.clone(), len: 3 }], "{absolute}");
+    }
+}
+
+#[test]
+fn a_flood_of_corners_or_materials_is_refused() {
+    assert_refused(read(&format!("f {}", "1 ".repeat(23_000_000))), "over the limit of 4096 MiB");
+    let materials: String = (0..=65_536).map(|nth| format!("usemtl {nth}\n")).collect();
+    assert_refused(read(&materials), "over the limit of 65536 materials");
 }
