@@ -21,3 +21,8 @@ pub use material::{AlphaMode, Material, MaterialDescription, Surface};
 pub use mesh::{Mesh, MeshDescription};
 pub use primitive::{Attributes, Indices, Primitive, PrimitiveDescription, Topology};
 pub use texture::{Filter, MipFilter, Sampler, Texture, TextureTransform, Wrap};
+
+/// Compiles the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/models.md")]
+struct Manual;
