@@ -29,10 +29,12 @@ impl Suspended {
         // SAFETY: the pool owns the region.
         let region = unsafe { self.region.as_ref() };
         region.push_overflow(self.job);
+        // Unlike a push, this leaves no thread in the region that is sure to get to the job, and
+        // an idle worker may turn to another call first. So the call's own waiters always wake.
+        // Model: `a_released_gate_never_waits_behind_a_strangers_job`.
+        region.waiters.wake_all(Published::fence());
         if self.shared {
             self.pool.announce(region);
-        } else {
-            region.waiters.wake_all(Published::fence());
         }
     }
 }
