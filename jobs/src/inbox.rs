@@ -43,7 +43,9 @@ impl Inbox {
         }
     }
 
-    /// Takes no lock, and does not overlook items that a consumer is turning over.
+    /// True only if every item pushed before this call has been taken. Takes no lock.
+    ///
+    /// It may overlook an item pushed during the call, whose producer goes on to wake a sleeper.
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         // Acquire: if a consumer emptied `arrivals`, we see that it raised `departing` first.

@@ -46,11 +46,22 @@
 //! - Where other threads keep every core busy, background jobs get only a small share of the time.
 //!   [`Scheduler::pump`] runs them at the caller's priority.
 //! - Priority is lowered on Linux, Android, Apple systems and Windows.
+//!
+//! # Checking the `unsafe`
+//!
+//! Each concurrent module opens with its argument and names the [loom](https://docs.rs/loom) model
+//! that checks it. The models run the shipped code:
+//!
+//! ```text
+//! RUSTFLAGS="--cfg loom" cargo test -p cellstream-jobs --release --lib --target-dir target/loom
+//! ```
 
 mod background;
 mod frame;
 mod graph;
 mod inbox;
+#[cfg(all(test, loom))]
+mod models;
 mod os;
 mod panic;
 mod scheduler;
