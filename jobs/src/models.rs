@@ -152,9 +152,10 @@ fn a_waiter_never_runs_a_strangers_job() {
         let stolen_half = |_: &Worker<'_>| {
             stolen.set();
             // The waiter may help with this call, whose region the next one recycles.
-            jobs.join(|_| (), |_| ());
+            // The yields give it its chances without using up preemptions.
+            jobs.join(|_| thread::yield_now(), |_| ());
             // The worker plays the stranger, since a third thread multiplies the interleavings.
-            Place::Outside.during(|| jobs.join(|_| (), |_| thread::current().id()).1)
+            Place::Outside.during(|| jobs.join(|_| thread::yield_now(), |_| thread::current().id()).1)
         };
         assert_ne!(jobs.join(|_| stolen.wait(), stolen_half).1, waiter);
     });
