@@ -22,11 +22,13 @@ enum Got {
     Cancelled,
 }
 
+type Numbered = (usize, Got);
+
 struct Reply {
     number: usize,
     len: usize,
     priority: Arc<AtomicU32>,
-    to: mpsc::Sender<(usize, Got)>,
+    to: mpsc::Sender<Numbered>,
 }
 
 impl Completion for Reply {
@@ -52,7 +54,7 @@ struct Bench {
     jobs: Scheduler,
     files: Vec<Vec<u8>>,
     priorities: Vec<Arc<AtomicU32>>,
-    replies: (mpsc::Sender<(usize, Got)>, mpsc::Receiver<(usize, Got)>),
+    replies: (mpsc::Sender<Numbered>, mpsc::Receiver<Numbered>),
     _folder: tempfile::TempDir,
 }
 
@@ -89,7 +91,7 @@ impl Bench {
     }
 
     /// Every reply, in the order of completion.
-    fn finish(&mut self) -> Vec<(usize, Got)> {
+    fn finish(&mut self) -> Vec<Numbered> {
         self.reader.flush();
         let mut replies = Vec::new();
         while replies.len() < self.priorities.len() {

@@ -1,13 +1,44 @@
 //! The pack format, reader and writer together. `docs/format.md` describes the bytes.
 
+mod block;
+mod cell;
+mod error;
+mod folder;
 mod geometry;
+mod group;
+mod ids;
+mod index;
 pub mod model;
+mod nearby;
+mod place;
+mod reader;
+mod scan;
 mod schema;
 mod sections;
+mod writer;
 
+pub use block::{GroupInfo, StoredBlock};
+pub(crate) use cell::CellColumns;
+pub use error::PackError;
 pub use geometry::{Bounds, Transform};
+pub(crate) use group::Group;
+pub use group::{Kind, Object};
+pub use ids::{ActorId, AssetId, CellId, ComponentId, ContentHash, GridId, GroupId, LayerId, RootId};
+pub use index::Totals;
+pub use place::{CellInfo, CellPlace};
+pub use reader::{Pack, RootInfo};
 pub use schema::{ComponentSchema, FieldSchema, FieldType, Grid, Layer, LayerLogic, Settings, State, Value};
 pub use sections::Malformed;
+pub(crate) use sections::{ALIGN, Span};
+
+/// What a cooker needs to write a pack.
+pub mod write {
+    pub use super::cell::{ActorDescription, encode_cell};
+    pub use super::writer::{Contents, MAX_GROUP_BYTES, PackWriter, SegmentWriter, WrittenSegment};
+}
+
+/// Why a view cannot fail: none reaches a host before its group has passed validation.
+pub(crate) const VALIDATED: &str = "the object was validated when it loaded";
 
 #[cfg(target_endian = "big")]
 compile_error!("packs are little-endian and are read in place");

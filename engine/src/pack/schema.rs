@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{ComponentId, GridId, LayerId};
+
 /// How far a cell, an actor or a layer is streamed in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
@@ -32,6 +34,21 @@ pub struct Settings {
 impl Settings {
     /// The most grids that a world may have.
     pub const MAX_GRIDS: usize = 64;
+
+    /// The grid of this name.
+    pub fn find_grid(&self, name: &str) -> Option<GridId> {
+        self.grids.iter().position(|grid| grid.name == name).map(|at| GridId(at as u32))
+    }
+
+    /// The runtime layer of this name.
+    pub fn find_layer(&self, name: &str) -> Option<LayerId> {
+        self.layers.iter().position(|layer| layer.name == name).map(|at| LayerId(at as u32))
+    }
+
+    /// The component of this name.
+    pub fn find_component(&self, name: &str) -> Option<ComponentId> {
+        self.components.iter().position(|component| component.name == name).map(|at| ComponentId(at as u32))
+    }
 }
 
 impl Default for Settings {

@@ -42,6 +42,15 @@ impl Span {
         self.start as usize..(self.start as usize).saturating_add(self.len as usize)
     }
 
+    pub(crate) fn fits<T>(self, array: &[T]) -> bool {
+        self.range().end <= array.len()
+    }
+
+    /// Whether each span starts where the one before it ends, as [`Self::append`] leaves them.
+    pub(crate) fn are_consecutive(mut spans: impl Iterator<Item = Self>) -> bool {
+        spans.try_fold(0, |end, span| (span.range().start == end).then(|| span.range().end)).is_some()
+    }
+
     pub(crate) fn of<T>(self, array: &[T]) -> Result<&[T], Malformed> {
         array.get(self.range()).ok_or(Malformed("a range runs past its array"))
     }
@@ -52,7 +61,7 @@ impl Span {
 }
 
 /// A list of arrays, read in place. Opening it and taking an array cost the same at any size.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sections<'a> {
     bytes: &'a [u8],
     table: &'a [Span],
@@ -71,6 +80,14 @@ impl<'a> Sections<'a> {
 
     pub(crate) fn count(&self) -> usize {
         self.table.len()
+    }
+
+    /// Fails if two sections share bytes, so that checking them all takes linear time.
+    pub(crate) fn require_disjoint(&self) -> Result<(), Malformed> {
+        require(
+            self.table.is_sorted_by(|before, after| before.range().end <= after.range().start),
+            "sections overlap",
+        )
     }
 
     pub(crate) fn array<T: Pod>(&self, section: usize) -> Result<&'a [T], Malformed> {

@@ -60,6 +60,8 @@ pub struct HeapStats {
     pub budget: usize,
     /// The footprints of all blocks, including freed ones that are still pinned.
     pub used: usize,
+    /// The part of `used` that is freed, and waits for its pins to go.
+    pub lingering: usize,
     /// The highest that `used` has been.
     pub peak: usize,
     /// All that has been slid to make room.
@@ -184,6 +186,7 @@ impl Heap {
         if tenant.lease.is_sole() {
             self.vacate(slot);
         } else {
+            self.stats.lingering += self.extents.len(slot);
             self.lingering.push(slot);
         }
     }
@@ -193,6 +196,7 @@ impl Heap {
         for at in (0..self.lingering.len()).rev() {
             if self.tenants[self.lingering[at]].lease.is_sole() {
                 let slot = self.lingering.swap_remove(at);
+                self.stats.lingering -= self.extents.len(slot);
                 self.vacate(slot);
             }
         }
@@ -239,9 +243,10 @@ impl Heap {
     /// If any of it is inconsistent.
     pub fn validate(&self) {
         let live = self.tenants.iter().filter_map(|tenant| tenant.shape).map(Shape::footprint);
-        let lingering = self.lingering.iter().map(|&slot| self.extents.len(slot));
+        let lingering = self.lingering.iter().map(|&slot| self.extents.len(slot)).sum();
+        assert_eq!(self.stats.lingering, lingering, "freed blocks and their count disagree");
         assert_eq!(self.extents.validate(self.stats.budget), self.stats.used, "extents and use disagree");
-        assert_eq!(live.chain(lingering).sum::<usize>(), self.stats.used, "blocks and use disagree");
+        assert_eq!(live.sum::<usize>() + lingering, self.stats.used, "blocks and use disagree");
     }
 
     /// Moves a block down into the gap before it, unless it is pinned.

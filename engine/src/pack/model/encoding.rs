@@ -2,10 +2,8 @@
 
 use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
+pub(super) use crate::pack::VALIDATED;
 use crate::pack::sections::{Malformed, require};
-
-/// Why an accessor cannot fail: no view reaches a host before its `validate` has passed.
-pub(super) const VALIDATED: &str = "the object was validated when it loaded";
 
 /// A position in the link list of the object that holds it.
 ///

@@ -1,0 +1,195 @@
+//! Views of a run of a cell's actors: by column for speed, or one actor at a time.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DVec3};
+
+use super::{Binding, Component, Text, field};
+use crate::pack::{ActorId, AssetId, CellColumns, ComponentId, Settings, Span, Transform, VALIDATED, Value};
+
+/// Some actors of one cell, sorted by id. Every column has a row for each, but for [`Self::column`].
+#[derive(Clone, Copy, Debug)]
+pub struct Actors<'a> {
+    cell: CellColumns<'a>,
+    settings: &'a Settings,
+    start: usize,
+    end: usize,
+}
+
+impl<'a> Actors<'a> {
+    /// Those of `rows` that the cell has.
+    pub(crate) fn new(cell: CellColumns<'a>, settings: &'a Settings, rows: Range<usize>) -> Self {
+        let end = rows.end.min(cell.ids.len());
+        Self { cell, settings, start: rows.start.min(end), end }
+    }
+
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.end - self.start
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The point in the world that [`Self::transforms`] are relative to.
+    pub fn origin(&self) -> DVec3 {
+        self.cell.origin
+    }
+
+    /// Their ids.
+    pub fn ids(&self) -> &'a [ActorId] {
+        &self.cell.ids[self.start..self.end]
+    }
+
+    /// Their transforms, relative to [`Self::origin`] and ready to upload.
+    pub fn transforms(&self) -> &'a [Transform] {
+        &self.cell.transforms[self.start..self.end]
+    }
+
+    /// The model that each draws.
+    pub fn models(&self) -> impl ExactSizeIterator<Item = Option<AssetId>> + use<'a> {
+        self.cell.models[self.start..self.end].iter().map(|&id| (id != AssetId::NONE).then_some(id))
+    }
+
+    /// The values of a component, for the actors that have it.
+    pub fn column<T: Component>(&self, component: Binding<T>) -> Column<'a, T> {
+        let (owners, rows) = self.raw_column(component.0, size_of::<T>());
+        // A type with no fields has rows but no bytes.
+        let rows = if size_of::<T>() == 0 { &[] } else { bytemuck::try_cast_slice(rows).unwrap_or_default() };
+        Column { owners, rows, start: self.start }
+    }
+
+    /// The content of a string field of one of these actors.
+    pub fn text(&self, text: Text) -> &'a str {
+        text.0.text(self.cell.text).unwrap_or_default()
+    }
+
+    /// The actor at this position.
+    pub fn get(&self, position: usize) -> Option<Actor<'a>> {
+        (position < self.len()).then(|| self.actor(self.start + position))
+    }
+
+    /// The actor with this id.
+    pub fn find(&self, id: ActorId) -> Option<Actor<'a>> {
+        self.get(self.ids().binary_search(&id).ok()?)
+    }
+
+    /// Each actor in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Actor<'a>> + use<'a> {
+        let all = *self;
+        (self.start..self.end).map(move |row| all.actor(row))
+    }
+
+    fn actor(&self, row: usize) -> Actor<'a> {
+        Actor(Self { start: row, end: row + 1, ..*self })
+    }
+
+    /// The owners among these actors and their rows. Empty unless rows have `size` bytes.
+    fn raw_column(&self, component: ComponentId, size: usize) -> (&'a [u32], &'a [u8]) {
+        let Ok(nth) = self.cell.components.binary_search(&component) else { return (&[], &[]) };
+        let (owners, rows) = self.cell.component(nth).expect(VALIDATED);
+        if rows.len() != owners.len() * size {
+            return (&[], &[]);
+        }
+        let [first, end] =
+            [self.start, self.end].map(|row| owners.partition_point(|&owner| (owner as usize) < row));
+        (&owners[first..end], &rows[first * size..end * size])
+    }
+}
+
+/// The values of one component among some [`Actors`].
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a, T> {
+    owners: &'a [u32],
+    rows: &'a [T],
+    start: usize,
+}
+
+impl<'a, T> Column<'a, T> {
+    /// The values, packed. A component with no fields has none.
+    pub fn rows(&self) -> &'a [T] {
+        self.rows
+    }
+
+    /// For each value, the position of its actor among the [`Actors`].
+    pub fn owners(&self) -> impl ExactSizeIterator<Item = usize> + use<'a, T> {
+        let start = self.start;
+        self.owners.iter().map(move |&owner| owner as usize - start)
+    }
+
+    /// Each value with the position of its actor.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, &'a T)> + use<'a, T> {
+        self.owners().zip(self.rows)
+    }
+}
+
+/// One actor of a loaded cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Actor<'a>(Actors<'a>);
+
+impl<'a> Actor<'a> {
+    /// Its id.
+    pub fn id(&self) -> ActorId {
+        self.0.ids()[0]
+    }
+
+    /// Its `id` key, with any prefab prefixes.
+    pub fn name(&self) -> &'a str {
+        self.0.text(Text(self.0.cell.lists[self.0.start].name))
+    }
+
+    /// Where it is in the world, to a tenth of a millimetre.
+    pub fn position(&self) -> DVec3 {
+        let residual = self.0.cell.residuals.get(self.0.start).copied().unwrap_or_default();
+        self.0.origin() + self.0.transforms()[0].translation.as_dvec3() + residual.as_dvec3()
+    }
+
+    /// From its space to the world's.
+    pub fn transform(&self) -> DAffine3 {
+        DAffine3 { translation: self.position(), ..self.0.transforms()[0].into() }
+    }
+
+    /// The model that it draws.
+    pub fn model(&self) -> Option<AssetId> {
+        self.0.models().next().flatten()
+    }
+
+    /// The `[[asset]]` entries that it names. They are resident whenever it is.
+    pub fn assets(&self) -> &'a [AssetId] {
+        &self.0.cell.assets[self.0.cell.lists[self.0.start].assets.range()]
+    }
+
+    /// The actors that it holds hard references to. Each is in its cell, or always loaded.
+    pub fn references(&self) -> &'a [ActorId] {
+        &self.0.cell.references[self.0.cell.lists[self.0.start].references.range()]
+    }
+
+    /// The actors that it names without loading them.
+    pub fn soft_references(&self) -> &'a [ActorId] {
+        &self.0.cell.references[self.0.cell.lists[self.0.start].soft_references.range()]
+    }
+
+    /// Its tags.
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
+        let actors = self.0;
+        let tags: &[Span] = &actors.cell.tags[actors.cell.lists[actors.start].tags.range()];
+        tags.iter().map(move |&tag| actors.text(Text(tag)))
+    }
+
+    /// Its value of a component, if it has one.
+    pub fn get<T: Component>(&self, component: Binding<T>) -> Option<T> {
+        let (owners, row) = self.0.raw_column(component.0, size_of::<T>());
+        (!owners.is_empty()).then(|| bytemuck::pod_read_unaligned(row))
+    }
+
+    /// One field of one of its components, by name: for tools and scripts, which have no Rust type for it.
+    pub fn field(&self, component: &str, field: &str) -> Option<Value> {
+        let id = self.0.settings.find_component(component)?;
+        let schema = &self.0.settings.components[id.index()];
+        let (declared, offset) = schema.layout().find(|(declared, _)| declared.name == field)?;
+        let (owners, row) = self.0.raw_column(id, schema.row_size());
+        (!owners.is_empty()).then(|| field::read(declared.ty, &row[offset..], |text| self.0.text(text)))
+    }
+}

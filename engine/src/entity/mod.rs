@@ -1,0 +1,9 @@
+//! Actors and their components, read in place from the packed columns of a loaded cell.
+
+mod actors;
+mod component;
+mod field;
+
+pub use actors::{Actor, Actors, Column};
+pub use component::{BindError, Binding, Component, FieldLayout};
+pub use field::{Field, Flag, Text};

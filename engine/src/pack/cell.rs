@@ -1,0 +1,206 @@
+//! The cell object: its actors as columns, sorted by id.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::sections::{Malformed, SectionWriter, Sections, Span, require};
+use super::{ActorId, AssetId, ComponentId, ComponentSchema, FieldType, Settings, Transform, Value};
+
+/// The sections before the components, which take two each: owners, then rows.
+const FIXED: usize = 11;
+
+/// A cell stores residuals if rounding to `f32` would move one of its actors further than this, in metres.
+const TOLERANCE: f64 = 1e-4;
+
+/// Where an actor's name and lists are.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Lists {
+    pub name: Span,
+    pub assets: Span,
+    pub references: Span,
+    pub soft_references: Span,
+    pub tags: Span,
+}
+
+/// A cell's columns, read in place. Those from `ids` to `lists` have a row for each actor.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CellColumns<'a> {
+    pub origin: DVec3,
+    pub ids: &'a [ActorId],
+    pub transforms: &'a [Transform],
+    /// What rounding took from each translation; or empty, if that is too little to matter.
+    pub residuals: &'a [Vec3],
+    pub models: &'a [AssetId],
+    pub lists: &'a [Lists],
+    pub assets: &'a [AssetId],
+    pub references: &'a [ActorId],
+    pub tags: &'a [Span],
+    pub text: &'a [u8],
+    /// The components that some actor here has, in ascending order.
+    pub components: &'a [ComponentId],
+    sections: Sections<'a>,
+}
+
+impl<'a> CellColumns<'a> {
+    pub(crate) fn open(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        let sections = Sections::open(bytes)?;
+        Ok(Self {
+            origin: *sections.record(0)?,
+            ids: sections.array(1)?,
+            transforms: sections.array(2)?,
+            residuals: sections.array(3)?,
+            models: sections.array(4)?,
+            lists: sections.array(5)?,
+            assets: sections.array(6)?,
+            references: sections.array(7)?,
+            tags: sections.array(8)?,
+            text: sections.array(9)?,
+            components: sections.array(10)?,
+            sections,
+        })
+    }
+
+    /// The rows of the actors that have the `nth` of [`Self::components`], ascending, and their values.
+    pub(crate) fn component(&self, nth: usize) -> Result<(&'a [u32], &'a [u8]), Malformed> {
+        Ok((self.sections.array(FIXED + 2 * nth)?, self.sections.array(FIXED + 2 * nth + 1)?))
+    }
+
+    pub(crate) fn validate(&self, settings: &Settings) -> Result<(), Malformed> {
+        self.sections.require_disjoint()?;
+        let count = self.ids.len();
+        let whole = [self.transforms.len(), self.models.len(), self.lists.len()] == [count; 3];
+        require(whole && [0, count].contains(&self.residuals.len()), "a cell's columns differ in length")?;
+        require(ascends(self.ids) && ascends(self.components), "a cell's ids are out of order")?;
+
+        let text = str::from_utf8(self.text).map_err(|_| Malformed("text is not UTF-8"))?;
+        let is_text = |span: Span| text.get(span.range()).is_some();
+        let in_range = |lists: &Lists| {
+            is_text(lists.name)
+                & lists.assets.fits(self.assets)
+                & lists.references.fits(self.references)
+                & lists.soft_references.fits(self.references)
+                & lists.tags.fits(self.tags)
+        };
+        require(self.lists.iter().all(in_range), "an actor's list runs past its array")?;
+        require(self.tags.iter().copied().all(is_text), "a tag runs past the cell's text")?;
+
+        for (nth, component) in self.components.iter().enumerate() {
+            let schema =
+                settings.components.get(component.index()).ok_or(Malformed("an unknown component"))?;
+            let ((owners, rows), size) = (self.component(nth)?, schema.row_size());
+            let owned = ascends(owners) && owners.last().is_none_or(|&last| (last as usize) < count);
+            require(owned && rows.len() == owners.len() * size, "a component's rows and owners disagree")?;
+            for (_, offset) in schema.layout().filter(|(field, _)| field.ty == FieldType::String) {
+                let span = |row: &[u8]| bytemuck::pod_read_unaligned(&row[offset..][..size_of::<Span>()]);
+                require(
+                    rows.chunks_exact(size).map(span).all(is_text),
+                    "a string runs past the cell's text",
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn ascends<T: Ord>(items: &[T]) -> bool {
+    items.is_sorted_by(|before, after| before < after)
+}
+
+/// An actor, as it goes into a cell.
+#[derive(Clone, Debug)]
+pub struct ActorDescription<'a> {
+    /// Its `id` key, with any prefab prefixes.
+    pub name: &'a str,
+    /// From its space to the world's.
+    pub transform: DAffine3,
+    /// The model that it draws.
+    pub model: Option<AssetId>,
+    /// The `[[asset]]` entries that are resident whenever it is.
+    pub assets: Vec<AssetId>,
+    /// The actors that are loaded whenever it is.
+    pub references: Vec<ActorId>,
+    /// The actors that it names and does not load.
+    pub soft_references: Vec<ActorId>,
+    /// Labels for the game.
+    pub tags: &'a [String],
+    /// Its components, each with a value for every field of the schema, in order.
+    pub components: Vec<(ComponentId, &'a [Value])>,
+}
+
+/// The bytes of the cell object that holds `actors`, with their transforms relative to `origin`.
+///
+/// # Panics
+/// If an actor's component is not in `settings`, or its values do not have the types declared there.
+pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescription<'_>]) -> Vec<u8> {
+    let mut sorted: Vec<_> = actors.iter().map(|actor| (ActorId::named(actor.name), actor)).collect();
+    sorted.sort_unstable_by_key(|&(id, _)| id);
+    let (ids, actors): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
+
+    let place = |actor: &&ActorDescription<'_>| {
+        let exact = DAffine3 { translation: actor.transform.translation - origin, ..actor.transform };
+        let rounded = Transform::from(exact);
+        (rounded, (exact.translation - rounded.translation.as_dvec3()).as_vec3())
+    };
+    let (transforms, mut residuals): (Vec<_>, Vec<Vec3>) = actors.iter().map(place).unzip();
+    if residuals.iter().all(|residual| f64::from(residual.length()) <= TOLERANCE) {
+        residuals.clear();
+    }
+    let models: Vec<_> = actors.iter().map(|actor| actor.model.unwrap_or(AssetId::NONE)).collect();
+
+    let (mut assets, mut references, mut tags, mut text) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let list = |actor: &&ActorDescription<'_>| Lists {
+        name: Span::append(&mut text, actor.name.bytes()),
+        assets: Span::append(&mut assets, actor.assets.iter().copied()),
+        references: Span::append(&mut references, actor.references.iter().copied()),
+        soft_references: Span::append(&mut references, actor.soft_references.iter().copied()),
+        tags: Span::append(&mut tags, actor.tags.iter().map(|tag| Span::append(&mut text, tag.bytes()))),
+    };
+    let lists: Vec<_> = actors.iter().map(list).collect();
+
+    let mut columns = BTreeMap::<ComponentId, (Vec<u32>, Vec<u8>)>::new();
+    for (row, actor) in (0..).zip(&actors) {
+        for &(component, values) in &actor.components {
+            let (owners, rows) = columns.entry(component).or_default();
+            owners.push(row);
+            append_row(&settings.components[component.index()], values, rows, &mut text);
+        }
+    }
+
+    let mut writer = SectionWriter::new(FIXED + 2 * columns.len());
+    writer.push(&[origin]).push(&ids).push(&transforms).push(&residuals).push(&models).push(&lists);
+    writer
+        .push(&assets)
+        .push(&references)
+        .push(&tags)
+        .push(&text)
+        .push(&Vec::from_iter(columns.keys().copied()));
+    for (owners, rows) in columns.values() {
+        writer.push(owners).push(rows);
+    }
+    writer.finish()
+}
+
+fn append_row(schema: &ComponentSchema, values: &[Value], rows: &mut Vec<u8>, text: &mut Vec<u8>) {
+    assert_eq!(values.len(), schema.fields.len(), "`{}` needs a value for each field", schema.name);
+    let start = rows.len();
+    for ((field, offset), value) in schema.layout().zip(values) {
+        rows.resize(start + offset, 0);
+        match (field.ty, value) {
+            (FieldType::Bool, &Value::Bool(value)) => rows.extend(u32::from(value).to_le_bytes()),
+            (FieldType::I32, Value::I32(value)) => rows.extend(value.to_le_bytes()),
+            (FieldType::U32, Value::U32(value)) => rows.extend(value.to_le_bytes()),
+            (FieldType::I64, Value::I64(value)) => rows.extend(value.to_le_bytes()),
+            (FieldType::U64, Value::U64(value)) => rows.extend(value.to_le_bytes()),
+            (FieldType::F32, Value::F32(value)) => rows.extend(value.to_le_bytes()),
+            (FieldType::F64, Value::F64(value)) => rows.extend(value.to_le_bytes()),
+            (FieldType::String, Value::String(value)) => {
+                rows.extend(bytemuck::bytes_of(&Span::append(text, value.bytes())));
+            }
+            (ty, value) => panic!("`{}.{}` is a {ty}, not {value:?}", schema.name, field.name),
+        }
+    }
+    rows.resize(start + schema.row_size(), 0);
+}

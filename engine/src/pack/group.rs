@@ -1,0 +1,139 @@
+//! A group: the objects that are always loaded together, in one relocatable run of bytes.
+
+use bytemuck::{CheckedBitPattern, Pod, Zeroable};
+
+use super::cell::CellColumns;
+use super::model::{Material, Mesh, Model};
+use super::sections::{Malformed, SectionWriter, Sections, Span, require};
+use super::{AssetId, Settings};
+
+/// The object table, the links and the names. Each object's bytes follow, as a section of their own.
+const TABLES: usize = 3;
+
+/// What an object holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, CheckedBitPattern)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum Kind {
+    /// An `[[asset]]` entry. It has no bytes of its own: its first link is its file.
+    Entry,
+    /// A file's bytes, unchanged.
+    File,
+    /// An image file that a material samples, unchanged.
+    Image,
+    /// A [`Material`].
+    Material,
+    /// A [`Mesh`].
+    Mesh,
+    /// A [`Model`].
+    Model,
+    /// The actors of a cell.
+    Cell,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct ObjectRecord {
+    id: AssetId,
+    name: Span,
+    links: Span,
+    kind: u32,
+    reserved: u32,
+}
+
+/// One object of a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Object<'a> {
+    /// What links call it.
+    pub id: AssetId,
+    /// What `bytes` are.
+    pub kind: Kind,
+    /// What authors call it.
+    pub name: &'a str,
+    /// The objects that are resident whenever it is: in this group, or in one that this group needs.
+    pub links: &'a [AssetId],
+    /// Its content, aligned to 16 bytes.
+    pub bytes: &'a [u8],
+}
+
+impl Object<'_> {
+    fn validate(&self, settings: &Settings) -> Result<(), Malformed> {
+        let links = self.links.len();
+        match self.kind {
+            Kind::Entry => require(links > 0, "an asset entry has no file"),
+            Kind::File | Kind::Image => Ok(()),
+            Kind::Material => Material::open(self.bytes)?.validate(links),
+            Kind::Mesh => Mesh::open(self.bytes)?.validate(links),
+            Kind::Model => Model::open(self.bytes)?.validate(links),
+            Kind::Cell => CellColumns::open(self.bytes)?.validate(settings),
+        }
+    }
+}
+
+/// A group, read in place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Group<'a> {
+    sections: Sections<'a>,
+    records: &'a [ObjectRecord],
+    links: &'a [AssetId],
+    names: &'a [u8],
+}
+
+impl<'a> Group<'a> {
+    pub(crate) fn open(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        let sections = Sections::open(bytes)?;
+        let (records, links, names) = (sections.array(0)?, sections.array(1)?, sections.array(2)?);
+        Ok(Self { sections, records, links, names })
+    }
+
+    /// Checks every object, so that no view of one can fail later.
+    pub(crate) fn validate(&self, settings: &Settings) -> Result<(), Malformed> {
+        require(self.sections.count() == TABLES + self.len(), "a group's tables disagree")?;
+        // Objects that shared their bytes could make this take quadratic time.
+        self.sections.require_disjoint()?;
+        require(Span::are_consecutive(self.records.iter().map(|record| record.name)), "names overlap")?;
+        (0..self.len()).try_for_each(|position| self.object(position)?.validate(settings))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub(crate) fn object(&self, position: usize) -> Result<Object<'a>, Malformed> {
+        let record = self.records.get(position).ok_or(Malformed("a group lacks an object"))?;
+        Ok(Object {
+            id: record.id,
+            kind: bytemuck::checked::try_cast(record.kind)
+                .map_err(|_| Malformed("an unknown kind of object"))?,
+            name: record.name.text(self.names)?,
+            links: record.links.of(self.links)?,
+            bytes: self.sections.array(TABLES + position)?,
+        })
+    }
+
+    /// The columns of a cell's own group.
+    pub(crate) fn cell(&self) -> Result<CellColumns<'a>, Malformed> {
+        let object = self.object(0)?;
+        require(object.kind == Kind::Cell, "a cell's group holds no cell")?;
+        CellColumns::open(object.bytes)
+    }
+}
+
+/// The bytes of a group that holds `objects`, in this order.
+pub(super) fn encode(objects: &[Object<'_>]) -> Vec<u8> {
+    let (mut links, mut names) = (Vec::new(), Vec::new());
+    let record = |object: &Object<'_>| ObjectRecord {
+        id: object.id,
+        name: Span::append(&mut names, object.name.bytes()),
+        links: Span::append(&mut links, object.links.iter().copied()),
+        kind: object.kind as u32,
+        reserved: 0,
+    };
+    let records: Vec<_> = objects.iter().map(record).collect();
+    let mut writer = SectionWriter::new(TABLES + objects.len());
+    writer.push(&records).push(&links).push(&names);
+    for object in objects {
+        writer.push(object.bytes);
+    }
+    writer.finish()
+}

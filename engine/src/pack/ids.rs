@@ -1,0 +1,105 @@
+//! Ids that derive from names and outlast a recook, and positions in one pack's tables.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Kind;
+
+/// The first 64 bits of the BLAKE3 hash of a namespace and a name. The cooker refuses two that collide.
+fn id_of(namespace: u8, name: &str) -> u64 {
+    let hash = blake3::Hasher::new().update(&[namespace]).update(name.as_bytes()).finalize();
+    u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")).max(1)
+}
+
+/// Names an asset in every cook of a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct AssetId(u64);
+
+impl AssetId {
+    /// Stands for no asset in a column. No name gives it.
+    pub(crate) const NONE: Self = Self(0);
+
+    /// The id of the `[[asset]]` entry whose `id` key is `name`.
+    pub fn named(name: &str) -> Self {
+        Self::of(Kind::Entry, name)
+    }
+
+    /// The id of the object of this kind and name. A file has the same id whether or not it is an image.
+    pub fn of(kind: Kind, name: &str) -> Self {
+        Self(id_of(if kind == Kind::Image { Kind::File } else { kind } as u8, name))
+    }
+}
+
+impl From<AssetId> for u64 {
+    fn from(id: AssetId) -> Self {
+        id.0
+    }
+}
+
+/// Names an actor in every cook of a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct ActorId(u64);
+
+impl ActorId {
+    /// The id of the actor whose `id` key, with any prefab prefixes, is `name`.
+    pub fn named(name: &str) -> Self {
+        Self(id_of(u8::MAX, name))
+    }
+}
+
+impl From<ActorId> for u64 {
+    fn from(id: ActorId) -> Self {
+        id.0
+    }
+}
+
+/// Names a group or a segment by its bytes: 128 bits of BLAKE3. It displays as hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct ContentHash([u8; 16]);
+
+impl ContentHash {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self(*blake3::hash(bytes).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+    }
+}
+
+impl fmt::Display for ContentHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+macro_rules! positions {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+        #[repr(transparent)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            /// The position, for indexing.
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+positions! {
+    /// A position among a pack's cells. A recook can change it.
+    CellId,
+    /// A position among a pack's groups, after every group that it needs. A recook can change it.
+    GroupId,
+    /// A position among a pack's root assets. A recook can change it.
+    RootId,
+    /// A position in [`Settings::grids`](super::Settings::grids).
+    GridId,
+    /// A position in [`Settings::layers`](super::Settings::layers).
+    LayerId,
+    /// A position in [`Settings::components`](super::Settings::components).
+    ComponentId
+}

@@ -1,0 +1,84 @@
+//! Finds the cells around a point, in time that follows the cells found and not the size of the world.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::index::CellRecord;
+use super::{CellId, GridId, Settings};
+
+/// The cells of one level of one grid.
+#[derive(Debug)]
+struct Sheet {
+    grid: GridId,
+    level: u16,
+    side: f64,
+    /// The furthest that a cell's bounds stick out of its square.
+    overhang: f64,
+    rows: Range<usize>,
+}
+
+#[derive(Debug)]
+struct Row {
+    z: i64,
+    cells: Range<u32>,
+}
+
+/// The rows of a table of cells that is sorted by place. Empty squares take no memory and no time.
+#[derive(Debug, Default)]
+pub(super) struct Rows {
+    sheets: Vec<Sheet>,
+    rows: Vec<Row>,
+    /// By cell.
+    columns: Vec<i64>,
+}
+
+impl Rows {
+    pub(super) fn new(cells: &[CellRecord], settings: &Settings) -> Self {
+        let (mut sheets, mut rows) = (Vec::<Sheet>::new(), Vec::<Row>::new());
+        for (id, cell) in (0..).zip(cells) {
+            let Some(place) = cell.place() else { continue };
+            let (grid, level, side) = (place.grid, place.level, place.side(settings));
+            let sheet = match sheets.last_mut() {
+                Some(sheet) if (sheet.grid, sheet.level) == (grid, level) => sheet,
+                _ => {
+                    sheets.push_mut(Sheet { grid, level, side, overhang: 0.0, rows: rows.len()..rows.len() })
+                }
+            };
+            let centre = place.centre(settings);
+            let reach = (cell.bounds.max - centre).max(centre - cell.bounds.min).xz().max_element();
+            sheet.overhang = sheet.overhang.max(reach - side / 2.0);
+            match rows[sheet.rows.start..].last_mut() {
+                Some(row) if row.z == place.z => row.cells.end = id + 1,
+                _ => rows.push(Row { z: place.z, cells: id..id + 1 }),
+            }
+            sheet.rows.end = rows.len();
+        }
+        let columns = cells.iter().map(|cell| cell.place().map_or(0, |place| place.x)).collect();
+        Self { sheets, rows, columns }
+    }
+
+    /// Visits each cell of `grid` whose bounds come within `radius` of `centre` in x and z, and a few more.
+    pub(super) fn for_each_near(
+        &self,
+        grid: GridId,
+        centre: DVec2,
+        radius: f64,
+        mut visit: impl FnMut(CellId),
+    ) {
+        for sheet in self.sheets.iter().filter(|sheet| sheet.grid == grid) {
+            // The slack is for bounds that touch the circle exactly, and for rounding.
+            let reach = radius + sheet.overhang + sheet.side / 1024.0;
+            let [low, high] = [-reach, reach].map(|by| ((centre + by) / sheet.side).floor().as_i64vec2());
+            let rows = &self.rows[sheet.rows.clone()];
+            for row in
+                rows[rows.partition_point(|row| row.z < low.y)..].iter().take_while(|row| row.z <= high.y)
+            {
+                let columns = &self.columns[row.cells.start as usize..row.cells.end as usize];
+                let first = columns.partition_point(|&x| x < low.x);
+                let count = columns[first..].iter().take_while(|&&x| x <= high.x).count();
+                (row.cells.start + first as u32..).take(count).map(CellId).for_each(&mut visit);
+            }
+        }
+    }
+}

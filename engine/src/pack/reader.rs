@@ -1,0 +1,142 @@
+//! An open pack: its index in memory, and a lock that keeps its segments on the disk.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use cellstream_io::FileId;
+use glam::DVec2;
+
+use super::folder::{self, INDEX, READERS_LOCK};
+use super::index::{Index, Totals};
+use super::nearby::Rows;
+use super::{
+    AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, PackError, RootId, Settings,
+};
+
+/// An `[[asset]]` entry that a game may request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RootInfo<'a> {
+    /// Its id.
+    pub id: AssetId,
+    /// Its `id` key.
+    pub name: &'a str,
+    /// The group that holds it.
+    pub group: GroupId,
+}
+
+/// A cooked world. Opening one reads its index, and no actor or asset.
+///
+/// It stays as it was opened: a cook into the same folder leaves its segments alone.
+/// The methods that take an id panic if it is not from this pack.
+#[derive(Debug)]
+pub struct Pack {
+    pub(super) folder: PathBuf,
+    pub(super) index: Index,
+    rows: Rows,
+    _shared: Option<File>,
+}
+
+impl Pack {
+    /// Opens the pack in `folder`.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, PackError> {
+        let (folder, path) = (folder.as_ref(), folder.as_ref().join(INDEX));
+        // Without the lock's file, or on a medium with no locks, nothing cooks into the folder.
+        let shared = File::open(folder.join(READERS_LOCK)).ok().filter(|lock| lock.lock_shared().is_ok());
+        let file = File::open(&path).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => PackError::NotAPack { path: folder.into() },
+            _ => PackError::unreadable(&path)(cause),
+        })?;
+        let index = Index::read(file, &path)?;
+        // Segments are opened later, when the host may have changed its working directory.
+        let folder = std::path::absolute(folder).map_err(PackError::unreadable(folder))?;
+        Ok(Self { folder, rows: Rows::new(&index.cells, &index.settings), index, _shared: shared })
+    }
+
+    /// The world's grids, layers and components.
+    pub fn settings(&self) -> &Settings {
+        &self.index.settings
+    }
+
+    /// How many actors, triangles and assets it holds.
+    pub fn totals(&self) -> Totals {
+        self.index.totals
+    }
+
+    /// The box around every actor. It is empty if there are none.
+    pub fn bounds(&self) -> Bounds {
+        self.index.cells.iter().map(|cell| cell.bounds).collect()
+    }
+
+    /// The segment files, in the order of their [`FileId`]s, each with its size in bytes.
+    pub fn segments(&self) -> impl ExactSizeIterator<Item = (PathBuf, u64)> {
+        self.index
+            .segments
+            .iter()
+            .map(|segment| (self.folder.join(folder::segment_name(segment.hash)), segment.len))
+    }
+
+    /// Every cell. Those that are not spatial come first.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = CellId> + use<> {
+        (0..self.index.cells.len() as u32).map(CellId)
+    }
+
+    /// A cell's place, layers and bounds.
+    #[inline]
+    pub fn cell(&self, cell: CellId) -> CellInfo<'_> {
+        let record = &self.index.cells[cell.index()];
+        let layers = &self.index.cell_layers[record.layers.range()];
+        CellInfo { place: record.place(), layers, bounds: record.bounds, group: record.group }
+    }
+
+    pub(crate) fn for_each_near(
+        &self,
+        grid: GridId,
+        centre: DVec2,
+        radius: f64,
+        mut visit: impl FnMut(CellId, &Bounds),
+    ) {
+        self.rows
+            .for_each_near(grid, centre, radius, |cell| visit(cell, &self.index.cells[cell.index()].bounds));
+    }
+
+    /// Every group, each after those that it needs.
+    pub fn groups(&self) -> impl ExactSizeIterator<Item = GroupId> + use<> {
+        (0..self.index.groups.len() as u32).map(GroupId)
+    }
+
+    /// What a group needs, and where it is stored.
+    #[inline]
+    pub fn group(&self, group: GroupId) -> GroupInfo<'_> {
+        let record = &self.index.groups[group.index()];
+        GroupInfo {
+            needs: &self.index.needs[record.needs.range()],
+            len: record.len as usize,
+            file: FileId(record.segment),
+            offset: record.offset,
+            blocks: &self.index.blocks[record.blocks.range()],
+        }
+    }
+
+    /// The hash of a group's own bytes. A change to a group that it needs leaves this alone.
+    pub fn group_hash(&self, group: GroupId) -> ContentHash {
+        self.index.groups[group.index()].hash
+    }
+
+    /// Every root asset.
+    pub fn roots(&self) -> impl ExactSizeIterator<Item = RootId> + use<> {
+        (0..self.index.roots.len() as u32).map(RootId)
+    }
+
+    /// A root's name and group.
+    pub fn root(&self, root: RootId) -> RootInfo<'_> {
+        let record = &self.index.roots[root.index()];
+        let name = record.name.text(&self.index.root_names).expect("the index was validated");
+        RootInfo { id: record.id, name, group: record.group }
+    }
+
+    /// The root with this id, if there is one.
+    pub fn find_root(&self, id: AssetId) -> Option<RootId> {
+        self.index.roots.binary_search_by_key(&id, |root| root.id).ok().map(|at| RootId(at as u32))
+    }
+}

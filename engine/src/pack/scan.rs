@@ -1,0 +1,108 @@
+//! Reads a whole pack from end to end, for tools. Games stream it through a `World` instead.
+
+use std::fs;
+use std::path::Path;
+
+use cellstream_jobs::Scheduler;
+use foldhash::{HashMap, HashSet};
+
+use super::block::BLOCK;
+use super::folder::INDEX;
+use super::group::Group;
+use super::sections::{AlignedBytes, Malformed, require};
+use super::{AssetId, ContentHash, GroupId, Kind, Object, Pack, PackError};
+
+/// What [`Pack::verify`] keeps of a group, to check the links between groups.
+struct Outline {
+    is_cell: bool,
+    objects: Vec<AssetId>,
+    links: Vec<AssetId>,
+}
+
+impl Pack {
+    /// Checks every byte of every segment, and returns what `visit` makes of each group's objects, in the
+    /// order of [`Self::groups`]. Fails with one error for each segment that is missing or damaged.
+    pub fn scan<R: Send>(
+        &self,
+        jobs: &Scheduler,
+        visit: impl Fn(GroupId, &[Object<'_>]) -> R + Sync,
+    ) -> Result<Vec<R>, Vec<PackError>> {
+        let segments: Vec<_> = (0..).zip(self.segments()).collect();
+        let (mut results, mut errors) = (Vec::with_capacity(self.groups().len()), Vec::new());
+        for segment in
+            jobs.map(&segments, |(number, (path, len))| self.scan_segment(*number, path, *len, &visit))
+        {
+            match segment {
+                Ok(groups) => results.extend(groups),
+                Err(error) => errors.push(error),
+            }
+        }
+        if errors.is_empty() { Ok(results) } else { Err(errors) }
+    }
+
+    /// Does a [`Self::scan`], and checks that every link, cell and root leads where the index says.
+    /// `progress` is told of each group as it is done.
+    pub fn verify(&self, jobs: &Scheduler, progress: impl Fn(GroupId) + Sync) -> Result<(), Vec<PackError>> {
+        let outlines = self.scan(jobs, |group, objects| {
+            progress(group);
+            Outline {
+                is_cell: objects.first().is_some_and(|object| object.kind == Kind::Cell),
+                objects: objects
+                    .iter()
+                    .filter(|object| object.kind != Kind::Cell)
+                    .map(|object| object.id)
+                    .collect(),
+                links: objects.iter().flat_map(|object| object.links).copied().collect(),
+            }
+        })?;
+        self.verify_links(&outlines)
+            .map_err(|cause| vec![PackError::damaged(&self.folder.join(INDEX))(cause)])
+    }
+
+    fn verify_links(&self, outlines: &[Outline]) -> Result<(), Malformed> {
+        let mut homes = HashMap::default();
+        for (group, outline) in self.groups().zip(outlines) {
+            let unique = outline.objects.iter().all(|&id| homes.insert(id, group).is_none());
+            require(unique, "an asset is stored twice")?;
+            let reached: HashSet<_> = self.group(group).needs.iter().chain([&group]).collect();
+            let leads_home = |link| homes.get(link).is_some_and(|home| reached.contains(home));
+            require(outline.links.iter().all(leads_home), "a link leads outside the groups that are needed")?;
+        }
+        let mut cells = self.index.cells.iter();
+        require(cells.all(|cell| outlines[cell.group.index()].is_cell), "a cell's group holds no cell")?;
+        let mut roots = self.index.roots.iter();
+        require(roots.all(|root| homes.get(&root.id) == Some(&root.group)), "a root is not in its group")
+    }
+
+    fn scan_segment<R>(
+        &self,
+        segment: u32,
+        path: &Path,
+        len: u64,
+        visit: impl Fn(GroupId, &[Object<'_>]) -> R,
+    ) -> Result<Vec<R>, PackError> {
+        let (unreadable, damaged) = (PackError::unreadable(path), PackError::damaged(path));
+        require(fs::metadata(path).map_err(&unreadable)?.len() == len, "it has the wrong size")
+            .map_err(&damaged)?;
+        let stored = fs::read(path).map_err(&unreadable)?;
+        let intact = ContentHash::of(&stored) == self.index.segments[segment as usize].hash;
+        require(intact && stored.len() as u64 == len, "its bytes do not match its name").map_err(&damaged)?;
+
+        let [first, end] =
+            [segment, segment + 1].map(|n| self.index.groups.partition_point(|group| group.segment < n));
+        let scan_group = |id| {
+            let info = self.group(id);
+            let mut bytes = AlignedBytes::zeroed(info.len);
+            for ((block, offset, _), into) in info.placed_blocks().zip(bytes.chunks_mut(BLOCK)) {
+                block.decode(&stored[offset as usize..][..block.len as usize], into)?;
+            }
+            require(ContentHash::of(&bytes) == self.group_hash(id), "a group does not match its hash")?;
+            let group = Group::open(&bytes)?;
+            group.validate(self.settings())?;
+            let objects: Result<Vec<_>, _> =
+                (0..group.len()).map(|position| group.object(position)).collect();
+            Ok(visit(id, &objects?))
+        };
+        (first as u32..end as u32).map(GroupId).map(scan_group).collect::<Result<_, _>>().map_err(&damaged)
+    }
+}

@@ -1,0 +1,183 @@
+//! Writes a pack so that, killed at any moment, it leaves the old pack or the new one whole.
+
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bytemuck::Zeroable;
+
+use super::folder::{self, INDEX, READERS_LOCK, WRITER_LOCK};
+use super::index::{CellRecord, GroupRecord, Index, MAX_BYTES, RootRecord, SegmentRecord, Totals};
+use super::sections::Span;
+use super::{AssetId, CellInfo, ContentHash, GroupId, Kind, Object, PackError, Settings, StoredBlock};
+use super::{block, group};
+use crate::os;
+
+/// The most bytes in a group, its tables included.
+pub const MAX_GROUP_BYTES: u64 = MAX_BYTES;
+
+fn require_size(len: usize, what: impl FnOnce() -> String) -> Result<(), PackError> {
+    let len = len as u64;
+    if len <= MAX_BYTES { Ok(()) } else { Err(PackError::TooLarge { what: what(), len, limit: MAX_BYTES }) }
+}
+
+/// The groups of one segment file, gathered in memory.
+#[derive(Debug, Default)]
+pub struct SegmentWriter {
+    bytes: Vec<u8>,
+    groups: Vec<StoredGroup>,
+}
+
+#[derive(Debug)]
+struct StoredGroup {
+    hash: ContentHash,
+    offset: u64,
+    len: u32,
+    assets: usize,
+    blocks: Vec<StoredBlock>,
+    needs: Vec<GroupId>,
+}
+
+impl SegmentWriter {
+    /// Adds a group. Hosts are told of its objects in this order.
+    ///
+    /// Groups are numbered through all segments in the order given to [`PackWriter::commit`], and `needs`
+    /// may name only earlier ones.
+    pub fn push(&mut self, objects: &[Object<'_>], needs: &[GroupId]) -> Result<(), PackError> {
+        let bytes = group::encode(objects);
+        require_size(bytes.len(), || format!("the group of `{}`", objects[objects.len() - 1].name))?;
+        let (offset, blocks) = block::store(&bytes, &mut self.bytes);
+        let assets = objects.iter().filter(|object| object.kind != Kind::Cell).count();
+        let (hash, len) = (ContentHash::of(&bytes), bytes.len() as u32);
+        self.groups.push(StoredGroup { hash, offset, len, assets, blocks, needs: needs.to_vec() });
+        Ok(())
+    }
+}
+
+/// A segment that is on the disk, and in no index yet.
+#[derive(Debug)]
+pub struct WrittenSegment {
+    record: SegmentRecord,
+    groups: Vec<StoredGroup>,
+}
+
+/// What an index says besides where the groups are.
+#[derive(Debug)]
+pub struct Contents<'a> {
+    /// The world's declarations.
+    pub settings: &'a Settings,
+    /// The cells, sorted by place.
+    pub cells: Vec<CellInfo<'a>>,
+    /// The `[[asset]]` entries that a game may request, each with its group.
+    pub roots: Vec<(&'a str, GroupId)>,
+    /// Actors, in all cells.
+    pub actors: u64,
+    /// Triangles, as placed.
+    pub triangles: u64,
+}
+
+/// The one writer of a pack's folder. Nothing that it does shows until [`Self::commit`].
+#[derive(Debug)]
+pub struct PackWriter {
+    folder: PathBuf,
+    readers: File,
+    _exclusive: File,
+}
+
+impl PackWriter {
+    /// Starts to write a new pack, or to update one. Games may keep it mounted meanwhile.
+    pub fn new(folder: &Path) -> Result<Self, PackError> {
+        let unwritable = PackError::unwritable(folder);
+        fs::create_dir_all(folder).map_err(&unwritable)?;
+        let open = |name| File::options().write(true).create(true).truncate(false).open(folder.join(name));
+        let (readers, exclusive) =
+            (open(READERS_LOCK).map_err(&unwritable)?, open(WRITER_LOCK).map_err(&unwritable)?);
+        match exclusive.try_lock() {
+            Ok(()) => Ok(Self { folder: folder.into(), readers, _exclusive: exclusive }),
+            Err(TryLockError::WouldBlock) => Err(PackError::Busy { path: folder.into() }),
+            Err(TryLockError::Error(cause)) => Err(unwritable(cause)),
+        }
+    }
+
+    /// Puts a segment on the disk, unless it is there already and undamaged. Jobs can call this side by side.
+    pub fn write(&self, segment: SegmentWriter) -> Result<WrittenSegment, PackError> {
+        let record = SegmentRecord { hash: ContentHash::of(&segment.bytes), len: segment.bytes.len() as u64 };
+        self.replace(&folder::segment_name(record.hash), &segment.bytes)?;
+        Ok(WrittenSegment { record, groups: segment.groups })
+    }
+
+    /// Switches the pack to `segments` in one step, then deletes the others unless a game has it open.
+    pub fn commit(self, segments: &[WrittenSegment], contents: &Contents<'_>) -> Result<(), PackError> {
+        let index = index_of(segments, contents);
+        index.validate().map_err(PackError::damaged(&self.folder.join(INDEX)))?;
+        let bytes = index.encode();
+        require_size(bytes.len(), || "the world's index".into())?;
+
+        let unwritable = PackError::unwritable(&self.folder);
+        os::sync_folder(&self.folder).map_err(&unwritable)?;
+        self.replace(INDEX, &bytes)?;
+        os::sync_folder(&self.folder).map_err(&unwritable)?;
+        if self.readers.try_lock().is_ok() {
+            self.delete_all_but(&index.segments).map_err(&unwritable)?;
+        }
+        Ok(())
+    }
+
+    fn replace(&self, name: &str, bytes: &[u8]) -> Result<(), PackError> {
+        let path = self.folder.join(name);
+        if fs::read(&path).is_ok_and(|present| present == bytes) {
+            return Ok(());
+        }
+        folder::write_whole(&self.folder, name, bytes).map_err(PackError::unwritable(&path))
+    }
+
+    fn delete_all_but(&self, live: &[SegmentRecord]) -> io::Result<()> {
+        let live: HashSet<_> = live.iter().map(|segment| folder::segment_name(segment.hash)).collect();
+        for entry in fs::read_dir(&self.folder)? {
+            let entry = entry?;
+            if entry
+                .file_name()
+                .to_str()
+                .is_some_and(|name| folder::is_disposable(name) && !live.contains(name))
+            {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
+    let mut totals = Totals { actors: contents.actors, triangles: contents.triangles, ..Totals::zeroed() };
+    let (mut groups, mut blocks, mut needs) = (Vec::new(), Vec::new(), Vec::new());
+    for (segment, written) in (0..).zip(segments) {
+        for group in &written.groups {
+            let StoredGroup { hash, offset, len, .. } = *group;
+            let blocks = Span::append(&mut blocks, group.blocks.iter().copied());
+            let needs = Span::append(&mut needs, group.needs.iter().copied());
+            groups.push(GroupRecord { hash, offset, segment, len, blocks, needs });
+            totals.assets += group.assets as u64;
+        }
+    }
+
+    let (mut cell_layers, mut root_names) = (Vec::new(), Vec::new());
+    let cell = |cell: &CellInfo<'_>| {
+        let layers = Span::append(&mut cell_layers, cell.layers.iter().copied());
+        CellRecord::new(cell.place, cell.bounds, layers, cell.group)
+    };
+    let cells = contents.cells.iter().map(cell).collect();
+    let mut roots: Vec<_> =
+        contents.roots.iter().map(|&(name, group)| (AssetId::named(name), name, group)).collect();
+    roots.sort_unstable();
+    let root = |(id, name, group): (_, &str, _)| RootRecord {
+        id,
+        name: Span::append(&mut root_names, name.bytes()),
+        group,
+        reserved: 0,
+    };
+    let roots = roots.into_iter().map(root).collect();
+
+    let (settings, segments) = (contents.settings.clone(), segments.iter().map(|each| each.record).collect());
+    Index { settings, totals, segments, groups, blocks, needs, cells, cell_layers, roots, root_names }
+}

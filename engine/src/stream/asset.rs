@@ -1,0 +1,92 @@
+//! The host's view of a resident asset.
+
+use std::fmt;
+
+use cellstream_io::Pin;
+
+use super::residency::Residency;
+use crate::pack::model::{LinkIndex, Material, Mesh, Model};
+use crate::pack::{AssetId, GroupId, Kind, Object, VALIDATED};
+
+/// A resident asset, read in place: an `[[asset]]` entry, a file, or a part of a model.
+#[derive(Clone, Copy)]
+pub struct Asset<'a> {
+    residency: &'a Residency,
+    group: GroupId,
+    object: Object<'a>,
+}
+
+impl<'a> Asset<'a> {
+    pub(super) fn find(residency: &'a Residency, id: AssetId) -> Option<Self> {
+        residency.find(id).map(|(group, object)| Self { residency, group, object })
+    }
+
+    /// Its id.
+    pub fn id(&self) -> AssetId {
+        self.object.id
+    }
+
+    /// What it is.
+    pub fn kind(&self) -> Kind {
+        self.object.kind
+    }
+
+    /// An entry's `id` key, a file's path in the world folder, or a model's path with `#` and a part's name.
+    pub fn name(&self) -> &'a str {
+        self.object.name
+    }
+
+    /// The assets that are resident whenever it is.
+    pub fn links(&self) -> &'a [AssetId] {
+        self.object.links
+    }
+
+    /// The mesh, material or image that a model, mesh or material refers to by `link`.
+    pub fn link(&self, link: LinkIndex) -> Option<Self> {
+        Self::find(self.residency, *self.links().get(link.0 as usize)?)
+    }
+
+    /// The asset that holds the bytes, and that events name: an entry's file, or else this asset itself.
+    pub fn content(&self) -> Self {
+        if self.kind() == Kind::Entry { self.link(LinkIndex(0)).unwrap_or(*self) } else { *self }
+    }
+
+    /// The bytes of its content, aligned to 16.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.content().object.bytes
+    }
+
+    /// Those bytes, kept in place across frames and threads, even once the asset is released.
+    ///
+    /// A pin holds the asset's whole group against the budget, so drop it when an upload has ended.
+    pub fn pin(&self) -> Pin {
+        let Self { residency, group, object } = self.content();
+        let whole = residency.pin(group).expect("an asset that can be read is in a ready group");
+        let start = object.bytes.as_ptr().addr() - whole.as_ptr().addr();
+        whole.slice(start..start + object.bytes.len())
+    }
+
+    /// The asset as a model, if it is one.
+    pub fn model(&self) -> Option<Model<'a>> {
+        (self.kind() == Kind::Model).then(|| Model::open(self.object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as a mesh, if it is one.
+    pub fn mesh(&self) -> Option<Mesh<'a>> {
+        (self.kind() == Kind::Mesh).then(|| Mesh::open(self.object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as a material, if it is one.
+    pub fn material(&self) -> Option<Material<'a>> {
+        (self.kind() == Kind::Material).then(|| Material::open(self.object.bytes).expect(VALIDATED))
+    }
+}
+
+impl fmt::Debug for Asset<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Asset")
+            .field("kind", &self.kind())
+            .field("name", &self.name())
+            .finish_non_exhaustive()
+    }
+}

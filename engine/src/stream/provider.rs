@@ -1,0 +1,99 @@
+//! All that streaming knows of a world.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use glam::DVec2;
+
+use crate::pack::{
+    AssetId, Bounds, CellId, CellInfo, GridId, GroupId, GroupInfo, Pack, RootId, RootInfo, Settings,
+};
+
+/// How many of each thing a [`Provider`] has. Ids of each kind count up from zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is a count of what it is named for")]
+pub struct Counts {
+    pub cells: usize,
+    pub groups: usize,
+    pub roots: usize,
+    pub assets: usize,
+}
+
+/// Where cells and their bytes come from. [`Pack`] is one.
+///
+/// Its answers must not change, and must name only ids within its [`Counts`]. Breaking that can make a
+/// world panic or stall. The bytes are not trusted: each group is checked as it loads.
+pub trait Provider: fmt::Debug + Send + Sync {
+    /// The world's grids, layers and components.
+    fn settings(&self) -> &Settings;
+
+    /// How many cells, groups, roots and assets there are.
+    fn counts(&self) -> Counts;
+
+    /// The files that groups are read from, in the order of their ids.
+    fn files(&self) -> Vec<PathBuf>;
+
+    /// A cell's place, layers, bounds and group.
+    fn cell(&self, cell: CellId) -> CellInfo<'_>;
+
+    /// The cells that have no place, because their actors are not spatial.
+    fn placeless_cells(&self) -> Vec<CellId>;
+
+    /// Visits at least each cell of `grid` whose bounds come within `radius` of `centre` in x and z.
+    /// Called for every source in every frame that one moves, so it should not allocate.
+    fn for_each_near(&self, grid: GridId, centre: DVec2, radius: f64, visit: &mut dyn FnMut(CellId, &Bounds));
+
+    /// What a group needs, and where it is stored.
+    fn group(&self, group: GroupId) -> GroupInfo<'_>;
+
+    /// The root with this id, if there is one.
+    fn find_root(&self, id: AssetId) -> Option<RootId>;
+
+    /// A root's name and group.
+    fn root(&self, root: RootId) -> RootInfo<'_>;
+}
+
+impl Provider for Pack {
+    fn settings(&self) -> &Settings {
+        self.settings()
+    }
+
+    fn counts(&self) -> Counts {
+        let assets = self.totals().assets as usize;
+        Counts { cells: self.cells().len(), groups: self.groups().len(), roots: self.roots().len(), assets }
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.segments().map(|(path, _)| path).collect()
+    }
+
+    fn cell(&self, cell: CellId) -> CellInfo<'_> {
+        self.cell(cell)
+    }
+
+    fn placeless_cells(&self) -> Vec<CellId> {
+        self.cells().take_while(|&cell| self.cell(cell).place.is_none()).collect()
+    }
+
+    fn for_each_near(
+        &self,
+        grid: GridId,
+        centre: DVec2,
+        radius: f64,
+        visit: &mut dyn FnMut(CellId, &Bounds),
+    ) {
+        self.for_each_near(grid, centre, radius, visit);
+    }
+
+    fn group(&self, group: GroupId) -> GroupInfo<'_> {
+        self.group(group)
+    }
+
+    fn find_root(&self, id: AssetId) -> Option<RootId> {
+        self.find_root(id)
+    }
+
+    fn root(&self, root: RootId) -> RootInfo<'_> {
+        self.root(root)
+    }
+}

@@ -1,0 +1,194 @@
+//! The groups in memory: who holds them, and which of their objects the host has been told of.
+//!
+//! The host learns of a group after all that it needs, and loses it before any of those. So an asset that
+//! can be found can always follow its links.
+
+use std::collections::BinaryHeap;
+use std::io;
+use std::sync::Arc;
+
+use cellstream_io::{Block, Heap, Pin};
+use foldhash::HashMap;
+
+use super::demand::EXPECTED;
+use super::loader::Lane;
+use super::tally::Tally;
+use super::{Counts, Provider};
+use crate::pack::{AssetId, Group, GroupId, Kind, Object, PackError, VALIDATED};
+
+/// How many groups and assets can be resident before their tables have to grow.
+const EXPECTED_GROUPS: usize = 16 << 10;
+const EXPECTED_ASSETS: usize = 32 << 10;
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Bytes {
+    #[default]
+    Absent,
+    Loading(Lane),
+    Ready(Block),
+    /// It stays so while it is held, and is read again after that.
+    Failed(Arc<PackError>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct GroupState {
+    pub bytes: Bytes,
+    /// It is ready, and so is all that it needs.
+    pub whole: bool,
+    /// How many of its objects the host has been told of, and whether that is all of them.
+    announced: u32,
+    fully_announced: bool,
+    /// It is in the queue of orphans.
+    queued: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Residency {
+    pub heap: Heap,
+    /// By group.
+    pub groups: Vec<GroupState>,
+    pub held: Tally,
+    /// Groups that nothing held when last seen. The highest id comes first, so before all that it needs.
+    orphans: BinaryHeap<GroupId>,
+    /// The group and position of each announced object.
+    assets: HashMap<AssetId, (GroupId, u32)>,
+    /// The announcement under way: each group with how many of its needs are done.
+    path: Vec<(GroupId, usize)>,
+}
+
+impl Residency {
+    pub(super) fn new(budget: usize, provider: &dyn Provider) -> io::Result<Self> {
+        let Counts { groups, assets, .. } = provider.counts();
+        let footprints = (0..groups as u32).map(|group| provider.group(GroupId(group)).shape().footprint());
+        // At most half full, the table clears its tombstones in place and never reallocates.
+        let assets =
+            HashMap::with_capacity_and_hasher(2 * assets.min(EXPECTED_ASSETS) + 2, Default::default());
+        Ok(Self {
+            heap: Heap::partly_touched(budget, footprints.sum(), groups.min(EXPECTED_GROUPS))?,
+            groups: vec![GroupState::default(); groups],
+            held: Tally::new(groups),
+            orphans: BinaryHeap::with_capacity(groups.min(EXPECTED_GROUPS)),
+            assets,
+            path: Vec::with_capacity(groups.min(EXPECTED)),
+        })
+    }
+
+    /// Lets go of a group. What nothing else holds waits for [`Self::retire_next`].
+    pub(super) fn release(&mut self, group: GroupId, provider: &dyn Provider) {
+        self.held.remove(group, provider, |dropped| orphan(dropped, &mut self.groups, &mut self.orphans));
+    }
+
+    /// Records how a load ended.
+    pub(super) fn settle(&mut self, group: GroupId, bytes: Bytes) {
+        self.groups[group.index()].bytes = bytes;
+        if !self.held.contains(group) {
+            orphan(group, &mut self.groups, &mut self.orphans);
+        }
+    }
+
+    pub(super) fn has_orphans(&self) -> bool {
+        !self.orphans.is_empty()
+    }
+
+    /// Frees orphans until one has an asset that the host must hear is gone, and returns that.
+    pub(super) fn retire_next(&mut self) -> Option<AssetId> {
+        while let Some(&group) = self.orphans.peek() {
+            let state = &mut self.groups[group.index()];
+            if self.held.contains(group) {
+                state.queued = false;
+            } else if let Some(last) = state.announced.checked_sub(1) {
+                (state.announced, state.fully_announced) = (last, false);
+                let Object { id, kind, .. } = self.object(group, last).expect(VALIDATED);
+                self.assets.remove(&id);
+                match has_events(kind) {
+                    true => return Some(id),
+                    false => continue,
+                }
+            } else if let Bytes::Ready(block) = std::mem::take(state).bytes {
+                self.heap.free(block);
+            }
+            self.orphans.pop();
+        }
+        None
+    }
+
+    /// Drops the announcement under way. What it has announced stays so.
+    pub(super) fn restart_announcing(&mut self) {
+        self.path.clear();
+    }
+
+    /// Announces the objects of a whole group and of all that it needs, until one has an event.
+    /// Must be called for the same group until it returns `None`, or after a restart.
+    pub(super) fn announce_next(&mut self, group: GroupId, provider: &dyn Provider) -> Option<AssetId> {
+        if self.path.is_empty() && !self.groups[group.index()].fully_announced {
+            self.path.push((group, 0));
+        }
+        while let Some((group, done)) = self.path.last_mut() {
+            let (group, needs) = (*group, &provider.group(*group).needs[*done..]);
+            let next = needs.iter().position(|need| !self.groups[need.index()].fully_announced);
+            *done += next.unwrap_or(needs.len());
+            if let Some(next) = next {
+                self.path.push((needs[next], 0));
+                continue;
+            }
+            let position = self.groups[group.index()].announced;
+            let Some(Object { id, kind, .. }) = self.object(group, position) else {
+                self.groups[group.index()].fully_announced = true;
+                self.path.pop();
+                continue;
+            };
+            self.groups[group.index()].announced += 1;
+            if kind != Kind::Cell {
+                self.assets.insert(id, (group, position));
+            }
+            if has_events(kind) {
+                return Some(id);
+            }
+        }
+        None
+    }
+
+    /// A group's content, if it is ready.
+    pub(super) fn group(&self, group: GroupId) -> Option<Group<'_>> {
+        Some(Group::open(self.heap.bytes(self.block(group)?)?).expect(VALIDATED))
+    }
+
+    /// An announced object and its group.
+    pub(super) fn find(&self, id: AssetId) -> Option<(GroupId, Object<'_>)> {
+        let &(group, position) = self.assets.get(&id)?;
+        Some((group, self.object(group, position)?))
+    }
+
+    pub(super) fn announced(&self) -> impl Iterator<Item = AssetId> {
+        self.assets.keys().copied()
+    }
+
+    pub(super) fn pin(&self, group: GroupId) -> Option<Pin> {
+        self.heap.pin(self.block(group)?)
+    }
+
+    fn object(&self, group: GroupId, position: u32) -> Option<Object<'_>> {
+        self.group(group)?.object(position as usize).ok()
+    }
+
+    fn block(&self, group: GroupId) -> Option<Block> {
+        match self.groups[group.index()].bytes {
+            Bytes::Ready(block) => Some(block),
+            _ => None,
+        }
+    }
+}
+
+fn orphan(group: GroupId, groups: &mut [GroupState], orphans: &mut BinaryHeap<GroupId>) {
+    let state = &mut groups[group.index()];
+    match state.bytes {
+        Bytes::Ready(_) if !std::mem::replace(&mut state.queued, true) => orphans.push(group),
+        Bytes::Failed(_) => state.bytes = Bytes::Absent,
+        _ => {}
+    }
+}
+
+/// An entry only names a file, and a cell has events of its own.
+fn has_events(kind: Kind) -> bool {
+    !matches!(kind, Kind::Entry | Kind::Cell)
+}

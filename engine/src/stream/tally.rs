@@ -1,0 +1,68 @@
+//! Reference counts over the group graph, and the memory that the counted groups take.
+
+use super::Provider;
+use crate::pack::GroupId;
+
+/// A set of groups that is closed under `needs`. A change costs what it adds or removes, and no more.
+#[derive(Debug)]
+pub(super) struct Tally {
+    /// By group: the demands and the counted groups that need it.
+    counts: Vec<u32>,
+    bytes: usize,
+    stack: Vec<GroupId>,
+}
+
+impl Tally {
+    pub(super) fn new(groups: usize) -> Self {
+        Self { counts: vec![0; groups], bytes: 0, stack: Vec::with_capacity(groups.min(1024)) }
+    }
+
+    /// The footprint in the heap of all groups in the set.
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(super) fn contains(&self, group: GroupId) -> bool {
+        self.counts[group.index()] > 0
+    }
+
+    pub(super) fn add(&mut self, group: GroupId, provider: &dyn Provider) {
+        let arrives = |count: &mut u32| std::mem::replace(count, *count + 1) == 0;
+        self.bytes += self.spread(group, provider, arrives, |_| {});
+    }
+
+    /// Undoes an [`Self::add`], and tells `dropped` of each group that leaves the set.
+    pub(super) fn remove(&mut self, group: GroupId, provider: &dyn Provider, dropped: impl FnMut(GroupId)) {
+        let leaves = |count: &mut u32| std::mem::replace(count, *count - 1) == 1;
+        self.bytes -= self.spread(group, provider, leaves, dropped);
+    }
+
+    /// Adds or removes `group` so that `member` becomes `wanted`.
+    pub(super) fn set(&mut self, member: &mut bool, wanted: bool, group: GroupId, provider: &dyn Provider) {
+        match (std::mem::replace(member, wanted), wanted) {
+            (false, true) => self.add(group, provider),
+            (true, false) => self.remove(group, provider, |_| {}),
+            _ => {}
+        }
+    }
+
+    /// Steps the count of `first`, and those of the needs of each group that crosses zero.
+    /// Returns the footprint of the groups that did.
+    fn spread(
+        &mut self,
+        first: GroupId,
+        provider: &dyn Provider,
+        crosses: impl Fn(&mut u32) -> bool,
+        mut crossed: impl FnMut(GroupId),
+    ) -> usize {
+        let mut bytes = 0;
+        self.stack.extend(crosses(&mut self.counts[first.index()]).then_some(first));
+        while let Some(group) = self.stack.pop() {
+            let info = provider.group(group);
+            bytes += info.shape().footprint();
+            crossed(group);
+            self.stack.extend(info.needs.iter().filter(|need| crosses(&mut self.counts[need.index()])));
+        }
+        bytes
+    }
+}

@@ -1,0 +1,77 @@
+//! The settings of a world, and mounting it.
+
+use std::io;
+use std::num::NonZero;
+use std::path::Path;
+use std::time::Duration;
+
+use cellstream_io::Backend;
+use cellstream_jobs::Scheduler;
+
+use super::World;
+use super::pace::{Pace, Pacer};
+use crate::pack::{Pack, PackError};
+use crate::stream::{Options, Provider, Streamer};
+
+/// Why a world cannot start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum MountError {
+    /// The pack cannot be opened.
+    #[error(transparent)]
+    Pack(#[from] PackError),
+    /// The system refused memory, a thread, or the back end that was asked for.
+    #[error("cannot start streaming: {0}")]
+    System(#[from] io::Error),
+}
+
+/// The settings of a [`World`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct WorldBuilder {
+    jobs: Scheduler,
+    options: Options,
+    pace: Pace,
+}
+
+impl WorldBuilder {
+    pub(super) fn new(jobs: &Scheduler) -> Self {
+        let options = Options { budget: 1 << 30, backend: Backend::Auto, batch: 256 };
+        Self { jobs: jobs.clone(), options, pace: Pace::Time(Duration::from_millis(2)) }
+    }
+
+    /// Sets the most bytes that cells and assets may take. The default is 1 GiB.
+    /// They are reserved at once, and touched as far as the pack could fill them.
+    pub fn memory_budget(mut self, bytes: usize) -> Self {
+        self.options.budget = bytes;
+        self
+    }
+
+    /// Sets how files are read. The default is io_uring where it works, and a thread pool elsewhere.
+    pub fn io(mut self, backend: Backend) -> Self {
+        self.options.backend = backend;
+        self
+    }
+
+    /// Sets when [`World::next_event`] stops for the frame. The default is after 2 ms.
+    pub fn pace(self, pace: Pace) -> Self {
+        Self { pace, ..self }
+    }
+
+    /// Sets the most actors in one [`Batch`](crate::Batch). The default is 256.
+    pub fn batch_size(mut self, actors: NonZero<u32>) -> Self {
+        self.options.batch = actors.get();
+        self
+    }
+
+    /// Opens the pack in `folder` and starts a world on it. Nothing loads before the first update.
+    pub fn mount(self, folder: impl AsRef<Path>) -> Result<World, MountError> {
+        self.build(Pack::open(folder)?)
+    }
+
+    /// Starts a world on an open [`Pack`], or on any other provider.
+    pub fn build(self, provider: impl Provider + 'static) -> Result<World, MountError> {
+        let streamer = Streamer::new(Box::new(provider), &self.jobs, self.options)?;
+        Ok(World { streamer, pacer: Pacer::new(self.pace), jobs: self.jobs })
+    }
+}
