@@ -165,7 +165,7 @@ impl Fetcher {
             let open = pass.bytes < WINDOW_BYTES && pass.loads < WINDOW_LOADS && self.loader.has_idle_lane();
             match open.then(|| pass.allocate(heap, info.shape())).flatten() {
                 Some((block, into)) => {
-                    state.bytes = Bytes::Loading(self.loader.start(group, &info, block, into))
+                    state.bytes = Bytes::Loading(self.loader.start(group, &info, block, into));
                 }
                 None => pass.closed = true,
             }

@@ -1,9 +1,28 @@
 //! Imports, partitions and packages worlds for cellstream.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let (world, pack) = (folder.path().join("harbour"), folder.path().join("harbour.pack"));
+//! # std::fs::create_dir(&world)?;
+//! # std::fs::write(world.join("world.toml"), "")?;
+//! let jobs = cellstream::jobs::Scheduler::builder().build()?;
+//! for warning in cellstream_cook::Cooker::new(&jobs).cook(&world, &pack)?.iter() {
+//!     eprintln!("{warning}");
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![forbid(unsafe_code)]
 
+mod cooker;
 mod diagnostic;
+mod import;
 mod model;
+mod package;
+mod partition;
+mod progress;
 mod source;
 
+pub use cooker::{CookError, Cooker};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Place, Report, Severity, Style};
+pub use progress::{Progress, Stage};
 pub use source::table;

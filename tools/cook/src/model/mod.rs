@@ -21,7 +21,7 @@ use draft::Draft;
 pub(crate) use error::ModelError;
 
 /// The default scene of a model file, and the objects that it uses.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct ModelFile {
     /// The nodes that draw something, in the order of the file.
     pub nodes: Vec<Node>,

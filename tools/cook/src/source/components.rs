@@ -2,9 +2,8 @@
 //!
 //! Components are sorted by name. Fields keep the order in which they are declared.
 
-use cellstream::pack::{ComponentSchema, FieldSchema, FieldType, Value};
+use cellstream::pack::{ComponentId, ComponentSchema, FieldSchema, FieldType, Value};
 
-use super::descriptor::ComponentIndex;
 use super::limits::{MAX_COMPONENTS, MAX_FIELDS, MAX_NAME_BYTES};
 use super::names::{Lost, Name, Names};
 use super::table::{Item, Table};
@@ -12,7 +11,7 @@ use crate::diagnostic::{Diagnostics, quoted};
 
 #[derive(Debug)]
 pub(super) struct Components<'d> {
-    names: Names<'d, ComponentIndex>,
+    names: Names<'d, ComponentId>,
     pub schemas: Vec<ComponentSchema>,
     /// For each schema, the places of its fields.
     fields: Vec<Names<'d, usize>>,
@@ -26,7 +25,7 @@ impl<'d> Components<'d> {
     pub(super) fn declare(&mut self, components: Item<'_>, diagnostics: &'d Diagnostics) {
         let mut written = named_entries(components, diagnostics);
         written.sort_by(|(a, _), (b, _)| a.text.cmp(&b.text));
-        for (name, item) in self.names.declare_all(written, MAX_COMPONENTS, ComponentIndex) {
+        for (name, item) in self.names.declare_all(written, MAX_COMPONENTS, ComponentId) {
             let mut names = Names::new(format!("{} field", quoted(&name.text)), diagnostics);
             let mut schema =
                 ComponentSchema { name: name.text, persist: false, replicate: false, fields: Vec::new() };
@@ -55,7 +54,7 @@ impl<'d> Components<'d> {
     }
 
     /// Reads an actor's `components` table.
-    pub(super) fn read(&self, components: Item<'_>) -> Vec<(ComponentIndex, Vec<Value>)> {
+    pub(super) fn read(&self, components: Item<'_>) -> Vec<(ComponentId, Vec<Value>)> {
         let rows = components.table(Table::entries).into_iter().flatten().filter_map(|row| {
             let component = self.names.resolve(row.key(), row.key_location())?;
             Some((component, self.read_row(component, row)))
@@ -65,7 +64,7 @@ impl<'d> Components<'d> {
         rows
     }
 
-    fn read_row(&self, component: ComponentIndex, row: Item<'_>) -> Vec<Value> {
+    fn read_row(&self, component: ComponentId, row: Item<'_>) -> Vec<Value> {
         let (fields, names) = (&self.schemas[component.index()].fields, &self.fields[component.index()]);
         let mut values: Vec<_> = fields.iter().map(|field| Value::zero(field.ty)).collect();
         for item in row.table(Table::entries).into_iter().flatten() {

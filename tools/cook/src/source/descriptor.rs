@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cellstream::pack::{Settings, Value};
+use cellstream::pack::{ComponentId, GridId, LayerId, Settings, Value};
 use glam::{DAffine3, DVec3};
 
 use crate::diagnostic::Location;
@@ -27,13 +27,7 @@ index_type! {
     /// A place in [`Authored::assets`].
     AssetIndex,
     /// A place in [`Authored::models`].
-    ModelIndex,
-    /// A place in [`Settings::grids`].
-    GridIndex,
-    /// A place in [`Settings::layers`].
-    LayerIndex,
-    /// A place in [`Settings::components`].
-    ComponentIndex
+    ModelIndex
 }
 
 /// Everything that a world folder says. No order in it depends on the job count or the file system.
@@ -63,12 +57,12 @@ pub(crate) struct Actor {
     pub references: Vec<ActorIndex>,
     pub soft_references: Vec<String>,
     /// Runtime layers only, sorted and distinct.
-    pub layers: Vec<LayerIndex>,
-    pub grid: GridIndex,
+    pub layers: Vec<LayerId>,
+    pub grid: GridId,
     pub spatial: bool,
     pub tags: Vec<String>,
     /// Sorted by component, each with a value for every field of its schema, in order.
-    pub components: Vec<(ComponentIndex, Vec<Value>)>,
+    pub components: Vec<(ComponentId, Vec<Value>)>,
 }
 
 #[derive(Debug)]

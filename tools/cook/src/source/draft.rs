@@ -3,9 +3,10 @@
 //! A value at fault is reported and replaced by its default, so the actor still exists for others to name.
 
 use cellstream::jobs::Scheduler;
+use cellstream::pack::GridId;
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
-use super::descriptor::{Actor, AssetIndex, GridIndex};
+use super::descriptor::{Actor, AssetIndex};
 use super::files::{Files, read_path};
 use super::limits::{MAX_METRES, MAX_SCALE};
 use super::names::{Lost, Name, Names, distinct};
@@ -23,7 +24,7 @@ pub(super) struct Draft {
     pub mesh: Option<Name>,
     pub references: Vec<Name>,
     pub soft_references: Vec<Name>,
-    pub grid: Option<GridIndex>,
+    pub grid: Option<GridId>,
     pub spatial: Option<bool>,
     pub editor_only: bool,
     pub prefab: Option<(PrefabIndex, Location)>,
@@ -105,7 +106,7 @@ impl DraftReader<'_> {
             references: Vec::new(),
             soft_references: Vec::new(),
             layers: layers.unwrap_or_default(),
-            grid: GridIndex(0),
+            grid: GridId(0),
             spatial: true,
             tags: tags.unwrap_or_default(),
             components: components.unwrap_or_default(),

@@ -1,8 +1,7 @@
 //! Reads the `[[layer]]` tree, and keeps its runtime layers with each after its parent.
 
-use cellstream::pack::{Layer, State};
+use cellstream::pack::{Layer, LayerId, State};
 
-use super::descriptor::LayerIndex;
 use super::limits::MAX_LAYERS;
 use super::names::{Lost, Name, Names, distinct};
 use super::order::{Node, dependencies_first};
@@ -14,7 +13,7 @@ pub(super) struct Layers<'d> {
     /// Each layer's place among those written.
     pub names: Names<'d, usize>,
     /// For each layer written, its place in `runtime`; `None` for an editor layer.
-    cooked: Vec<Option<LayerIndex>>,
+    cooked: Vec<Option<LayerId>>,
     pub runtime: Vec<Layer>,
 }
 
@@ -58,8 +57,8 @@ impl<'d> Layers<'d> {
         for place in dependencies_first(&nodes, "layer", "is its own ancestor", diagnostics) {
             let ((name, layer), parent) = (&written[place], nodes[place].needs.first());
             if layer.kind != Some(Kind::Editor) {
-                let parent = parent.and_then(|&(parent, _)| self.cooked[parent]).map(LayerIndex::index);
-                self.cooked[place] = Some(LayerIndex(self.runtime.len() as u32));
+                let parent = parent.and_then(|&(parent, _)| self.cooked[parent]).map(LayerId::index);
+                self.cooked[place] = Some(LayerId(self.runtime.len() as u32));
                 self.runtime.push(Layer { name: name.text.clone(), parent, initial: layer.initial });
             } else if let Some(&(parent, at)) = parent
                 && let (parent, Written { kind: Some(Kind::Runtime), .. }) = &written[parent]
@@ -74,7 +73,7 @@ impl<'d> Layers<'d> {
     }
 
     /// Reads a list of layers' names, and returns the runtime ones, sorted and distinct.
-    pub(super) fn read(&self, list: Item<'_>) -> Vec<LayerIndex> {
+    pub(super) fn read(&self, list: Item<'_>) -> Vec<LayerId> {
         distinct(list.list(|item| self.cooked[self.names.read(item)?]))
     }
 }

@@ -3,10 +3,11 @@
 //! A child takes its parent's id as a prefix, its transform, its layers and its `editor_only`, and also
 //! its grid and `spatial` unless it has its own. A fault in a prefab is reported for one instance only.
 
+use cellstream::pack::{GridId, LayerId};
 use foldhash::HashSet;
 use glam::{DAffine3, DVec3};
 
-use super::descriptor::{Actor, ActorIndex, GridIndex, LayerIndex};
+use super::descriptor::{Actor, ActorIndex};
 use super::draft::Draft;
 use super::limits::{MAX_METRES, MAX_NAME_BYTES, MAX_SCALE};
 use super::names::{Lost, Name, Names, distinct};
@@ -46,8 +47,8 @@ struct Parent {
     scope: String,
     instance: Option<Location>,
     transform: DAffine3,
-    layers: Vec<LayerIndex>,
-    grid: GridIndex,
+    layers: Vec<LayerId>,
+    grid: GridId,
     spatial: bool,
     editor_only: bool,
     doubtful: bool,
@@ -58,7 +59,7 @@ const WORLD: Parent = Parent {
     instance: None,
     transform: DAffine3::IDENTITY,
     layers: Vec::new(),
-    grid: GridIndex(0),
+    grid: GridId(0),
     spatial: true,
     editor_only: false,
     doubtful: false,

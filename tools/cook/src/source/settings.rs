@@ -1,9 +1,8 @@
 //! Reads `world.toml`, and keeps the names that it declares for actors to use.
 
-use cellstream::pack::{Grid, LayerLogic, Settings};
+use cellstream::pack::{Grid, GridId, LayerLogic, Settings};
 
 use super::components::Components;
-use super::descriptor::GridIndex;
 use super::layers::Layers;
 use super::limits::{MAX_METRES, MIN_CELL_SIZE};
 use super::names::{Lost, Name, Names};
@@ -17,7 +16,7 @@ pub(super) struct Declared<'d> {
     name: String,
     layer_logic: LayerLogic,
     grids: Vec<Grid>,
-    pub grid_names: Names<'d, GridIndex>,
+    pub grid_names: Names<'d, GridId>,
     pub layers: Layers<'d>,
     pub components: Components<'d>,
 }
@@ -69,9 +68,9 @@ impl<'d> Declared<'d> {
             top.optional("layer_logic").and_then(|item| item.choice(LOGICS)).unwrap_or_default();
 
         let grids = top.optional("grid").map(|item| item.tables(read_grid)).unwrap_or_default();
-        let grids = self.grid_names.declare_all(grids, Settings::MAX_GRIDS, GridIndex);
+        let grids = self.grid_names.declare_all(grids, Settings::MAX_GRIDS, GridId);
         if grids.is_empty() {
-            self.grid_names.declare(&self.grids[0].name, top.location(), GridIndex(0));
+            self.grid_names.declare(&self.grids[0].name, top.location(), GridId(0));
         } else {
             self.grids = grids.into_iter().map(|(_, grid)| grid).collect();
         }

@@ -1,9 +1,9 @@
 //! Expanding prefabs, and refusing to.
 
+use cellstream::pack::{GridId, LayerId};
 use glam::DVec3;
 
 use super::{Folder, read};
-use crate::source::{GridIndex, LayerIndex};
 
 const TWO_MILLS: (&str, &str) =
     ("actors/a.toml", "actor = [{ id = 'east', prefab = 'mill' },\n{ id = 'west', prefab = 'mill' }]");
@@ -45,8 +45,8 @@ fn children_add_layers_and_inherit_what_they_leave_out() {
         read(&[("world.toml", settings), ("actors/a.toml", actors), ("prefabs/mill.toml", mill)]).says(&[]);
     assert_eq!(world.ids(), ["m", "m/plain", "m/own"]);
     let streaming = |id| (world.actor(id).layers.clone(), world.actor(id).grid, world.actor(id).spatial);
-    assert_eq!(streaming("m/plain"), (vec![LayerIndex(1)], GridIndex(1), false));
-    assert_eq!(streaming("m/own"), (vec![LayerIndex(0), LayerIndex(1)], GridIndex(0), true));
+    assert_eq!(streaming("m/plain"), (vec![LayerId(1)], GridId(1), false));
+    assert_eq!(streaming("m/own"), (vec![LayerId(0), LayerId(1)], GridId(0), true));
 }
 
 #[test]

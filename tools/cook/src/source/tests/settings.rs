@@ -1,9 +1,8 @@
 //! What `world.toml` declares.
 
-use cellstream::pack::{Layer, LayerLogic, Settings, State, Value};
+use cellstream::pack::{ComponentId, Layer, LayerId, LayerLogic, Settings, State, Value};
 
 use super::read;
-use crate::source::{ComponentIndex, LayerIndex};
 
 const DOOR: &str = "[component.door]\npersist = true\nfields = { open = 'bool', hp = 'f32', age = 'u32' }\n";
 
@@ -48,7 +47,7 @@ fn layers_follow_their_parents_and_editor_layers_are_dropped() {
     let town = Layer { name: "town".into(), parent: None, initial: State::Loaded };
     let market = Layer { name: "market".into(), parent: Some(0), initial: State::Unloaded };
     assert_eq!(world.settings.layers, [town, market]);
-    assert_eq!(world.actors[0].layers, [LayerIndex(0), LayerIndex(1)]);
+    assert_eq!(world.actors[0].layers, [LayerId(0), LayerId(1)]);
 }
 
 #[test]
@@ -76,7 +75,7 @@ fn fields_keep_their_declared_order_and_default_to_zero() {
     let world = read(&[("world.toml", &text), ("actors/a.toml", actor)]).says(&[]);
     let big = vec![Value::U64(u64::MAX), Value::String(String::new())];
     let door = vec![Value::Bool(true), Value::F32(100.0), Value::U32(0)];
-    assert_eq!(world.actors[0].components, [(ComponentIndex(0), big), (ComponentIndex(1), door)]);
+    assert_eq!(world.actors[0].components, [(ComponentId(0), big), (ComponentId(1), door)]);
     assert!(world.settings.components[1].persist && !world.settings.components[1].replicate);
 }
 

@@ -1,0 +1,101 @@
+//! Packaging: objects go into groups, and groups and cells into segments.
+
+mod graph;
+mod grouping;
+mod objects;
+mod root_sets;
+mod roots;
+mod segments;
+mod write;
+
+use cellstream::pack::GroupId;
+use cellstream::pack::write::MAX_GROUP_BYTES;
+
+use crate::diagnostic::{Diagnostics, Location, quoted};
+use crate::import::Imported;
+use crate::partition::Cell;
+use crate::source::{Actor, AssetIndex};
+use grouping::Grouping;
+use objects::Objects;
+
+/// Which assets go into a pack.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    /// Whether debug links are followed.
+    pub debug: bool,
+    /// The root assets to keep, if not all.
+    pub roots: Option<Vec<String>>,
+}
+
+/// A pack that is decided in full, and not yet written.
+///
+/// The groups of assets come first, then one for each cell. Cells are not roots of the grouping: whatever
+/// an actor names is. So moving an actor changes two cells and no other group.
+#[derive(Debug)]
+pub(crate) struct Plan<'a> {
+    world: &'a Imported,
+    cells: &'a [Cell],
+    objects: Objects<'a>,
+    grouping: Grouping,
+    requestable: Vec<AssetIndex>,
+}
+
+impl<'a> Plan<'a> {
+    /// `at` stands for the world as a whole.
+    pub(crate) fn new(
+        world: &'a Imported,
+        cells: &'a [Cell],
+        selection: &Selection,
+        diagnostics: &Diagnostics,
+        at: Location,
+    ) -> Self {
+        let objects = Objects::new(world, selection.debug, diagnostics);
+        let requestable =
+            roots::requestable(world, selection.roots.as_deref(), selection.debug, (diagnostics, at));
+        let mut is_root = vec![false; objects.list.len()];
+        let named = world.actors.iter().flat_map(|actor| named_by(actor, &objects));
+        named
+            .chain(requestable.iter().map(|&asset| objects.entry(asset)))
+            .for_each(|root| is_root[root as usize] = true);
+        let mut roots: Vec<_> =
+            (0..is_root.len() as u32).filter(|&object| is_root[object as usize]).collect();
+        roots.sort_unstable_by_key(|&root| (&objects.get(root).name, objects.get(root).kind));
+
+        let plan =
+            Self { world, cells, grouping: Grouping::new(&objects.links, &roots), objects, requestable };
+        plan.refuse_large_groups(diagnostics);
+        plan
+    }
+
+    fn asset_groups(&self) -> impl ExactSizeIterator<Item = GroupId> + use<> {
+        (0..self.grouping.members.len() as u32).map(GroupId)
+    }
+
+    fn members(&self, group: GroupId) -> impl Iterator<Item = &objects::Object<'a>> {
+        self.grouping.members.links(group.0).iter().map(|&object| self.objects.get(object))
+    }
+
+    fn weight(&self, group: GroupId) -> u64 {
+        self.members(group).map(objects::Object::weight).sum()
+    }
+
+    fn refuse_large_groups(&self, diagnostics: &Diagnostics) {
+        for group in self.asset_groups().filter(|&group| self.weight(group) > MAX_GROUP_BYTES) {
+            let largest =
+                self.members(group).max_by_key(|object| object.weight()).expect("a group has members");
+            let (name, bytes, limit) = (quoted(&largest.name), self.weight(group), MAX_GROUP_BYTES >> 30);
+            diagnostics
+                .error(largest.origin, format!("{name} and what always loads with it take {bytes} bytes, over the limit of {limit} GiB"))
+                .help("turn some `links` into `streaming_links`, or mark some of those assets as roots");
+        }
+    }
+}
+
+/// The objects that an actor links to.
+fn named_by(actor: &Actor, objects: &Objects<'_>) -> impl Iterator<Item = u32> {
+    actor
+        .model
+        .map(|model| objects.model(model))
+        .into_iter()
+        .chain(actor.assets.iter().map(|&asset| objects.entry(asset)))
+}

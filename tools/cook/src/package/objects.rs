@@ -1,0 +1,196 @@
+//! The object graph of a world: an object for each entry, file, image, material, mesh and model.
+
+use std::borrow::Cow;
+use std::path::{Component, Path};
+
+use cellstream::pack::model::{Instance, LinkIndex, ModelDescription};
+use cellstream::pack::{AssetId, Kind};
+use foldhash::HashMap;
+
+use super::graph::Graph;
+use crate::diagnostic::{Diagnostics, Location, quoted};
+use crate::import::{Imported, Placeable};
+use crate::model::{Image, ModelFile};
+use crate::source::{AssetIndex, ModelIndex, NamedFile};
+
+#[derive(Debug)]
+pub(super) enum Content<'a> {
+    Bytes(Cow<'a, [u8]>),
+    /// It is read when its segment is written.
+    File {
+        path: &'a Path,
+        len: u64,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Object<'a> {
+    pub id: AssetId,
+    pub kind: Kind,
+    pub name: Cow<'a, str>,
+    pub content: Content<'a>,
+    /// The first place that names it, or its model.
+    pub origin: Location,
+}
+
+impl Object<'_> {
+    /// About what it adds to its group, in bytes.
+    pub(super) fn weight(&self) -> u64 {
+        let content = match &self.content {
+            Content::Bytes(bytes) => bytes.len() as u64,
+            Content::File { len, .. } => *len,
+        };
+        content + self.name.len() as u64 + 64
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Objects<'a> {
+    pub list: Vec<Object<'a>>,
+    pub links: Graph,
+    /// The object of the first `[[asset]]` entry, and of the first model. The others follow in order.
+    first_entry: u32,
+    first_model: u32,
+    files: HashMap<String, u32>,
+}
+
+impl<'a> Objects<'a> {
+    pub(super) fn new(world: &'a Imported, debug: bool, diagnostics: &Diagnostics) -> Self {
+        let mut objects = Self {
+            list: Vec::new(),
+            links: Graph::new(),
+            first_entry: 0,
+            first_model: 0,
+            files: HashMap::default(),
+        };
+        let meshes: Vec<_> = world
+            .files
+            .iter()
+            .map(|(file, content)| objects.add_parts(file, content, &world.folder))
+            .collect();
+        objects.first_model = objects.list.len() as u32;
+        for model in &world.models {
+            objects.add_model(model, meshes[model.file], world.files[model.file].0.origin);
+        }
+
+        let file_of =
+            |file: &'a NamedFile| objects.file(Kind::File, &file.name, &file.path, file.len, file.origin);
+        let files: Vec<_> = world.assets.iter().map(|asset| &asset.file).map(file_of).collect();
+        objects.first_entry = objects.list.len() as u32;
+        for (asset, file) in world.assets.iter().zip(files) {
+            let linked = asset.links.iter().chain(asset.debug_links.iter().filter(|_| debug));
+            let links: Vec<_> = std::iter::once(file).chain(linked.map(|&to| objects.entry(to))).collect();
+            objects.add(Kind::Entry, &asset.id, Content::Bytes(Cow::default()), links, asset.file.origin);
+        }
+        objects.refuse_colliding_ids(diagnostics);
+        objects
+    }
+
+    pub(super) fn entry(&self, asset: AssetIndex) -> u32 {
+        self.first_entry + asset.0
+    }
+
+    pub(super) fn model(&self, model: ModelIndex) -> u32 {
+        self.first_model + model.0
+    }
+
+    pub(super) fn get(&self, object: u32) -> &Object<'a> {
+        &self.list[object as usize]
+    }
+
+    fn add(
+        &mut self,
+        kind: Kind,
+        name: impl Into<Cow<'a, str>>,
+        content: Content<'a>,
+        links: impl IntoIterator<Item = u32>,
+        origin: Location,
+    ) -> u32 {
+        let name = name.into();
+        self.list.push(Object { id: AssetId::of(kind, &name), kind, name, content, origin });
+        self.links.push(links);
+        self.list.len() as u32 - 1
+    }
+
+    /// One object for a file, however many entries and materials name it.
+    fn file(&mut self, kind: Kind, name: &str, path: &'a Path, len: u64, origin: Location) -> u32 {
+        if let Some(&known) = self.files.get(name) {
+            return known;
+        }
+        let object = self.add(kind, name.to_owned(), Content::File { path, len }, [], origin);
+        self.files.insert(name.into(), object);
+        object
+    }
+
+    /// Adds the images, materials and meshes of a model file, and returns the object of its first mesh.
+    fn add_parts(&mut self, file: &NamedFile, content: &'a ModelFile, folder: &Path) -> u32 {
+        let part = |kind, sort: &str, name: &str, bytes: &'a [u8], links: Vec<u32>, to: &mut Self| {
+            to.add(
+                kind,
+                format!("{}#{sort}/{name}", file.name),
+                Content::Bytes(bytes.into()),
+                links,
+                file.origin,
+            )
+        };
+        let images = Vec::from_iter(content.images.iter().map(|image| match image {
+            Image::File { path, len } => {
+                self.file(Kind::Image, &name_within(folder, path), path, *len, file.origin)
+            }
+            Image::Embedded { name, bytes } => part(Kind::Image, "image", name, bytes, Vec::new(), self),
+        }));
+        let materials = Vec::from_iter(content.materials.iter().map(|material| {
+            let links = material.images.iter().map(|&image| images[image]).collect();
+            part(Kind::Material, "material", &material.name, &material.bytes, links, self)
+        }));
+        let first_mesh = self.list.len() as u32;
+        for mesh in &content.meshes {
+            let links = mesh.materials.iter().map(|&material| materials[material]).collect();
+            part(Kind::Mesh, "mesh", &mesh.name, &mesh.bytes, links, self);
+        }
+        first_mesh
+    }
+
+    fn add_model(&mut self, model: &'a Placeable, first_mesh: u32, origin: Location) {
+        let mut meshes: Vec<_> = model.instances.iter().map(|&(mesh, _)| mesh).collect();
+        meshes.sort_unstable();
+        meshes.dedup();
+        let instances = model.instances.iter().map(|&(mesh, transform)| Instance {
+            transform: transform.into(),
+            mesh: LinkIndex(meshes.partition_point(|&linked| linked < mesh) as u32),
+        });
+        let bytes = ModelDescription { bounds: model.bounds, instances: instances.collect() }.encode();
+        let links = meshes.iter().map(|&mesh| first_mesh + mesh as u32);
+        self.add(Kind::Model, &model.name, Content::Bytes(bytes.into()), links, origin);
+    }
+
+    fn refuse_colliding_ids(&self, diagnostics: &Diagnostics) {
+        let mut seen = HashMap::default();
+        for object in &self.list {
+            // Two entries of one name have been reported as such.
+            let first = seen
+                .insert(object.id, object)
+                .filter(|first| first.kind != Kind::Entry || first.name != object.name);
+            if let Some(first) = first {
+                let (one, other) = (quoted(&first.name), quoted(&object.name));
+                diagnostics
+                    .error(object.origin, format!("the names {one} and {other} have the same hash"))
+                    .also(first.origin, "the other is here")
+                    .help("rename one of them");
+            }
+        }
+    }
+}
+
+/// The name that the world's own files would give to `path`.
+fn name_within(folder: &Path, path: &Path) -> String {
+    let mut parts = Vec::new();
+    for part in
+        path.strip_prefix(folder).unwrap_or(path).components().filter(|&part| part != Component::CurDir)
+    {
+        if part != Component::ParentDir || parts.pop_if(|last| *last != Component::ParentDir).is_none() {
+            parts.push(part);
+        }
+    }
+    parts.iter().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}

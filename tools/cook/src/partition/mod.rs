@@ -1,0 +1,84 @@
+//! Streaming generation: actors become clusters, and clusters go into cells of the loose grid.
+
+mod cluster;
+
+use cellstream::jobs::Scheduler;
+use cellstream::pack::{ActorId, Bounds, CellPlace, LayerId};
+use glam::DVec3;
+
+use crate::diagnostic::{Diagnostics, quoted};
+use crate::import::Imported;
+use crate::source::{Actor, ActorIndex};
+
+/// How far from the origin an actor's bounds may reach, in metres.
+const MAX_REACH: f64 = 1e10;
+
+/// The actors that share a place and a set of layers.
+#[derive(Debug)]
+pub(crate) struct Cell {
+    pub place: Option<CellPlace>,
+    pub layers: Vec<LayerId>,
+    pub bounds: Bounds,
+    pub actors: Vec<ActorIndex>,
+}
+
+/// The world's cells, sorted by place and then by layers.
+pub(crate) fn partition(world: &Imported, jobs: &Scheduler, diagnostics: &Diagnostics) -> Vec<Cell> {
+    let actors = &world.actors;
+    let (bounds, leaders) =
+        (jobs.map(actors, |actor| bounds_of(actor, world, diagnostics)), cluster::leaders(actors));
+    let mut cluster_bounds = vec![Bounds::EMPTY; actors.len()];
+    for (leader, &own) in leaders.iter().zip(&bounds) {
+        cluster_bounds[leader.index()] = cluster_bounds[leader.index()].union(own);
+    }
+
+    let all: Vec<_> = (0..actors.len() as u32).map(ActorIndex).collect();
+    let mut homes = jobs.map(&all, |&index| {
+        let (actor, cluster) = (&actors[index.index()], &cluster_bounds[leaders[index.index()].index()]);
+        let place = actor.spatial.then(|| CellPlace::of(cluster, actor.grid, &world.settings));
+        (place, &actor.layers[..], index)
+    });
+    jobs.join(|_| homes.sort_unstable(), |_| refuse_colliding_ids(actors, jobs, diagnostics));
+
+    let cells: Vec<_> = homes.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)).collect();
+    jobs.map(&cells, |members| Cell {
+        place: members[0].0,
+        layers: members[0].1.to_vec(),
+        bounds: members.iter().map(|member| bounds[member.2.index()]).collect(),
+        actors: members.iter().map(|member| member.2).collect(),
+    })
+}
+
+fn bounds_of(actor: &Actor, world: &Imported, diagnostics: &Diagnostics) -> Bounds {
+    let drawn =
+        actor.model.map(|model| world.models[model.index()].bounds).filter(|bounds| !bounds.is_empty());
+    let own = actor.extent.map(|extent| Bounds::around(DVec3::ZERO, extent)).or(drawn);
+    let bounds = own.unwrap_or(Bounds::point(DVec3::ZERO)).transformed(&actor.transform);
+    if [bounds.min, bounds.max].iter().all(|corner| corner.abs().cmple(DVec3::splat(MAX_REACH)).all()) {
+        return bounds;
+    }
+    diagnostics
+        .error(
+            actor.origin,
+            format!("the bounds of {} reach past the limit of {MAX_REACH:e} m", quoted(&actor.id)),
+        )
+        .help("check its scale, and the units of its model");
+    Bounds::point(DVec3::ZERO)
+}
+
+fn refuse_colliding_ids(actors: &[Actor], jobs: &Scheduler, diagnostics: &Diagnostics) {
+    let mut ids: Vec<_> =
+        jobs.map(actors, |actor| ActorId::named(&actor.id)).into_iter().zip(actors).collect();
+    ids.sort_by_key(|&(id, _)| id);
+    for [(id, one), (next, other)] in ids.array_windows() {
+        if id == next && one.id != other.id {
+            diagnostics
+                .error(
+                    other.origin,
+                    format!("the ids {} and {} have the same hash", quoted(&one.id), quoted(&other.id)),
+                )
+                .also(one.origin, "the other is here")
+                .help("rename one of them");
+        }
+    }
+}
