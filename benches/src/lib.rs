@@ -1,1 +1,6 @@
-//! Workloads shared by the scoreboard and the criterion benchmarks.
+//! The workloads that the scoreboard and the criterion benchmarks share. `docs/performance.md` has the method.
+
+pub mod contest;
+pub mod inputs;
+pub mod os;
+pub mod rows;

@@ -1,4 +1,34 @@
 //! Open-world streaming for custom game engines.
+//!
+//! Its goals, in order:
+//!
+//! 1. **Never wrong.** Every byte is checked as it loads, and no file can make the API unsound.
+//! 2. **Never a hitch.** A frame does not wait for the disk, does not allocate, and takes events only for
+//!    as long as the host allows.
+//! 3. **The host stays in charge.** There are no globals, callbacks or hidden copies.
+//!
+//! ```no_run
+//! use cellstream::{Event, Source, World, jobs::Scheduler};
+//!
+//! let jobs = Scheduler::builder().build()?;
+//! let mut world = World::builder(&jobs).memory_budget(512 << 20).mount("harbour.pack")?;
+//! let player = world.add_source(Source::at([120.0, 0.0, -40.0]))?;
+//!
+//! // Once a frame:
+//! world.move_source(player, [121.5, 0.0, -40.0])?;
+//! world.update(std::time::Duration::from_millis(16));
+//! while let Some(event) = world.next_event() {
+//!     if let Event::Arrived(batch) = event {
+//!         for actor in world.actors(batch).iter() {
+//!             println!("{} is at {}", actor.name(), actor.position());
+//!         }
+//!     }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`World`] and [`Event`]. [`entity`] reads actors, [`Asset`] and [`pack::model`] read what they
+//! draw, and the crate `cellstream-cook` makes packs.
 #![forbid(unsafe_code)]
 
 pub mod entity;
@@ -16,3 +46,7 @@ pub use stream::{
     Subject, Swap,
 };
 pub use world::{MountError, NotARoot, Pace, World, WorldBuilder};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -1,0 +1,92 @@
+//! The worlds that benchmarks run on. They are kept beside the build, on a real file system.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use cellstream::jobs::Scheduler;
+use cellstream_cook::Cooker;
+use fastrand::Rng;
+
+use crate::os;
+
+const ACTORS_IN_CELL: usize = 25;
+const KINDS: usize = 200;
+
+/// The folder called `name`, which `generate` fills unless an earlier run has.
+pub fn cached(name: &str, generate: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let build = env::var_os("CARGO_TARGET_DIR").map_or(project().join("target"), PathBuf::from);
+    let folder = build.join("bench-inputs").join(name);
+    if !folder.exists() {
+        eprintln!("generating `{name}`");
+        let unfinished = folder.with_extension("unfinished");
+        fs::create_dir_all(&unfinished)?;
+        generate(&unfinished)?;
+        fs::rename(unfinished, &folder)?;
+        os::flush_all();
+    }
+    Ok(folder)
+}
+
+fn project() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+/// The pack of a world, cooked anew if this program has been built since.
+pub fn cooked(world: &Path) -> Result<PathBuf> {
+    let (pack, stamp) = (world.with_extension("pack"), world.with_extension("cooked"));
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    if modified(&stamp) < modified(&env::current_exe()?) {
+        Cooker::new(&Scheduler::builder().build()?).cook(world, &pack)?;
+        fs::write(stamp, "cooked")?;
+        os::flush_all();
+    }
+    Ok(pack)
+}
+
+/// A map of the game 0 A.D., with noise in files of the real sizes. Its loose files are under `files`.
+pub fn real_map() -> Result<PathBuf> {
+    cached("map", |folder| {
+        let script = project().join("../shared/checks/zeroad.py");
+        ensure!(script.exists(), "the 0 A.D. map comes from `../shared`, which is not there");
+        let status = Command::new("python3").arg(script).arg(folder).stdout(Stdio::null()).status();
+        ensure!(status.context("cannot run python3")?.success(), "the map's generator failed");
+        Ok(())
+    })
+}
+
+/// A square world around the origin with about this many actors, 25 to a cell, which share 200 small assets.
+/// A smaller one is exactly the middle of a larger.
+pub fn plain(actors: usize) -> Result<PathBuf> {
+    cached(&format!("plain-{actors}"), |folder| {
+        ["actors", "assets", "kinds"].iter().try_for_each(|part| fs::create_dir_all(folder.join(part)))?;
+        fs::write(folder.join("world.toml"), "[component.health]\nfields = { hp = 'f32' }\n")?;
+        let mut assets = String::new();
+        for kind in 0..KINDS {
+            let mut bytes = vec![0; 2000 + 100 * kind];
+            Rng::with_seed(kind as u64).fill(&mut bytes);
+            fs::write(folder.join(format!("kinds/{kind}")), bytes)?;
+            writeln!(assets, "[[asset]]\nid = 'kind{kind}'\nfile = 'kinds/{kind}'")?;
+        }
+        fs::write(folder.join("assets/kinds.toml"), assets)?;
+
+        let half = ((actors / ACTORS_IN_CELL) as f64).sqrt().round() as i32 / 2;
+        for z in -half..half {
+            let mut row = String::new();
+            (-half..half).try_for_each(|x| write_cell(&mut row, x, z))?;
+            fs::write(folder.join(format!("actors/row{z}.toml")), row)?;
+        }
+        Ok(())
+    })
+}
+
+fn write_cell(text: &mut String, x: i32, z: i32) -> std::fmt::Result {
+    let mut rng = Rng::with_seed((i64::from(x) << 32 | i64::from(z as u32)) as u64);
+    (0..ACTORS_IN_CELL).try_for_each(|nth| {
+        let [east, south] = [x, z].map(|cell| (f64::from(cell) + rng.f64() * 0.99) * 64.0);
+        writeln!(text, "[[actor]]\nid = '{x},{z}/{nth}'\nposition = [{east:.2}, 0, {south:.2}]")?;
+        writeln!(text, "assets = ['kind{}']\ncomponents.health.hp = {}", rng.usize(..KINDS), rng.u8(..))
+    })
+}

@@ -1,0 +1,25 @@
+//! What the benchmarks ask of Linux.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rustix::fs::{Advice, fadvise};
+
+/// Drops a file from the page cache, so that the next read of it goes to the device.
+pub fn evict(path: &Path) -> Result<()> {
+    Ok(fadvise(File::open(path)?, 0, None, Advice::DontNeed)?)
+}
+
+/// Writes out every dirty page. Those cannot be evicted, and writing them would disturb a measurement.
+pub fn flush_all() {
+    rustix::fs::sync();
+}
+
+/// The most memory that this process has had resident, in bytes.
+pub fn peak_memory() -> Result<u64> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let line =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak in the status")?;
+    Ok(line.trim_end_matches("kB").trim().parse::<u64>()? << 10)
+}
