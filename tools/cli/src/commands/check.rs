@@ -1,0 +1,61 @@
+//! `cellstream check`.
+
+use std::path::PathBuf;
+
+use cellstream_cook::{CookError, Cooker, Diagnostic, Diagnostics, Severity};
+use serde::Serialize;
+
+use crate::console::{Format, Outcome, counted, tell};
+use crate::error::{Error, Result};
+use crate::options::Threads;
+use crate::progress;
+
+/// Report every mistake in a world, each with its file and line
+///
+/// It does all of a cook but the writing, so models are imported too. Warnings alone leave the status 0.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Check {
+    /// A folder with a world.toml, or a .gltf, .glb or .obj file
+    world: PathBuf,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Check {
+    pub(super) fn run(self, format: Format) -> Result {
+        let jobs = self.threads.for_batch()?;
+        let checked = Cooker::new(&jobs).on_progress(progress::of_cook()).check(&self.world);
+        let diagnostics = match checked {
+            Ok(diagnostics) | Err(CookError::Authoring(diagnostics)) => diagnostics,
+            Err(other) => return Err(other.into()),
+        };
+        if !diagnostics.has_errors() {
+            tell::diagnostics(&diagnostics);
+        }
+        format.print(&Findings::of(&diagnostics))?;
+        if diagnostics.has_errors() { Err(Error::Mistakes(diagnostics)) } else { Ok(()) }
+    }
+}
+
+#[derive(Debug, Serialize)]
+struct Findings {
+    errors: usize,
+    warnings: usize,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Findings {
+    fn of(all: &Diagnostics) -> Self {
+        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| all.count(severity));
+        Self { errors, warnings, diagnostics: all.iter().collect() }
+    }
+}
+
+impl Outcome for Findings {
+    /// A failure has its own last word.
+    fn lines(&self) -> Vec<String> {
+        Vec::from_iter(
+            (self.errors == 0).then(|| format!("no mistakes, {}", counted(self.warnings, "warning"))),
+        )
+    }
+}

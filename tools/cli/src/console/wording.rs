@@ -1,0 +1,52 @@
+//! Counts, sizes and names as people read them.
+
+use std::fmt::Display;
+
+use bytesize::ByteSize;
+use indicatif::HumanCount;
+
+/// The most names in a [`sample`].
+const SAMPLED: usize = 6;
+
+/// One line of a two-column table.
+pub(crate) fn row(label: &str, value: impl Display) -> String {
+    format!("{label:<14}{value}")
+}
+
+/// Such as `1 cell` or `1,024 cells`.
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{} {noun}s", HumanCount(count)),
+    }
+}
+
+/// Such as `1.5 MiB`.
+pub(crate) fn size(bytes: impl TryInto<u64>) -> impl Display {
+    ByteSize(bytes.try_into().unwrap_or(u64::MAX))
+}
+
+/// The first few of `names`, and how many are left out.
+pub(crate) fn sample(names: impl IntoIterator<Item: Display, IntoIter: ExactSizeIterator>) -> String {
+    let mut names = names.into_iter();
+    let first: Vec<_> = names.by_ref().take(SAMPLED).map(|name| name.to_string()).collect();
+    match names.len() {
+        _ if first.is_empty() => "none".into(),
+        0 => first.join(", "),
+        more => format!("{} and {} more", first.join(", "), HumanCount(more as u64)),
+    }
+}
+
+/// Escapes the characters that move a terminal's cursor or reorder its text.
+/// The escapes are JSON's, so a line of JSON keeps its value.
+pub(super) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}

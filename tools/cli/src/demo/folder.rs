@@ -1,0 +1,114 @@
+//! Where the demo works. In a folder of the user's it replaces only what an earlier demo left there.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::error::{Error, Result};
+
+const WORLD: &str = "world";
+const PACK: &str = "pack";
+const RECEIPT: &str = "demo-files.json";
+
+#[derive(Debug)]
+pub(crate) enum Folder {
+    /// Removed when dropped.
+    Temporary(TempDir),
+    Kept(PathBuf),
+}
+
+/// What a demo has written.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Receipt {
+    /// The CRC-32 of each file, by its path in the folder.
+    written_by_demo: HashMap<PathBuf, u32>,
+}
+
+impl Folder {
+    pub(crate) fn temporary() -> Result<Self> {
+        let folder = TempDir::with_prefix("cellstream-demo-");
+        folder.map(Self::Temporary).map_err(Error::file(&std::env::temp_dir()))
+    }
+
+    /// Clears away an earlier demo, or refuses if anything else is in the way.
+    pub(crate) fn kept(root: PathBuf) -> Result<Self> {
+        fs::create_dir_all(&root).map_err(Error::file(&root))?;
+        let (receipt, files) = (Receipt::read(&root)?, files_in(&root)?);
+        for file in &files {
+            let Some(&written) = receipt.written_by_demo.get(file) else {
+                return Err(Error::InTheWay(root.join(file)));
+            };
+            if checksum(&root.join(file))? != written {
+                return Err(Error::InTheWay(root.join(file)));
+            }
+        }
+        for path in files.iter().map(|file| root.join(file)) {
+            fs::remove_file(&path).map_err(Error::file(&path))?;
+        }
+        Ok(Self::Kept(root))
+    }
+
+    /// Has `write` make the world and the pack, at the paths that it is given in that order.
+    pub(crate) fn fill<T>(&self, write: impl FnOnce(&Path, &Path) -> Result<T>) -> Result<T> {
+        let written = write(&self.root().join(WORLD), &self.pack())?;
+        if let Self::Kept(root) = self {
+            Receipt::write(root)?;
+        }
+        Ok(written)
+    }
+
+    pub(crate) fn pack(&self) -> PathBuf {
+        self.root().join(PACK)
+    }
+
+    fn root(&self) -> &Path {
+        match self {
+            Self::Temporary(folder) => folder.path(),
+            Self::Kept(root) => root,
+        }
+    }
+}
+
+impl Receipt {
+    fn read(root: &Path) -> Result<Self> {
+        let path = root.join(RECEIPT);
+        match fs::read(&path) {
+            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|_| Error::InTheWay(path)),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            Err(cause) => Err(Error::File { path, cause }),
+        }
+    }
+
+    fn write(root: &Path) -> Result {
+        let entry = |file| checksum(&root.join(&file)).map(|sum| (file, sum));
+        let receipt =
+            Self { written_by_demo: files_in(root)?.into_iter().map(entry).collect::<Result<_>>()? };
+        let path = root.join(RECEIPT);
+        let bytes = serde_json::to_vec(&receipt).map_err(Into::into);
+        bytes.and_then(|bytes| fs::write(&path, bytes)).map_err(Error::file(&path))
+    }
+}
+
+/// All but the folders in the world and the pack, by their paths in `root`. Links are not followed.
+fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    let is_ours =
+        |name: &std::ffi::OsStr| name.eq_ignore_ascii_case(WORLD) || name.eq_ignore_ascii_case(PACK);
+    let walk = WalkDir::new(root).min_depth(1).into_iter();
+    for entry in walk.filter_entry(|entry| entry.depth() > 1 || is_ours(entry.file_name())) {
+        let entry = entry.map_err(|error| Error::file(root)(error.into()))?;
+        if !entry.file_type().is_dir() {
+            files.extend(entry.path().strip_prefix(root).map(PathBuf::from));
+        }
+    }
+    Ok(files)
+}
+
+fn checksum(path: &Path) -> Result<u32> {
+    fs::read(path).map(|bytes| crc32fast::hash(&bytes)).map_err(Error::file(path))
+}

@@ -1,0 +1,11 @@
+//! The demo's parts: a folder to work in, a generated countryside, and a timed flight over it.
+
+mod countryside;
+mod flight;
+mod folder;
+mod props;
+mod terrain;
+
+pub(crate) use countryside::generate;
+pub(crate) use flight::{Flight, Route};
+pub(crate) use folder::Folder;

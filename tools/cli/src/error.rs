@@ -1,0 +1,51 @@
+//! Why a command ends with status 1.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use cellstream::MountError;
+use cellstream::pack::PackError;
+use cellstream_cook::{CookError, Diagnostics, Severity};
+
+use crate::console::counted;
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("found {}", counted(.0.count(Severity::Error), "mistake"))]
+    Mistakes(Diagnostics),
+    #[error("the pack has {}", counted(.0.len(), "faulty file"))]
+    Damage(Vec<PackError>),
+    #[error("{} failed", counted(*.0, "load"))]
+    FailedLoads(usize),
+    #[error(transparent)]
+    Cook(CookError),
+    #[error(transparent)]
+    Pack(#[from] PackError),
+    #[error(transparent)]
+    Mount(#[from] MountError),
+    #[error("cannot start threads: {0}; ask for fewer with `--jobs`")]
+    Threads(io::Error),
+    #[error("cannot write to standard output: {0}")]
+    Output(io::Error),
+    #[error("cannot use `{path}`: {cause}")]
+    File { path: PathBuf, cause: io::Error },
+    #[error("`{0}` is not as the demo left it; move it away, or give `--out` another folder")]
+    InTheWay(PathBuf),
+}
+
+impl Error {
+    pub(crate) fn file(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::File { path: path.into(), cause }
+    }
+}
+
+impl From<CookError> for Error {
+    fn from(error: CookError) -> Self {
+        match error {
+            CookError::Authoring(diagnostics) => Self::Mistakes(diagnostics),
+            other => Self::Cook(other),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The part of a game that `run` and `demo` play: it runs frames and takes their events.
+
+use std::time::Duration;
+
+use cellstream::jobs::Scheduler;
+use cellstream::{Event, World};
+
+use crate::console::tell;
+use crate::error::{Error, Result};
+
+pub(crate) const FRAMES_PER_SECOND: u32 = 60;
+pub(crate) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_PER_SECOND as u64);
+
+#[derive(Debug)]
+pub(crate) struct Host {
+    pub world: World,
+    pub seen: Seen,
+    jobs: Scheduler,
+}
+
+/// Running totals of events.
+#[derive(Debug, Default)]
+pub(crate) struct Seen {
+    pub arrived_actors: usize,
+    failures: usize,
+}
+
+impl Host {
+    pub(crate) fn new(world: World, jobs: Scheduler) -> Self {
+        tell::fallback(&world);
+        Self { world, seen: Seen::default(), jobs }
+    }
+
+    pub(crate) fn frame(&mut self) {
+        // With no background thread, loads are decoded here or nowhere.
+        while self.jobs.background_workers() == 0 && self.jobs.pump() {}
+        self.world.update(FRAME);
+        while let Some(event) = self.world.next_event() {
+            self.seen.note(event);
+        }
+    }
+
+    pub(crate) fn settle(&mut self) {
+        self.world.settle(|_, event| self.seen.note(event));
+    }
+
+    /// Fails if any load has.
+    pub(crate) fn finish(self) -> Result {
+        match self.seen.failures {
+            0 => Ok(()),
+            failures => Err(Error::FailedLoads(failures)),
+        }
+    }
+}
+
+impl Seen {
+    fn note(&mut self, event: Event) {
+        match event {
+            Event::Arrived(batch) => self.arrived_actors += batch.rows().len(),
+            Event::Failed(failure) => {
+                tell::error(failure);
+                self.failures += 1;
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Flags that several commands share.
+
+use std::num::NonZero;
+
+use bytesize::ByteSize;
+use cellstream::io::Backend;
+use cellstream::jobs::{Scheduler, SchedulerBuilder};
+use cellstream::{World, WorldBuilder};
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, ValueEnum};
+
+use crate::error::{Error, Result};
+
+const MAX_JOBS: usize = SchedulerBuilder::MAX_WORKERS;
+
+#[derive(Debug, Args)]
+pub(crate) struct Threads {
+    /// How many threads share the work, the main one included [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_JOBS as u64))]
+    jobs: Option<usize>,
+}
+
+impl Threads {
+    /// For work that the command waits for.
+    pub(crate) fn for_batch(&self) -> Result<Scheduler> {
+        self.start(0)
+    }
+
+    /// With low-priority threads besides, which decode loads while frames go on. One job gets none.
+    pub(crate) fn for_streaming(&self) -> Result<Scheduler> {
+        self.start(self.count() / 2)
+    }
+
+    fn start(&self, background: usize) -> Result<Scheduler> {
+        Scheduler::builder()
+            .workers(self.count() - 1)
+            .background_workers(background)
+            .build()
+            .map_err(Error::Threads)
+    }
+
+    fn count(&self) -> usize {
+        self.jobs
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_JOBS))
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Streaming {
+    /// How the pack is read
+    #[arg(long, value_enum, default_value_t = Io::Auto)]
+    io: Io,
+    /// The most that cells and assets may take, such as 64MiB or 2GB
+    #[arg(long, value_name = "SIZE", default_value = "512MiB", value_parser = budget)]
+    memory: usize,
+}
+
+impl Streaming {
+    pub(crate) fn world(&self, jobs: &Scheduler) -> WorldBuilder {
+        World::builder(jobs).memory_budget(self.memory).io(match self.io {
+            Io::Auto => Backend::Auto,
+            Io::Uring => Backend::Uring,
+            Io::Threads => Backend::Threads,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Io {
+    /// io_uring where it works, and the thread pool elsewhere
+    Auto,
+    /// io_uring with direct reads, or an error
+    Uring,
+    /// A pool of threads that read through the system's cache
+    Threads,
+}
+
+fn budget(text: &str) -> std::result::Result<usize, &'static str> {
+    let ByteSize(bytes) = text.parse().map_err(|_| "write a number and a unit, such as `512MiB`")?;
+    if !(ByteSize::kib(4)..=ByteSize::tib(1)).contains(&ByteSize(bytes)) {
+        return Err("a budget is from 4KiB to 1TiB, and a number with no unit is bytes");
+    }
+    bytes.try_into().map_err(|_| "this machine cannot address that much")
+}
