@@ -63,6 +63,8 @@ pub(super) struct Fetcher {
     walked: Vec<u64>,
     passes: u64,
     path: Vec<Step>,
+    /// The groups whose loads have failed since the last pass.
+    failed: Vec<GroupId>,
 }
 
 impl Fetcher {
@@ -73,6 +75,7 @@ impl Fetcher {
             walked: vec![0; groups],
             passes: 0,
             path: Vec::with_capacity(groups.min(EXPECTED)),
+            failed: Vec::new(),
         }
     }
 
@@ -95,6 +98,7 @@ impl Fetcher {
             if !matches!(bytes, Bytes::Ready(_)) {
                 residency.heap.free(load.block);
             }
+            self.failed.extend(matches!(bytes, Bytes::Failed(_)).then_some(load.group));
             residency.settle(load.group, bytes);
             any = true;
         });
@@ -116,6 +120,14 @@ impl Fetcher {
             starved: false,
             blocked: false,
         }
+    }
+
+    /// Cancels what nothing holds, and hands the rest to the disk. The pass has told every waiter of the
+    /// faults that it met, so they are forgotten: whoever asks next gets a new read.
+    pub(super) fn end_pass(&mut self, residency: &mut Residency) {
+        self.failed.drain(..).for_each(|group| residency.settle(group, Bytes::Absent));
+        self.loader.cancel_all_but(|group| residency.held.contains(group));
+        self.loader.flush();
     }
 
     /// Starts and prioritises the loads of a held group and of all that it needs. Returns whether it is whole.

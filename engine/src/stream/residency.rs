@@ -26,7 +26,7 @@ pub(super) enum Bytes {
     Absent,
     Loading(Lane),
     Ready(Block),
-    /// It stays so while it is held, and is read again after that.
+    /// It stays so for one pass of the fetcher, which fails all that wait for it.
     Failed(Arc<PackError>),
 }
 
@@ -181,10 +181,8 @@ impl Residency {
 
 fn orphan(group: GroupId, groups: &mut [GroupState], orphans: &mut BinaryHeap<GroupId>) {
     let state = &mut groups[group.index()];
-    match state.bytes {
-        Bytes::Ready(_) if !std::mem::replace(&mut state.queued, true) => orphans.push(group),
-        Bytes::Failed(_) => state.bytes = Bytes::Absent,
-        _ => {}
+    if matches!(state.bytes, Bytes::Ready(_)) && !std::mem::replace(&mut state.queued, true) {
+        orphans.push(group);
     }
 }
 

@@ -173,8 +173,7 @@ impl Streamer {
                 }
             }
         }
-        self.fetcher.loader.cancel_all_but(|group| residency.held.contains(group));
-        self.fetcher.loader.flush();
+        self.fetcher.end_pass(residency);
         self.starved = pass.starved;
         pass.blocked
     }
