@@ -204,7 +204,7 @@ impl Streamer {
     }
 
     pub(crate) fn hold_activation(&mut self, cell: CellId, held: bool) {
-        if let Some(demand) = self.demands.cell_mut(cell).filter(|demand| demand.stage == Stage::Present) {
+        if let Some(demand) = self.demands.cell_mut(cell).filter(|demand| demand.arrived > 0) {
             (demand.activation_held, self.stirred) = (held, true);
         }
     }

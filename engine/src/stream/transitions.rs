@@ -90,10 +90,11 @@ impl Transitions {
             Subject::Cell(cell) if demand.arrived > 0 => {
                 let end = demand.arrived;
                 demand.arrived = (end - 1) / self.batch * self.batch;
+                demand.activation_held &= demand.arrived > 0;
                 Some(Event::Left(Batch { cell, start: demand.arrived, end }))
             }
             subject => {
-                (demand.stage, demand.activation_held) = (Stage::Idle, false);
+                demand.stage = Stage::Idle;
                 residency.release(demand.group, provider);
                 if let Subject::Root(id) = subject { Some(Event::RootReleased(id)) } else { None }
             }
