@@ -97,6 +97,12 @@ impl Demand {
         if self.admitted { self.wanted() } else { State::Unloaded }
     }
 
+    /// Whether it is a root that the host has requested or released since the last selection.
+    /// Its target is then out of date, so it raises no event until the next one.
+    pub(super) fn is_overruled(&self) -> bool {
+        matches!(self.subject, Subject::Root(_)) && (self.requests > 0) != (self.asked > State::Unloaded)
+    }
+
     /// The state that the host has been told of.
     pub(super) fn state(&self) -> State {
         match self.stage {

@@ -80,7 +80,7 @@ impl Transitions {
         residency: &mut Residency,
         provider: &dyn Provider,
     ) -> Option<Event> {
-        if !is_departing(demand) {
+        if !is_departing(demand) || demand.is_overruled() {
             return None;
         }
         match demand.subject {
@@ -107,6 +107,10 @@ impl Transitions {
         residency: &mut Residency,
         provider: &dyn Provider,
     ) -> Option<Event> {
+        if demand.is_overruled() {
+            residency.restart_announcing();
+            return None;
+        }
         if demand.stage == Stage::Fetched {
             if let Some(asset) = residency.announce_next(demand.group, provider) {
                 return Some(Event::AssetReady(asset));
