@@ -56,8 +56,11 @@ impl<'a> Actors<'a> {
     /// The values of a component, for the actors that have it.
     pub fn column<T: Component>(&self, component: Binding<T>) -> Column<'a, T> {
         let (owners, rows) = self.raw_column(component.0, size_of::<T>());
-        // A type with no fields has rows but no bytes.
-        let rows = if size_of::<T>() == 0 { &[] } else { bytemuck::try_cast_slice(rows).unwrap_or_default() };
+        let rows = match size_of::<T>() {
+            // A type with no fields has rows but no bytes, so this neither allocates nor leaks.
+            0 => &*bytemuck::zeroed_vec(owners.len()).leak(),
+            _ => bytemuck::try_cast_slice(rows).unwrap_or_default(),
+        };
         Column { owners, rows, start: self.start }
     }
 
@@ -108,7 +111,7 @@ pub struct Column<'a, T> {
 }
 
 impl<'a, T> Column<'a, T> {
-    /// The values, packed. A component with no fields has none.
+    /// The values, packed.
     pub fn rows(&self) -> &'a [T] {
         self.rows
     }
