@@ -1,0 +1,192 @@
+//! What a host knows from events alone, and the rules that each event must keep.
+//!
+//! Its tables are reserved up front, so a test that counts allocations can use it too.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use cellstream::pack::Kind;
+use cellstream::{AssetId, Batch, CellId, Event, State, World};
+
+const RESERVED: usize = 1 << 11;
+
+#[derive(Debug, Default)]
+struct Payload {
+    ready: bool,
+    /// The ready assets, arrived actors and ready roots that need it.
+    users: usize,
+    /// A range of [`Ledger::links`]. They cannot be read from the world once it is released.
+    links: Range<usize>,
+    crc: u32,
+}
+
+#[derive(Debug, Default)]
+struct Cell {
+    actors: usize,
+    arrived: usize,
+    shown: bool,
+}
+
+impl Cell {
+    fn state(&self) -> State {
+        match self {
+            Self { shown: true, .. } => State::Activated,
+            Self { actors, arrived, .. } if actors == arrived => State::Loaded,
+            _ => State::Unloaded,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Ledger {
+    payloads: HashMap<AssetId, Payload>,
+    links: Vec<AssetId>,
+    cells: HashMap<CellId, Cell>,
+    /// Whether each run of rows that has ever arrived is here now.
+    batches: HashMap<Batch, bool>,
+    roots: HashMap<AssetId, bool>,
+    closure: Vec<AssetId>,
+}
+
+impl Ledger {
+    pub(crate) fn new() -> Self {
+        Self {
+            payloads: HashMap::with_capacity(RESERVED),
+            links: Vec::with_capacity(RESERVED),
+            cells: HashMap::with_capacity(RESERVED),
+            batches: HashMap::with_capacity(RESERVED),
+            roots: HashMap::with_capacity(RESERVED),
+            closure: Vec::with_capacity(RESERVED),
+        }
+    }
+
+    pub(crate) fn record(&mut self, world: &World, event: &Event) {
+        match *event {
+            Event::AssetReady(id) => self.asset_ready(world, id),
+            Event::AssetReleased(id) => self.asset_released(world, id),
+            Event::Arrived(batch) => self.batch(world, batch, true),
+            Event::Left(batch) => self.batch(world, batch, false),
+            Event::Swap(swap) => {
+                swap.shown().for_each(|cell| self.swap(world, cell, true));
+                swap.hidden().for_each(|cell| self.swap(world, cell, false));
+            }
+            Event::RootReady(id) => self.root(world, id, true),
+            Event::RootReleased(id) => self.root(world, id, false),
+            Event::Failed(_) => {}
+            _ => panic!("the model host has no rule for {event:?}"),
+        }
+        let stats = world.stats();
+        assert!(stats.resident_bytes <= stats.peak_bytes && stats.peak_bytes <= stats.budget, "{stats:?}");
+    }
+
+    /// Checks that the world's own account is the one that its events have given, down to the bytes.
+    pub(crate) fn audit(&self, world: &World) {
+        let here = self.cells.iter().filter(|(_, cell)| cell.state() > State::Unloaded);
+        assert_eq!(world.cells().count(), here.count(), "cells came or went without an event");
+        for (&id, cell) in &self.cells {
+            assert_eq!(world.cell_state(id), cell.state(), "{id:?}");
+        }
+        let ready = || self.payloads.iter().filter(|(_, payload)| payload.ready);
+        let resident = world.assets().filter(|asset| asset.kind() != Kind::Entry).count();
+        assert_eq!(resident, ready().count(), "assets came or went without an event");
+        for (&id, payload) in ready() {
+            let asset = world.asset(id).expect("a ready asset can be read");
+            assert_eq!(crc32fast::hash(asset.bytes()), payload.crc, "the bytes of {asset:?} changed");
+        }
+        for (&id, &ready) in &self.roots {
+            assert_eq!(world.is_ready(id), ready, "{id:?}");
+        }
+    }
+
+    /// Checks that nothing is half done, and that no asset is resident for nobody.
+    pub(crate) fn audit_at_rest(&self, world: &World) {
+        self.audit(world);
+        assert!(
+            self.cells.values().all(|cell| [0, cell.actors].contains(&cell.arrived)),
+            "a cell is half here"
+        );
+        assert!(
+            self.payloads.values().all(|payload| payload.ready == (payload.users > 0)),
+            "an unused asset"
+        );
+    }
+
+    fn asset_ready(&mut self, world: &World, id: AssetId) {
+        let asset = world.asset(id).expect("a ready asset can be read");
+        let payload = self.payloads.entry(id).or_insert_with(|| {
+            let start = self.links.len();
+            self.links.extend(asset.links());
+            Payload {
+                links: start..self.links.len(),
+                crc: crc32fast::hash(asset.bytes()),
+                ..Payload::default()
+            }
+        });
+        assert!(!std::mem::replace(&mut payload.ready, true), "{asset:?} is announced twice");
+        assert_eq!(crc32fast::hash(asset.bytes()), payload.crc, "{asset:?} came back with other bytes");
+        asset.links().iter().for_each(|link| count(&mut self.payloads, link, true));
+    }
+
+    fn asset_released(&mut self, world: &World, id: AssetId) {
+        let payload = self.payloads.get_mut(&id).expect("a released asset was announced");
+        assert!(std::mem::take(&mut payload.ready), "{id:?} is released twice");
+        assert_eq!(payload.users, 0, "{id:?} is released before what needs it");
+        assert!(world.asset(id).is_none(), "{id:?} can be read after its release");
+        self.links[payload.links.clone()].iter().for_each(|link| count(&mut self.payloads, link, false));
+    }
+
+    fn batch(&mut self, world: &World, batch: Batch, arrives: bool) {
+        let (actors, rows) = (world.actors(batch), batch.rows());
+        assert!(!rows.is_empty() && actors.len() == rows.len(), "{batch:?} cannot be read");
+        let was_here = self.batches.insert(batch, arrives).unwrap_or(false);
+        assert_ne!(was_here, arrives, "{batch:?} arrives twice, or leaves without having arrived");
+
+        let cell = self.cells.entry(batch.cell()).or_default();
+        assert!(!cell.shown, "{batch:?} comes or goes in plain sight");
+        let (before, after) = if arrives { (rows.start, rows.end) } else { (rows.end, rows.start) };
+        assert_eq!(cell.arrived, before, "{batch:?} skips or repeats actors");
+        (cell.actors, cell.arrived) = (world.actors_in(batch.cell()).len(), after);
+        assert_eq!(world.cell_state(batch.cell()), cell.state());
+        for actor in actors.iter() {
+            actor.model().iter().chain(actor.assets()).for_each(|&id| self.require(world, id, arrives));
+        }
+    }
+
+    fn swap(&mut self, world: &World, id: CellId, shown: bool) {
+        let cell = self.cells.get_mut(&id).expect("a swapped cell has arrived");
+        assert_eq!(cell.arrived, cell.actors, "{id:?} is swapped while some of its actors are missing");
+        assert_ne!(std::mem::replace(&mut cell.shown, shown), shown, "{id:?} is swapped the same way twice");
+        assert_eq!(world.cell_state(id), cell.state());
+    }
+
+    fn root(&mut self, world: &World, id: AssetId, ready: bool) {
+        assert_ne!(self.roots.insert(id, ready).unwrap_or(false), ready, "{id:?} repeats its last event");
+        assert_eq!(world.is_ready(id), ready);
+        self.require(world, id, ready);
+    }
+
+    /// Adds or removes a user of all that `id` leads to.
+    fn require(&mut self, world: &World, id: AssetId, adds: bool) {
+        self.closure.clear();
+        self.closure.push(id);
+        let mut done = 0;
+        while let Some(id) = self.closure.get(done) {
+            let asset = world.asset(*id).expect("what an actor or a root needs can be read");
+            if asset.kind() != Kind::Entry {
+                count(&mut self.payloads, id, adds);
+            }
+            for link in asset.links() {
+                if !self.closure.contains(link) {
+                    self.closure.push(*link);
+                }
+            }
+            done += 1;
+        }
+    }
+}
+
+fn count(payloads: &mut HashMap<AssetId, Payload>, id: &AssetId, adds: bool) {
+    let payload = payloads.get_mut(id).filter(|payload| payload.ready);
+    let payload = payload.unwrap_or_else(|| panic!("{id:?} is needed while it is not ready"));
+    payload.users = if adds { payload.users + 1 } else { payload.users - 1 };
+}

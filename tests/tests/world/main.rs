@@ -1,0 +1,23 @@
+//! Cooks worlds and streams them through the public API. It is one binary, so that it links once.
+
+mod activation;
+mod bounds;
+mod budget;
+mod counting;
+mod loading;
+#[cfg(target_os = "linux")]
+mod restricted;
+mod streaming;
+
+use cellstream::{Event, Failure};
+use cellstream_tests::Site;
+
+/// The build folder is on a real file system, where direct reads need their alignment.
+fn site() -> Site {
+    Site::within(env!("CARGO_TARGET_TMPDIR"))
+}
+
+fn failures(events: Vec<Event>) -> Vec<Failure> {
+    let failure = |event| if let Event::Failed(failure) = event { Some(failure) } else { None };
+    events.into_iter().filter_map(failure).collect()
+}
