@@ -31,6 +31,15 @@ pub(super) fn select(
     layers: &Layers,
     provider: &dyn Provider,
 ) -> bool {
+    let changed = select_once(demands, sources, layers, provider);
+    // A margin ranks only a cell that is wanted already, so it may have missed one that a later source wants.
+    if changed && sources.iter().nth(1).is_some() {
+        select_once(demands, sources, layers, provider);
+    }
+    changed
+}
+
+fn select_once(demands: &mut Demands, sources: &Sources, layers: &Layers, provider: &dyn Provider) -> bool {
     for source in sources.iter() {
         for (id, grid) in (0..).map(GridId).zip(&provider.settings().grids) {
             select_on(source, (id, grid), demands, layers, provider);
