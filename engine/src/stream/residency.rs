@@ -119,7 +119,13 @@ impl Residency {
 
     /// Announces the objects of a whole group and of all that it needs, until one has an event.
     /// Must be called for the same group until it returns `None`, or after a restart.
-    pub(super) fn announce_next(&mut self, group: GroupId, provider: &dyn Provider) -> Option<AssetId> {
+    ///
+    /// Fails with a group that links to something outside those that the provider says it needs.
+    pub(super) fn announce_next(
+        &mut self,
+        group: GroupId,
+        provider: &dyn Provider,
+    ) -> Result<Option<AssetId>, GroupId> {
         if self.path.is_empty() && !self.groups[group.index()].fully_announced {
             self.path.push((group, 0));
         }
@@ -132,20 +138,45 @@ impl Residency {
                 continue;
             }
             let position = self.groups[group.index()].announced;
-            let Some(Object { id, kind, .. }) = self.object(group, position) else {
+            let Some(object @ Object { id, kind, .. }) = self.object(group, position) else {
+                // Entries may link to later ones, so those without events are checked last.
+                let objects = (0..position).filter_map(|position| self.object(group, position));
+                objects
+                    .filter(|object| !has_events(object.kind))
+                    .try_for_each(|object| self.check_links(group, &object, provider))?;
                 self.groups[group.index()].fully_announced = true;
                 self.path.pop();
                 continue;
             };
+            if has_events(kind) {
+                self.check_links(group, &object, provider)?;
+            }
             self.groups[group.index()].announced += 1;
             if kind != Kind::Cell {
                 self.assets.insert(id, (group, position));
             }
             if has_events(kind) {
-                return Some(id);
+                return Ok(Some(id));
             }
         }
-        None
+        Ok(None)
+    }
+
+    /// The group of an announced object.
+    pub(super) fn home(&self, id: AssetId) -> Option<GroupId> {
+        self.assets.get(&id).map(|&(group, _)| group)
+    }
+
+    fn check_links(
+        &self,
+        group: GroupId,
+        object: &Object<'_>,
+        provider: &dyn Provider,
+    ) -> Result<(), GroupId> {
+        let needs = provider.group(group).needs;
+        // A cooked pack sorts its needs, but a provider does not have to.
+        let stays = |home| home == group || needs.binary_search(&home).is_ok() || needs.contains(&home);
+        if object.links.iter().all(|&link| self.home(link).is_some_and(stays)) { Ok(()) } else { Err(group) }
     }
 
     /// A group's content, if it is ready.

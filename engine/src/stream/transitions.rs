@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 
 use super::demand::{Demand, Demands, EXPECTED, Key, Rank, Stage};
 use super::residency::Residency;
-use super::{Batch, Event, Failure, Provider, Subject, Swap};
-use crate::pack::State;
+use super::{Batch, Cause, Event, Failure, Provider, Subject, Swap};
+use crate::pack::{GroupId, Malformed, PackError, State};
 
 #[derive(Debug)]
 pub(super) struct Transitions {
@@ -27,6 +27,12 @@ fn is_departing(demand: &Demand) -> bool {
 fn is_arriving(demand: &Demand) -> bool {
     let limit = if demand.activation_held { State::Loaded } else { State::Activated };
     demand.stage >= Stage::Fetched && demand.state() < demand.target().min(limit)
+}
+
+/// Fails a demand because an intact group is not what the provider says it is.
+fn refuse(demand: &mut Demand, group: GroupId, fault: &'static str, provider: &dyn Provider) -> Event {
+    let file = &provider.files()[provider.group(group).file.0 as usize];
+    Event::Failed(demand.fail(Cause::Pack(PackError::damaged(file)(Malformed(fault)).into()), provider))
 }
 
 impl Transitions {
@@ -107,13 +113,25 @@ impl Transitions {
         residency: &mut Residency,
         provider: &dyn Provider,
     ) -> Option<Event> {
-        if demand.is_overruled() {
+        if demand.is_overruled() || demand.failure.is_some() {
             residency.restart_announcing();
             return None;
         }
         if demand.stage == Stage::Fetched {
-            if let Some(asset) = residency.announce_next(demand.group, provider) {
-                return Some(Event::AssetReady(asset));
+            match residency.announce_next(demand.group, provider) {
+                Ok(Some(asset)) => return Some(Event::AssetReady(asset)),
+                Ok(None) => {}
+                Err(group) => {
+                    return Some(refuse(
+                        demand,
+                        group,
+                        "a link leads outside the groups that are needed",
+                        provider,
+                    ));
+                }
+            }
+            if matches!(demand.subject, Subject::Root(id) if residency.home(id) != Some(demand.group)) {
+                return Some(refuse(demand, demand.group, "a root is not in its group", provider));
             }
             demand.stage = Stage::Present;
             if let Subject::Root(id) = demand.subject {
