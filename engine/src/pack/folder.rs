@@ -15,6 +15,17 @@ pub(super) const WRITER_LOCK: &str = "writer.lock";
 const SEGMENT_SUFFIX: &str = ".segment";
 const UNFINISHED_PREFIX: &str = ".unfinished-";
 
+/// A lock file that is unlocked when dropped. Closing it is not enough: a process that any thread is
+/// starting shares the lock until it has loaded its program.
+#[derive(Debug)]
+pub(super) struct Lock(pub File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 pub(super) fn segment_name(hash: ContentHash) -> String {
     format!("{hash}{SEGMENT_SUFFIX}")
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use cellstream_io::FileId;
 use glam::DVec2;
 
-use super::folder::{self, INDEX, READERS_LOCK};
+use super::folder::{self, INDEX, Lock, READERS_LOCK};
 use super::index::{Index, Totals};
 use super::nearby::Rows;
 use super::{
@@ -34,7 +34,7 @@ pub struct Pack {
     pub(super) folder: PathBuf,
     pub(super) index: Index,
     rows: Rows,
-    _shared: Option<File>,
+    _shared: Option<Lock>,
 }
 
 impl Pack {
@@ -42,7 +42,8 @@ impl Pack {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, PackError> {
         let (folder, path) = (folder.as_ref(), folder.as_ref().join(INDEX));
         // Without the lock's file, or on a medium with no locks, nothing cooks into the folder.
-        let shared = File::open(folder.join(READERS_LOCK)).ok().filter(|lock| lock.lock_shared().is_ok());
+        let shared =
+            File::open(folder.join(READERS_LOCK)).ok().filter(|lock| lock.lock_shared().is_ok()).map(Lock);
         let file = File::open(&path).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => PackError::NotAPack { path: folder.into() },
             _ => PackError::unreadable(&path)(cause),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use bytemuck::Zeroable;
 
-use super::folder::{self, INDEX, READERS_LOCK, WRITER_LOCK};
+use super::folder::{self, INDEX, Lock, READERS_LOCK, WRITER_LOCK};
 use super::index::{CellRecord, GroupRecord, Index, MAX_BYTES, RootRecord, SegmentRecord, Totals};
 use super::sections::Span;
 use super::{AssetId, CellInfo, ContentHash, GroupId, Kind, Object, PackError, Settings, StoredBlock};
@@ -81,8 +81,8 @@ pub struct Contents<'a> {
 #[derive(Debug)]
 pub struct PackWriter {
     folder: PathBuf,
-    readers: File,
-    _exclusive: File,
+    readers: Lock,
+    _exclusive: Lock,
 }
 
 impl PackWriter {
@@ -94,7 +94,7 @@ impl PackWriter {
         let (readers, exclusive) =
             (open(READERS_LOCK).map_err(&unwritable)?, open(WRITER_LOCK).map_err(&unwritable)?);
         match exclusive.try_lock() {
-            Ok(()) => Ok(Self { folder: folder.into(), readers, _exclusive: exclusive }),
+            Ok(()) => Ok(Self { folder: folder.into(), readers: Lock(readers), _exclusive: Lock(exclusive) }),
             Err(TryLockError::WouldBlock) => Err(PackError::Busy { path: folder.into() }),
             Err(TryLockError::Error(cause)) => Err(unwritable(cause)),
         }
@@ -118,7 +118,7 @@ impl PackWriter {
         os::sync_folder(&self.folder).map_err(&unwritable)?;
         self.replace(INDEX, &bytes)?;
         os::sync_folder(&self.folder).map_err(&unwritable)?;
-        if self.readers.try_lock().is_ok() {
+        if self.readers.0.try_lock().is_ok() {
             self.delete_all_but(&index.segments).map_err(&unwritable)?;
         }
         Ok(())
