@@ -98,17 +98,16 @@ impl Ledger {
         }
     }
 
-    /// Checks that nothing is half done, and that no asset is resident for nobody.
+    /// Checks that nothing is half done, and that no asset is resident for nobody. A load that pins block
+    /// is a shortfall, and keeps what it shares with those that have left.
     pub(crate) fn audit_at_rest(&self, world: &World) {
         self.audit(world);
         assert!(
             self.cells.values().all(|cell| [0, cell.actors].contains(&cell.arrived)),
             "a cell is half here"
         );
-        assert!(
-            self.payloads.values().all(|payload| payload.ready == (payload.users > 0)),
-            "an unused asset"
-        );
+        let all_used = self.payloads.values().all(|payload| payload.ready == (payload.users > 0));
+        assert!(all_used || world.stats().shortfall_bytes > 0, "an asset is resident for nobody");
     }
 
     fn asset_ready(&mut self, world: &World, id: AssetId) {

@@ -173,7 +173,7 @@ fn mounting_a_million_actors_reads_and_keeps_under_32_bytes_each() {
             assert!(host.settle().is_empty());
             host
         });
-        assert!(usage.peak_bytes + BUDGET < LIMIT, "{usage:?}");
+        assert!(usage.calls > 0 && usage.peak_bytes + BUDGET < LIMIT, "{usage:?}");
 
         segments.iter().for_each(|(away, home)| fs::rename(away, home).unwrap());
         host.add(Source::at([6432.0, 0.0, 6432.0]).range(64.0));

@@ -110,3 +110,21 @@ fn a_pin_that_splits_the_free_memory_stays_put_and_is_reported() {
     assert!(host.world.is_ready(large) && host.world.stats().bytes_moved > 0);
     host.unload();
 }
+
+#[test]
+fn what_is_admitted_does_not_depend_on_the_order_of_sources() {
+    let site = street(&[100, 100]);
+    // `b` is in the range of the first, and in the margin of the second.
+    let wide = Source::at([0.0; 3]).range(500.0);
+    let urgent = Source::at([90.0, 0.0, 0.0]).range(10.0).priority(1);
+    for sources in [[wide, urgent], [urgent, wide]] {
+        let mut host = mount(&site, 150);
+        let first = host.add(Source::at([0.0; 3]).range(1.0));
+        host.settle();
+        host.world.set_source(first, sources[0]).unwrap();
+        host.add(sources[1]);
+        host.settle();
+        assert_eq!(host.actors(State::Activated), ["b"]);
+        host.unload();
+    }
+}

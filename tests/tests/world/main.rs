@@ -1,10 +1,16 @@
 //! Cooks worlds and streams them through the public API. It is one binary, so that it links once.
 
 mod activation;
+mod assets;
 mod bounds;
 mod budget;
+mod components;
+mod cooking;
 mod counting;
+mod damage;
 mod loading;
+mod oracle;
+mod random;
 #[cfg(target_os = "linux")]
 mod restricted;
 mod streaming;
