@@ -29,11 +29,13 @@ impl Check {
             Ok(diagnostics) | Err(CookError::Authoring(diagnostics)) => diagnostics,
             Err(other) => return Err(other.into()),
         };
-        if !diagnostics.has_errors() {
-            tell::diagnostics(&diagnostics);
+        let findings = Findings::of(&diagnostics);
+        if diagnostics.has_errors() {
+            format.print(&findings)?;
+            return Err(Error::Mistakes(diagnostics));
         }
-        format.print(&Findings::of(&diagnostics))?;
-        if diagnostics.has_errors() { Err(Error::Mistakes(diagnostics)) } else { Ok(()) }
+        tell::diagnostics(&diagnostics);
+        format.print(&findings)
     }
 }
 

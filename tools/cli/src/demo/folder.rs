@@ -97,6 +97,7 @@ impl Receipt {
 /// All but the folders in the world and the pack, by their paths in `root`. Links are not followed.
 fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
+    // Some file systems ignore case.
     let is_ours =
         |name: &std::ffi::OsStr| name.eq_ignore_ascii_case(WORLD) || name.eq_ignore_ascii_case(PACK);
     let walk = WalkDir::new(root).min_depth(1).into_iter();

@@ -1,6 +1,7 @@
 //! Plays checked steps on a world.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use super::Step;
 use super::report::Report;
@@ -8,6 +9,8 @@ use crate::console::Format;
 use crate::error::Result;
 use crate::host::Host;
 
+/// The real time that the disk gets in a frame with loading under way.
+const DISK_TIME: Duration = Duration::from_millis(1);
 const CHECKED: &str = "the step was checked when it was read";
 
 pub(crate) fn play(steps: Vec<Step>, host: &mut Host, format: Format) -> Result {
@@ -23,19 +26,27 @@ pub(crate) fn play(steps: Vec<Step>, host: &mut Host, format: Format) -> Result 
                 for left in (0..frames).rev() {
                     let position = to + (from - to) * (f64::from(left) / f64::from(frames));
                     host.world.move_source(sources[&name], position).expect(CHECKED);
-                    host.frame();
+                    frame(host);
                 }
             }
             Step::RemoveSource { name } => {
-                _ = host.world.remove_source(sources.remove(&name).expect(CHECKED))
+                host.world.remove_source(sources.remove(&name).expect(CHECKED));
             }
             Step::Request(root) => host.world.request(root).expect(CHECKED),
             Step::Release(root) => _ = host.world.release(root),
             Step::Layer(layer, state) => host.world.set_layer(layer, state),
-            Step::Frames(count) => (0..count).for_each(|_| host.frame()),
+            Step::Frames(count) => (0..count).for_each(|_| frame(host)),
             Step::Settle => host.settle(),
             Step::Report => format.print(&Report::of(&host.world))?,
         }
     }
     Ok(())
+}
+
+/// Frames take no real time of their own, so without a pause a minute of them would pass during one read.
+fn frame(host: &mut Host) {
+    host.frame();
+    if !host.world.is_settled() {
+        std::thread::sleep(DISK_TIME);
+    }
 }

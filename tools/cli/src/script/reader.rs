@@ -31,7 +31,13 @@ pub(crate) fn read(path: &Path, pack: &Pack) -> Result<Vec<Step>> {
         let mut reader =
             Reader { pack, diagnostics: &diagnostics, sources, requested, frames_left: MAX_FRAMES };
         table::read(&diagnostics, text, |script| {
-            script.optional("step").map_or_else(Vec::new, |steps| steps.tables(|step| reader.step(step)))
+            let Some(steps) = script.optional("step") else {
+                diagnostics
+                    .warning(script.location(), "the script has no steps")
+                    .help("head each with `[[step]]`");
+                return Vec::new();
+            };
+            steps.tables(|step| reader.step(step))
         })
     });
     let Some(steps) = steps else { return Err(Error::Mistakes(diagnostics)) };
@@ -154,7 +160,7 @@ impl Reader<'_> {
 
     fn known_source<'t>(&self, item: Item<'t>) -> Option<&'t str> {
         let find = |name| self.sources.contains_key(name).then_some(name);
-        resolve(item, "by this step there is no source", find, self.sources.keys().map(String::as_str))
+        resolve(item, "at this step there is no source", find, self.sources.keys().map(String::as_str))
     }
 
     fn grid(&self, item: Item<'_>) -> Option<GridId> {
@@ -181,10 +187,11 @@ fn resolve<'t, 'k, T>(
     find(name).or_else(|| {
         let mut known: Vec<_> = known.collect();
         known.sort_unstable();
-        item.error(format!("{lack} `{name}`")).help(match nearest(name, known.iter().copied()) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("there are {}", sample(known.iter().map(|known| format!("`{known}`")))),
-        });
+        let choices =
+            || format!("the choices are {}", sample(known.iter().map(|known| format!("`{known}`"))));
+        let meant = nearest(name, known.iter().copied()).map(|meant| format!("did you mean `{meant}`?"));
+        item.error(format!("{lack} `{name}`"))
+            .maybe_help(meant.or_else(|| (!known.is_empty()).then(choices)));
         None
     })
 }

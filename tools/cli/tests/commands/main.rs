@@ -1,0 +1,8 @@
+//! Runs the binary as its users do.
+
+mod cooking;
+mod demo;
+mod output;
+mod sandbox;
+mod script_mistakes;
+mod scripts;

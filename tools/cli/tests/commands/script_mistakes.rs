@@ -1,0 +1,62 @@
+//! A script with mistakes gets all of them reported, and does not play.
+
+use crate::sandbox::Sandbox;
+
+/// Each step with its error. The lines before them add the source `player`.
+const MISTAKES: &[(&str, &str)] = &[
+    ("do = 'setle', count = 1", "did you mean `settle`?"),
+    ("name = 'player'", "the key `do` is missing"),
+    ("do = 'frames', cuont = 1", "did you mean `count`?"),
+    ("do = 'frames', count = -1", "`count` takes a whole number"),
+    ("do = 'frames', count = 1_000_000_000_000", "past its limit of 5,184,000 frames"),
+    ("do = 'move', name = 'palyer', to = [1, 0, 0], speed = 1", "did you mean `player`?"),
+    ("do = 'move', name = 'player', to = [1, 0, 0], speed = 0", "`speed` takes a number above 0"),
+    ("do = 'move', name = 'player', to = [9, 0, 0], speed = 1e-300", "raise the speed"),
+    ("do = 'source', name = 'a', at = [nan, 0, 0]", "`at` takes a finite number"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], range = -1", "`range` takes a number from 0"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], grids = ['mian']", "did you mean `main`?"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], sector = 90", "go together"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], facing = [0, 1, 0], sector = 90", "along the ground"),
+    (
+        "do = 'source', name = 'a', at = [0, 0, 0], facing = [1, 0, 0], sector = 0",
+        "`sector` takes a number above",
+    ),
+    ("do = 'layer', name = 'markte', state = 'loaded'", "did you mean `market`?"),
+    ("do = 'layer', name = 'market', state = 'activate'", "did you mean `activated`?"),
+    ("do = 'request', asset = 'bos'", "did you mean `boss`?"),
+    ("do = 'release', asset = 'splash'", "the choices are `boss`, `menu`"),
+    ("do = 'remove_source', name = 'nobody'", "there is no source `nobody`"),
+];
+
+#[test]
+fn each_mistake_is_one_error_with_its_line_and_nothing_plays() {
+    let mut steps = vec!["do = 'source', name = 'player', at = [0, 0, 0]", "do = 'report'"];
+    steps.extend(MISTAKES.iter().map(|(step, _)| step));
+    let ran = Sandbox::cooked().play(&steps, "--json").exits(1).says(&format!("{} mistakes", MISTAKES.len()));
+    assert_eq!(ran.out, "");
+    let errors: Vec<_> = ran.err.split("\n\n").collect();
+    for (nth, (_, words)) in MISTAKES.iter().enumerate() {
+        let (error, place) = (errors[nth], format!("script.toml:{}:", nth + 3));
+        assert!(error.contains(words) && error.contains(&place), "{place} `{words}` is not in:\n{error}");
+    }
+}
+
+#[test]
+fn a_removed_source_is_unknown() {
+    let remove = "do = 'remove_source', name = 'a'";
+    let ran = Sandbox::cooked().play(&["do = 'source', name = 'a', at = [0, 0, 0]", remove, remove], "");
+    ran.exits(1).says("script.toml:3:").says("found 1 mistake");
+}
+
+#[test]
+fn the_frame_limit_covers_the_whole_script() {
+    let ran = Sandbox::cooked().play(&["do = 'frames', count = 3_000_000"; 2], "");
+    ran.exits(1).says("script.toml:2:").says("found 1 mistake");
+}
+
+#[test]
+fn an_empty_script_draws_a_warning() {
+    let sandbox = Sandbox::cooked();
+    sandbox.write("empty.toml", "");
+    sandbox.run("run pack --script empty.toml").exits(0).says("empty.toml").says("has no steps");
+}
