@@ -23,6 +23,8 @@ pub enum PackError {
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("cannot write `{path}`: {cause}")]
     Unwritable { path: PathBuf, cause: io::Error },
+    #[error("`{path}` is a file, and a pack is a folder; name a new folder, or a pack to update")]
+    NotAFolder { path: PathBuf },
     #[error("another cook is writing `{path}`; wait for it to end")]
     Busy { path: PathBuf },
     #[error("{what} would take {len} bytes, over the limit of {limit}; split it")]

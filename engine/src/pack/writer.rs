@@ -88,6 +88,9 @@ pub struct PackWriter {
 impl PackWriter {
     /// Starts to write a new pack, or to update one. Games may keep it mounted meanwhile.
     pub fn new(folder: &Path) -> Result<Self, PackError> {
+        if folder.is_file() {
+            return Err(PackError::NotAFolder { path: folder.into() });
+        }
         let unwritable = PackError::unwritable(folder);
         fs::create_dir_all(folder).map_err(&unwritable)?;
         let open = |name| File::options().write(true).create(true).truncate(false).open(folder.join(name));

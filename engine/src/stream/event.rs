@@ -87,9 +87,7 @@ pub enum Subject {
 #[non_exhaustive]
 pub enum Cause {
     /// It would not fit even with nothing else resident.
-    #[error(
-        "it needs {needed} bytes but the budget is {budget}; raise the memory budget or use smaller cells"
-    )]
+    #[error("it needs {needed} bytes but the budget is {budget}; raise the memory budget or split it")]
     TooLarge {
         /// The footprint of all that it needs.
         needed: usize,
@@ -101,7 +99,8 @@ pub enum Cause {
     Pack(Arc<PackError>),
 }
 
-/// A cell or a root that cannot load. It is tried again when it is next wanted or requested.
+/// A cell or a root that cannot load. It is tried again when it is next wanted or requested, or after
+/// [`World::retry_failures`](crate::World::retry_failures).
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{} cannot load: {}", .0.name, .0.cause)]
 pub struct Failure(Arc<Details>);

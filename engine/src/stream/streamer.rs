@@ -203,6 +203,11 @@ impl Streamer {
         std::mem::replace(requests, requests.saturating_sub(1)) > 0
     }
 
+    pub(crate) fn retry_failures(&mut self) {
+        self.demands.iter_mut().for_each(|demand| demand.failure = None);
+        self.stirred = true;
+    }
+
     pub(crate) fn hold_activation(&mut self, cell: CellId, held: bool) {
         if let Some(demand) = self.demands.cell_mut(cell).filter(|demand| demand.arrived > 0) {
             (demand.activation_held, self.stirred) = (held, true);

@@ -141,6 +141,11 @@ impl World {
         self.find_root(root).is_some_and(|root| self.streamer.release(root))
     }
 
+    /// Tries again every cell and root that has failed, such as when a drive is back.
+    pub fn retry_failures(&mut self) {
+        self.streamer.retry_failures();
+    }
+
     /// Keeps a cell that has begun to arrive from being shown, such as until its uploads have ended.
     /// The hold ends with [`Self::allow_activation`], or when the cell has left.
     pub fn hold_activation(&mut self, cell: CellId) {

@@ -17,8 +17,9 @@ use super::linux::{open_direct, stop_direct};
 use crate::read::coalesce::MAX_READS_IN_RUN;
 use crate::read::{Completion, Exchange, Transfer};
 
-/// More bytes than this in flight add latency for urgent reads, and no throughput.
-const BYTES_IN_FLIGHT: usize = 2 << 20;
+/// More bytes than this in flight add latency for urgent reads, and no throughput. A quarter of it loses
+/// about an eighth of a fast disk's speed.
+const BYTES_IN_FLIGHT: usize = 8 << 20;
 const DEPTH: usize = 32;
 
 /// The user data of the poll on the eventfd. A read's is its lane.

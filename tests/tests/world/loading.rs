@@ -181,6 +181,20 @@ fn every_waiter_hears_of_a_failure_once_and_the_disk_then_rests() {
 }
 
 #[test]
+fn failures_are_tried_again_on_demand() {
+    let (site, (disk, broken)) = (concert(), broken_disk());
+    let mut host = Host::simulated(&site, disk, |world| world);
+    let song = host.request("song");
+    host.add(Source::at([0.0; 3]));
+    assert_eq!(failures(host.settle()).len(), 2);
+    broken.store(false, Relaxed);
+    host.world.retry_failures();
+    assert!(failures(host.settle()).is_empty());
+    assert!(host.world.is_ready(song) && host.world.cells().count() == 1);
+    host.unload();
+}
+
+#[test]
 fn a_root_requested_again_as_soon_as_it_fails_is_read_again() {
     let (site, (disk, broken)) = (concert(), broken_disk());
     let mut host = Host::simulated(&site, disk, |world| world);
