@@ -7,6 +7,7 @@ use std::{fmt, io};
 use crate::background::{self, Queue};
 use crate::frame::Pool;
 use crate::os;
+use crate::profile::Profiler;
 use crate::sync::thread::{self, JoinHandle};
 
 /// A handle to a pool of frame workers and a pool of background workers. Clones share them.
@@ -25,7 +26,11 @@ impl Scheduler {
     pub fn builder() -> SchedulerBuilder {
         let cores =
             std::thread::available_parallelism().map_or(1, NonZero::get).min(SchedulerBuilder::MAX_WORKERS);
-        SchedulerBuilder { workers: cores - 1, background_workers: cores.div_ceil(2) }
+        SchedulerBuilder {
+            workers: cores - 1,
+            background_workers: cores.div_ceil(2),
+            profiler: Profiler::new(),
+        }
     }
 
     /// How many threads run frame work, besides the caller.
@@ -37,6 +42,12 @@ impl Scheduler {
     /// How many threads run background jobs.
     pub fn background_workers(&self) -> usize {
         self.0.background_workers
+    }
+
+    /// The profiler that this scheduler, and whatever runs on it, records to.
+    #[inline]
+    pub fn profiler(&self) -> &Profiler {
+        &self.0.profiler
     }
 
     #[inline]
@@ -71,6 +82,7 @@ impl fmt::Debug for Scheduler {
 pub struct SchedulerBuilder {
     workers: usize,
     background_workers: usize,
+    profiler: Profiler,
 }
 
 impl SchedulerBuilder {
@@ -89,12 +101,17 @@ impl SchedulerBuilder {
         Self { background_workers, ..self }
     }
 
+    /// Sets the profiler to record to. The default is a new one, which is switched off.
+    pub fn profiler(self, profiler: Profiler) -> Self {
+        Self { profiler, ..self }
+    }
+
     /// Starts the threads, and returns once they have made all their allocations.
     ///
     /// # Errors
     /// If a count is above [`MAX_WORKERS`](Self::MAX_WORKERS), or the system refuses a thread.
     pub fn build(self) -> io::Result<Scheduler> {
-        let Self { workers, background_workers } = self;
+        let Self { workers, background_workers, profiler } = self;
         let most = workers.max(background_workers);
         if most > Self::MAX_WORKERS {
             let message = format!("{most} workers are too many; ask for at most {}", Self::MAX_WORKERS);
@@ -109,6 +126,7 @@ impl SchedulerBuilder {
             background: Arc::new(Queue::new(background_workers)),
             background_workers,
             frame_threads: Vec::with_capacity(workers),
+            profiler,
         };
         for lane in 1..=workers {
             let pool = Arc::clone(&threads.frame);
@@ -149,6 +167,7 @@ struct Threads {
     background: Arc<Queue>,
     background_workers: usize,
     frame_threads: Vec<JoinHandle<()>>,
+    profiler: Profiler,
 }
 
 impl Drop for Threads {
