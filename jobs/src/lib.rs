@@ -60,6 +60,7 @@ mod background;
 mod frame;
 mod graph;
 mod inbox;
+pub mod memory;
 #[cfg(all(test, loom))]
 mod models;
 mod os;

@@ -1,15 +1,14 @@
 //! Streaming sources: the points around which cells are wanted.
 
+use cellstream_jobs::memory::{Handle, Pool, Tag};
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use slotmap::DenseSlotMap;
 
 use super::sector::{Sector, Wedge};
 use crate::pack::{Bounds, Grid, GridId, State};
 
-slotmap::new_key_type! {
-    /// Names a source of one world. Once the source is removed, the id misses.
-    pub struct SourceId;
-}
+/// Names a source of one world. Once the source is removed, the id misses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceId(Handle<Placed>);
 
 /// A point, such as a player or a camera, that brings in the cells around it.
 ///
@@ -158,7 +157,7 @@ fn squared_gap(min: DVec2, max: DVec2) -> f64 {
 /// The sources of a world.
 #[derive(Debug)]
 pub(crate) struct Sources {
-    placed: DenseSlotMap<SourceId, Placed>,
+    placed: Pool<Placed>,
     /// How far an anchor may fall behind.
     lag: f64,
     pub(super) changed: bool,
@@ -167,21 +166,21 @@ pub(crate) struct Sources {
 impl Sources {
     pub(super) fn new(grids: &[Grid]) -> Self {
         let lag = grids.iter().map(|grid| grid.unload_margin).fold(f64::INFINITY, f64::min);
-        Self { placed: DenseSlotMap::with_capacity_and_key(16), lag, changed: false }
+        Self { placed: Pool::with_capacity(Tag::new("sources"), 16), lag, changed: false }
     }
 
     pub(crate) fn add(&mut self, source: Source) -> Result<SourceId, SourceError> {
         let placed = Placed::new(source)?;
         self.changed = true;
-        Ok(self.placed.insert(placed))
+        Ok(SourceId(self.placed.insert(placed)))
     }
 
     pub(crate) fn get(&self, id: SourceId) -> Option<Source> {
-        self.placed.get(id).map(|placed| placed.source)
+        self.placed.get(id.0).map(|placed| placed.source)
     }
 
     pub(crate) fn replace(&mut self, id: SourceId, source: Source) -> Result<(), SourceError> {
-        let (old, mut new) = (self.placed.get_mut(id).ok_or(SourceError::Unknown)?, Placed::new(source)?);
+        let (old, mut new) = (self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?, Placed::new(source)?);
         if old.anchor.distance_squared(new.anchor) <= self.lag.powi(2) {
             new.anchor = old.anchor;
         }
@@ -196,10 +195,10 @@ impl Sources {
 
     pub(crate) fn remove(&mut self, id: SourceId) -> Option<Source> {
         self.changed = true;
-        self.placed.remove(id).map(|placed| placed.source)
+        self.placed.remove(id.0).map(|placed| placed.source)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Placed> {
-        self.placed.values()
+        self.placed.iter().map(|(_, placed)| placed)
     }
 }

@@ -1,0 +1,18 @@
+//! Allocators that a frame can use without calling the global one, and the terms in which they report.
+//!
+//! | To hold | Use |
+//! |---|---|
+//! | scratch that all ends at once | [`Arena`] |
+//! | values that come and go, named by handles that may go stale | [`Pool`] |
+//!
+//! Each reports its [`Usage`] under a [`Tag`], poisons what it has freed when built with
+//! [AddressSanitizer](asan), and has a `validate` that checks its whole structure.
+
+mod arena;
+pub mod asan;
+mod pool;
+mod usage;
+
+pub use arena::Arena;
+pub use pool::{Handle, Pool};
+pub use usage::{Tag, Usage};
