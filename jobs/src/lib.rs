@@ -5,7 +5,7 @@
 //! 1. **Sound.** Jobs borrow from the caller with no `unsafe`. A panic reaches the thread that waits
 //!    and leaves the scheduler usable.
 //! 2. **A frame waits only for its own work.** Background jobs have their own low-priority threads,
-//!    and a waiting thread helps only with the call that it is waiting in.
+//!    and a waiting thread helps only with the call that it is waiting in, and with jobs pinned to it.
 //! 3. **Fast, and quiet when idle.** Joins, loops, reruns of a graph and releases never allocate.
 //!    Workers with nothing to do sleep.
 //! 4. **The host stays in charge.** There is no global scheduler. With zero threads, everything runs
@@ -36,7 +36,9 @@
 //! | a loop over a slice | [`Scheduler::for_each`], [`Scheduler::for_each_mut`], [`Scheduler::map`] |
 //! | two things, or a recursion | [`Scheduler::join`], then [`Worker::join`] |
 //! | any number of jobs | [`Scheduler::scope`] |
-//! | the same dependent jobs every frame | [`Graph`], with a [`Gate`] for each outside event |
+//! | the same dependent jobs every frame | [`Graph`], with a [`Resource`] for each column and a [`Gate`] for each outside event |
+//! | a job on the main thread, or another named one | [`Scope::spawn_on`], [`GraphBuilder::pin`] |
+//! | some jobs first, or not at all | [`Priority`], [`CancelToken`] |
 //! | work that may outlast a frame | [`Scheduler::background_job`] |
 //!
 //! # Limits
@@ -57,6 +59,7 @@
 //! ```
 
 mod background;
+mod cancel;
 mod frame;
 mod graph;
 mod inbox;
@@ -64,15 +67,24 @@ pub mod memory;
 #[cfg(all(test, loom))]
 mod models;
 mod os;
+mod outcome;
 mod panic;
+mod priority;
 pub mod profile;
 mod scheduler;
 mod sleep;
 mod sync;
+mod threads;
 
 pub use background::BackgroundJob;
 pub use bumpalo::Bump;
+pub use cancel::{CancelToken, Cancelled};
 pub use frame::{Scope, Worker};
-pub use graph::{Context, CycleError, Gate, Graph, GraphBuilder, NodeId};
+pub use graph::{
+    Access, Bindings, Columns, Context, CycleError, Gate, Graph, GraphBuilder, NodeId, Piece, Read, Reads,
+    Resource, Write,
+};
+pub use priority::Priority;
 pub use profile::Profiler;
 pub use scheduler::{Scheduler, SchedulerBuilder};
+pub use threads::ThreadRole;

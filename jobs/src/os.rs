@@ -1,4 +1,4 @@
-//! Everything that differs between operating systems: thread priority and sleeping on a word.
+//! Everything that differs between operating systems: thread priority, placement, and sleeping on a word.
 
 #[cfg(not(loom))]
 pub(crate) use atomic_wait::{wait, wake_one};
@@ -39,3 +39,38 @@ pub(crate) fn lower_thread_priority() {
         unsafe { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_LOWEST) };
     }
 }
+
+/// The number of the processor that this thread is on, on systems where [`leave_processor`] acts.
+pub(crate) fn current_processor() -> Option<usize> {
+    #[cfg(all(target_os = "linux", not(loom)))]
+    // SAFETY: the call takes no arguments.
+    return usize::try_from(unsafe { libc::sched_getcpu() }).ok();
+    #[cfg(not(all(target_os = "linux", not(loom))))]
+    None
+}
+
+/// Moves this thread to another processor, if it may use more than `rivals` of them. Its affinity ends
+/// as it was.
+///
+/// When no core is idle, Linux tends to wake a thread on its waker's, even if the others run only
+/// low-priority threads. The two then take turns there for longer than a frame lasts.
+#[cfg(target_os = "linux")]
+pub(crate) fn leave_processor(processor: usize, rivals: usize) {
+    let bytes = size_of::<libc::cpu_set_t>();
+    // SAFETY: a set is plain bits, each call gets a whole one and its size, and 0 names this thread.
+    unsafe {
+        let mut allowed = std::mem::zeroed();
+        if libc::sched_getaffinity(0, bytes, &raw mut allowed) == 0
+            && libc::CPU_COUNT(&allowed) as usize > rivals
+            && processor < 8 * bytes
+        {
+            let mut others = allowed;
+            libc::CPU_CLR(processor, &mut others);
+            libc::sched_setaffinity(0, bytes, &raw const others);
+            libc::sched_setaffinity(0, bytes, &raw const allowed);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn leave_processor(_: usize, _: usize) {}

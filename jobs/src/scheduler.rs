@@ -1,19 +1,19 @@
-//! The handle that users hold, and the starting and stopping of its threads.
+//! The handle that users hold, its settings, and the stopping of its threads.
 
 use std::num::NonZero;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::background::{self, Queue};
-use crate::frame::Pool;
-use crate::os;
-use crate::profile::Profiler;
-use crate::sync::thread::{self, JoinHandle};
+use crate::frame::{Mailbox, Pool};
+use crate::sync::thread::{JoinHandle, ThreadId};
+use crate::threads::{Starter, invalid};
+use crate::{Profiler, ThreadRole};
 
 /// A handle to a pool of frame workers and a pool of background workers. Clones share them.
 ///
 /// Any number of threads may call it at once, and jobs may call it again. A caller works on its own
-/// call until that is done, and on nothing else.
+/// call until that is done, and on nothing else but [pinned jobs](crate::Scope::spawn_on).
 ///
 /// The threads stop when the last clone and the last [`BackgroundJob`](crate::BackgroundJob) are
 /// dropped, on whichever thread. That drop does not wait for background workers, which first finish
@@ -29,7 +29,8 @@ impl Scheduler {
         SchedulerBuilder {
             workers: cores - 1,
             background_workers: cores.div_ceil(2),
-            profiler: Profiler::new(),
+            named: Vec::new(),
+            starter: Starter::default(),
         }
     }
 
@@ -47,7 +48,7 @@ impl Scheduler {
     /// The profiler that this scheduler, and whatever runs on it, records to.
     #[inline]
     pub fn profiler(&self) -> &Profiler {
-        &self.0.profiler
+        &self.0.frame.profiler
     }
 
     #[inline]
@@ -82,7 +83,9 @@ impl fmt::Debug for Scheduler {
 pub struct SchedulerBuilder {
     workers: usize,
     background_workers: usize,
-    profiler: Profiler,
+    /// The threads that jobs can be pinned to. Those without an id are ours to start.
+    named: Vec<(String, Option<ThreadId>)>,
+    starter: Starter,
 }
 
 impl SchedulerBuilder {
@@ -101,64 +104,97 @@ impl SchedulerBuilder {
         Self { background_workers, ..self }
     }
 
-    /// Sets the profiler to record to. The default is a new one, which is switched off.
-    pub fn profiler(self, profiler: Profiler) -> Self {
-        Self { profiler, ..self }
+    /// Names one of the host's threads, such as its main thread, so that jobs can be pinned to it.
+    ///
+    /// The thread runs them in [`Scheduler::run_pinned`], and while it waits in a call that has pinned
+    /// a job. Until then, whoever pinned them waits.
+    pub fn host_thread(mut self, name: impl Into<String>, thread: ThreadId) -> Self {
+        self.named.push((name.into(), Some(thread)));
+        self
     }
 
-    /// Starts the threads, and returns once they have made all their allocations.
+    /// Adds a thread that runs only the jobs pinned to `name`.
+    pub fn dedicated_thread(mut self, name: impl Into<String>) -> Self {
+        self.named.push((name.into(), None));
+        self
+    }
+
+    /// Sets what debuggers and profilers call each thread. The default is how its role displays.
+    pub fn thread_names(mut self, name: impl Fn(&ThreadRole) -> String + Send + Sync + 'static) -> Self {
+        self.starter.names = Some(Arc::new(name));
+        self
+    }
+
+    /// Sets the size of each thread's stack. The default is the standard library's.
+    pub fn stack_bytes(mut self, bytes: usize) -> Self {
+        self.starter.stack_bytes = Some(bytes);
+        self
+    }
+
+    /// Calls `hook` on each new thread before its first job, for instance to set its affinity.
+    /// A background worker has already lowered its priority by then.
+    pub fn on_thread_start(mut self, hook: impl Fn(&ThreadRole) + Send + Sync + 'static) -> Self {
+        self.starter.on_start = Some(Arc::new(hook));
+        self
+    }
+
+    /// Sets the profiler that records jobs, steals and parks. The default is a new one, switched off.
+    pub fn profiler(mut self, profiler: Profiler) -> Self {
+        self.starter.profiler = profiler;
+        self
+    }
+
+    /// Starts the threads, and returns once they have run the start hook and made all their allocations.
     ///
     /// # Errors
-    /// If a count is above [`MAX_WORKERS`](Self::MAX_WORKERS), or the system refuses a thread.
+    /// If a count is above [`MAX_WORKERS`](Self::MAX_WORKERS), a name is declared twice or holds a NUL,
+    /// the start hook panics, or the system refuses a thread.
     pub fn build(self) -> io::Result<Scheduler> {
-        let Self { workers, background_workers, profiler } = self;
-        let most = workers.max(background_workers);
-        if most > Self::MAX_WORKERS {
-            let message = format!("{most} workers are too many; ask for at most {}", Self::MAX_WORKERS);
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
-        }
-
+        self.check()?;
+        let Self { workers, background_workers, named, starter } = self;
         // Enough for a nested call on every thread, while each also lingers in a finished one.
-        let calls = 2 * (workers + 1) + background_workers;
+        let calls = 2 * (workers + 1 + named.len()) + background_workers;
+        let mailboxes = named.iter().map(|(name, owner)| Mailbox::new(name.clone(), *owner)).collect();
         // An early return drops this, which stops the threads started so far.
         let mut threads = Threads {
-            frame: Pool::new(workers, calls),
-            background: Arc::new(Queue::new(background_workers)),
+            frame: Pool::new(workers, calls, mailboxes, starter.profiler.clone()),
+            background: Arc::new(Queue::new(background_workers, starter.profiler.clone())),
             background_workers,
-            frame_threads: Vec::with_capacity(workers),
-            profiler,
+            frame_threads: Vec::new(),
         };
         for lane in 1..=workers {
             let pool = Arc::clone(&threads.frame);
             // SAFETY: each lane from 1 up gets one thread.
             let serve = move || unsafe { pool.serve(lane) };
-            threads.frame_threads.push(start(format!("frame-{lane}"), serve)?);
+            threads.frame_threads.push(starter.start(ThreadRole::Frame(lane), serve)?);
+        }
+        for (index, (name, _)) in named.into_iter().enumerate().filter(|(_, (_, owner))| owner.is_none()) {
+            let pool = Arc::clone(&threads.frame);
+            let serve = move || pool.serve_mailbox(index);
+            threads.frame_threads.push(starter.start(ThreadRole::Dedicated(name), serve)?);
         }
         for index in 0..background_workers {
             let (queue, scratch) = (Arc::clone(&threads.background), background::scratch());
-            start(format!("background-{index}"), move || {
-                os::lower_thread_priority();
-                queue.serve(index, scratch);
-            })?;
+            starter.start(ThreadRole::Background(index), move || queue.serve(index, scratch))?;
         }
         Ok(Scheduler(Arc::new(threads)))
     }
-}
 
-/// Starts a thread, and waits until it has made the allocations that every thread needs once.
-fn start(name: String, serve: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
-    let (starting, started) = mpsc::sync_channel(1);
-    let thread = thread::Builder::new().name(name).spawn(move || {
-        Pool::prepare_thread();
-        // The sender lives as long as the thread. Dropped here, it might free the channel in mid-frame.
-        let _ = starting.send(());
-        serve();
-    })?;
-    // Loom's threads share one real thread, which must not block.
-    if cfg!(not(loom)) {
-        let _ = started.recv();
+    fn check(&self) -> io::Result<()> {
+        let most = self.workers.max(self.background_workers);
+        if most > Self::MAX_WORKERS {
+            return Err(invalid(format!(
+                "{most} workers are too many; ask for at most {}",
+                Self::MAX_WORKERS
+            )));
+        }
+        for (index, (name, _)) in self.named.iter().enumerate() {
+            if self.named[..index].iter().any(|(earlier, _)| earlier == name) {
+                return Err(invalid(format!("two threads are named `{name}`; rename one")));
+            }
+        }
+        Ok(())
     }
-    Ok(thread)
 }
 
 /// Owned by users' handles alone, so that it drops with the last of them.
@@ -166,8 +202,8 @@ struct Threads {
     frame: Arc<Pool>,
     background: Arc<Queue>,
     background_workers: usize,
+    /// The frame workers and the dedicated threads.
     frame_threads: Vec<JoinHandle<()>>,
-    profiler: Profiler,
 }
 
 impl Drop for Threads {

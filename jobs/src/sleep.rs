@@ -14,12 +14,15 @@
 //! The waker empties the bed itself. A burst of jobs therefore pays for one system call for each
 //! sleeper, however long the sleeper takes to get up.
 
+use crate::os;
 use crate::sync::Futex;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use crate::sync::atomic::{AtomicUsize, fence};
 
 const EMPTY: u32 = 0;
 const OCCUPIED: u32 = 1;
+
+const NO_PROCESSOR: usize = usize::MAX;
 
 /// Proof that a waker has passed its fence. One fence serves any number of [`Beds`].
 #[derive(Clone, Copy)]
@@ -32,6 +35,17 @@ impl Published {
         fence(SeqCst);
         Self(())
     }
+
+    /// Like [`fence`](Self::fence), where that write is a read-modify-write. On x86 every one of those
+    /// is a locked instruction, and so already the full barrier that a fence compiles to.
+    #[inline]
+    pub(crate) fn by_exchange() -> Self {
+        if cfg!(all(target_arch = "x86_64", not(loom))) {
+            std::sync::atomic::compiler_fence(SeqCst);
+            return Self(());
+        }
+        Self::fence()
+    }
 }
 
 /// A place to sleep for each thread of a group.
@@ -39,11 +53,14 @@ pub(crate) struct Beds {
     /// At least the number of occupied beds. It saves wakers the search.
     sleepers: AtomicUsize,
     beds: Box<[Futex]>,
+    /// Where the last waker ran. It is only a hint, so it is relaxed and no model tracks it.
+    waker: std::sync::atomic::AtomicUsize,
 }
 
 impl Beds {
     pub(crate) fn new(threads: usize) -> Self {
-        Self { sleepers: AtomicUsize::new(0), beds: (0..threads).map(|_| Futex::default()).collect() }
+        let beds = (0..threads).map(|_| Futex::default()).collect();
+        Self { sleepers: AtomicUsize::new(0), beds, waker: NO_PROCESSOR.into() }
     }
 
     /// Sleeps until woken, unless `ready` holds. Only one thread at a time may use a bed.
@@ -61,6 +78,12 @@ impl Beds {
         while bed.word.load(Acquire) == OCCUPIED {
             bed.wait(OCCUPIED);
         }
+    }
+
+    /// This thread's processor, if the last waker ran on it too. Each wake is told of once.
+    pub(crate) fn processor_shared_with_waker(&self) -> Option<usize> {
+        let processor = os::current_processor()?;
+        self.waker.compare_exchange(processor, NO_PROCESSOR, Relaxed, Relaxed).ok()
     }
 
     /// Wakes one sleeper, and returns whether there was one.
@@ -82,6 +105,7 @@ impl Beds {
     fn wake(&self, bed: &Futex) -> bool {
         let woken = bed.word.load(Relaxed) == OCCUPIED && self.vacate(bed);
         if woken {
+            self.waker.store(os::current_processor().unwrap_or(NO_PROCESSOR), Relaxed);
             bed.wake();
         }
         woken

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cellstream_jobs::{Graph, Scheduler, Worker};
+use cellstream_jobs::{CancelToken, Graph, Priority, Scheduler, Worker};
 
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 
@@ -77,6 +77,20 @@ fn graphs_wider_than_a_deque_rerun_without_allocating(jobs: &Scheduler) {
     assert_steady(jobs, 0, || graph.run(jobs, &()));
 }
 
+fn graphs_borrow_new_data_each_frame_without_allocating(jobs: &Scheduler) {
+    let mut builder = Graph::builder();
+    let (column, sum) = (builder.resource::<[u32]>("column"), builder.resource::<u32>("sum"));
+    let fill = builder.for_each("fill", column.write(), (), |_, piece, ()| piece.fill(1));
+    builder.reduce("sum", column.read(), (), sum, |_, piece, ()| piece.iter().sum(), |a, b| a + b);
+    let draw = builder.node_with("draw", sum.read(), |_, sum| assert_eq!(*sum, 1000));
+    let show = builder.node("show", |_| ());
+    builder.edge(draw, show).pin(draw, "render").pin(show, "main").priority(fill, Priority::High);
+    let (mut graph, token) = (builder.build().unwrap(), CancelToken::new());
+    assert_steady(jobs, 0, || {
+        graph.bind(column, &mut [0; 1000]).bind(sum, &mut 0).run_until(jobs, &(), &token).unwrap();
+    });
+}
+
 fn releasing_and_pumping_never_allocate(jobs: &Scheduler) {
     let unfinished = Arc::new(AtomicUsize::new(0));
     let decodes = [(); 100].map(|()| {
@@ -102,13 +116,15 @@ fn releasing_and_pumping_never_allocate(jobs: &Scheduler) {
 fn main() {
     // All are built first and dropped last, since a thread that stops frees its memory.
     let schedulers = [(0, 0), (1, 1), (4, 2)].map(|(workers, background_workers)| {
-        Scheduler::builder().workers(workers).background_workers(background_workers).build().unwrap()
+        let builder = Scheduler::builder().workers(workers).background_workers(background_workers);
+        builder.host_thread("main", std::thread::current().id()).dedicated_thread("render").build().unwrap()
     });
     scopes_reuse_their_arenas();
     for jobs in &schedulers {
         joins_never_allocate(jobs);
         nested_loops_allocate_only_the_result_of_a_map(jobs);
         graphs_wider_than_a_deque_rerun_without_allocating(jobs);
+        graphs_borrow_new_data_each_frame_without_allocating(jobs);
         releasing_and_pumping_never_allocate(jobs);
     }
 }

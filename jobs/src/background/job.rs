@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::task::Task;
-use crate::Scheduler;
+use crate::{Priority, Scheduler};
 
 /// A reusable job that an outside event, such as a finished read, releases.
 ///
@@ -35,10 +35,22 @@ pub struct BackgroundJob {
 impl BackgroundJob {
     /// Asks for a run, from any thread. Never allocates and never blocks.
     ///
-    /// Every release is followed by a run that starts after it and sees the releaser's writes.
+    /// Unless cancelled, every release is followed by a run that starts after it and sees the releaser's writes.
     /// Releases that come before a run starts merge into it; one during a run causes another.
     pub fn release(&self) {
         self.scheduler.background().release(&self.task);
+    }
+
+    /// Withdraws the releases whose run has not started, and returns whether there were any.
+    /// A run that has started finishes. The job can be released again at once, and keeps its place.
+    pub fn cancel(&self) -> bool {
+        self.task.take_release()
+    }
+
+    /// Ranks the job against other background jobs, from the next time that it is queued.
+    /// While all three priorities have jobs waiting, they get 12, 3 and 1 of every 16 turns.
+    pub fn set_priority(&self, priority: Priority) {
+        self.task.set_priority(priority);
     }
 
     /// Takes the first panic that the job has raised on a background thread since the last call.
@@ -64,7 +76,7 @@ impl Scheduler {
         BackgroundJob { task: Arc::new(Task::new(Box::new(work))), scheduler: self.clone() }
     }
 
-    /// Runs the oldest waiting background job on this thread, and returns whether there was one.
+    /// Runs the next waiting background job on this thread, and returns whether there was one.
     ///
     /// Without background workers, this is the only way that such jobs run. With them, it lends the
     /// caller's priority: pump on a loading screen, or once a frame when every core is busy.

@@ -1,7 +1,8 @@
 //! The queue of released background jobs, and the loop of the threads that run them.
 //!
-//! Jobs start in the order of their release, and one that is released while it runs goes to the
-//! back, so none can starve another. The queue owns one `Arc` count of each task in it.
+//! Jobs of one priority start in the order of their release, and one that is released while it runs
+//! goes to the back. The lower priorities get a fixed share of the turns, so no job can starve another.
+//! The queue owns one `Arc` count of each task in it.
 
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -12,9 +13,10 @@ use super::task::Task;
 use crate::inbox::Inbox;
 use crate::panic::{self, Payload};
 use crate::sleep::{Beds, Published};
-use crate::sync::atomic::AtomicBool;
-use crate::sync::atomic::Ordering::{Acquire, Release};
+use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use crate::sync::atomic::{AtomicBool, AtomicUsize};
 use crate::sync::{Mutex, hint, lock};
+use crate::{Priority, Profiler};
 
 /// The scratch that a thread starts with. Pages that no job touches cost only address space.
 const SCRATCH_BYTES: usize = 1 << 20;
@@ -25,20 +27,26 @@ pub(crate) fn scratch() -> Bump {
 }
 
 pub(crate) struct Queue {
-    released: Inbox,
+    /// By priority.
+    released: [Inbox; 3],
+    /// How many jobs have left the queue. Relaxed: it publishes nothing.
+    turns: AtomicUsize,
     idle: Beds,
     stopping: AtomicBool,
     /// Scratch for callers of `pump`. Background threads bring their own.
     spare_scratch: Mutex<Vec<Bump>>,
+    profiler: Profiler,
 }
 
 impl Queue {
-    pub(crate) fn new(threads: usize) -> Self {
+    pub(crate) fn new(threads: usize, profiler: Profiler) -> Self {
         Self {
-            released: Inbox::default(),
+            released: Default::default(),
+            turns: AtomicUsize::new(0),
             idle: Beds::new(threads),
             stopping: AtomicBool::new(false),
             spare_scratch: Mutex::new(vec![scratch()]),
+            profiler,
         }
     }
 
@@ -65,7 +73,8 @@ impl Queue {
             if last_round {
                 return;
             }
-            self.idle.sleep_unless(index, || stopping() || !self.released.is_empty());
+            let _park = self.profiler.park();
+            self.idle.sleep_unless(index, || stopping() || !self.released.iter().all(Inbox::is_empty));
             hint::spin_loop();
         }
     }
@@ -94,11 +103,19 @@ impl Queue {
     /// # Safety
     /// `task` must come straight from `pop`.
     unsafe fn run(&self, task: Arc<Task>, scratch: &mut Bump, on_panic: impl FnOnce(&Task, Payload)) {
+        let _job = self.profiler.job("background");
         // SAFETY: by the contract.
         if let Err(payload) = unsafe { task.run(scratch) } {
             on_panic(&task, payload);
         }
         scratch.reset();
+        // SAFETY: by the contract.
+        unsafe { self.finish(task) };
+    }
+
+    /// # Safety
+    /// `task` must have come from the queue, and not have been finished since.
+    unsafe fn finish(&self, task: Arc<Task>) {
         if task.finish() {
             // SAFETY: `finish` chose us to queue the task.
             unsafe { self.push(task) };
@@ -108,19 +125,41 @@ impl Queue {
     /// # Safety
     /// The task must be neither queued nor running.
     unsafe fn push(&self, task: Arc<Task>) {
+        let inbox = &self.released[task.priority() as usize];
         // SAFETY: a task starts with its link, and the count that we leak keeps it alive.
-        unsafe { self.released.push(NonNull::new_unchecked(Arc::into_raw(task).cast_mut()).cast()) };
+        unsafe { inbox.push(NonNull::new_unchecked(Arc::into_raw(task).cast_mut()).cast()) };
         self.idle.wake_one(Published::fence());
     }
 
+    /// Takes the next task that has not been cancelled, with its release.
     fn pop(&self) -> Option<Arc<Task>> {
+        loop {
+            let task = self.pop_any()?;
+            if task.take_release() {
+                return Some(task);
+            }
+            // Dropping the task may drop its closure, whose panic has no waiter to go to.
+            // SAFETY: the task comes straight from the queue.
+            let _ = panic::catch(|| unsafe { self.finish(task) });
+        }
+    }
+
+    fn pop_any(&self) -> Option<Arc<Task>> {
+        let favoured = match self.turns.load(Relaxed) % 16 {
+            15 => Priority::Low,
+            3 | 7 | 11 => Priority::Normal,
+            _ => Priority::High,
+        };
+        let mut order = std::iter::once(favoured).chain(Priority::ALL.into_iter().rev());
+        let link = order.find_map(|priority| self.released[priority as usize].pop())?;
+        self.turns.fetch_add(1, Relaxed);
         // SAFETY: this takes back the count that `push` leaked.
-        self.released.pop().map(|link| unsafe { Arc::from_raw(link.cast().as_ptr()) })
+        Some(unsafe { Arc::from_raw(link.cast().as_ptr()) })
     }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        while self.pop().is_some() {}
+        while self.pop_any().is_some() {}
     }
 }

@@ -6,9 +6,9 @@
 use std::ptr::NonNull;
 
 use super::{Header, JobRef, Latch, Worker};
-use crate::Scheduler;
 use crate::panic::{self, Payload};
 use crate::sync::UnsafeCell;
+use crate::{Priority, Scheduler};
 
 /// With this many of its jobs untaken, a thread stops forking.
 const ENOUGH_ON_OFFER: usize = 3;
@@ -73,7 +73,7 @@ impl Worker<'_> {
         let half = Half::new(b);
         // SAFETY: the closure and its result are `Send`. Nothing unwinds from here until
         // `take_back` returns, and by then the job has run or its `JobRef` is dropped.
-        self.push(unsafe { JobRef::new(NonNull::from(&half)) });
+        self.push(unsafe { JobRef::new(NonNull::from(&half)) }, Priority::Normal);
         let a = panic::catch(|| a(self));
         let taken_back = self.take_back(NonNull::from(&half).cast(), &half.latch);
         let a = a.unwrap_or_else(|payload| panic::resume(payload));
@@ -133,9 +133,10 @@ impl<F: FnOnce(&Worker<'_>) -> R, R> Half<F, R> {
         unsafe {
             let half = job.as_ptr::<Self>().as_ref();
             if let Stage::Waiting(work) = half.replace(Stage::Empty) {
+                let _job = worker.pool.profiler.job("join");
                 half.replace(Stage::Done(panic::catch(|| work(worker))));
             }
-            Latch::count_down(&raw const half.latch, worker);
+            Latch::count_down(&raw const half.latch, 1, worker);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the current thread is in the middle of, which decides how a call on a scheduler runs.
 //!
-//! This is the crate's only static. It holds no scheduler alive and is empty between calls.
+//! This thread-local holds no scheduler alive and is empty between calls.
 
 use std::cell::Cell;
 

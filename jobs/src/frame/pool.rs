@@ -7,11 +7,12 @@ use std::ptr;
 use std::sync::Arc;
 
 use super::region::{Region, Ticket};
-use super::{Place, Worker};
+use super::{Mailbox, Place, Worker};
 use crate::sleep::{Beds, Published};
 use crate::sync::atomic::AtomicBool;
 use crate::sync::atomic::Ordering::Relaxed;
 use crate::sync::{SEARCHES_BEFORE_SLEEP, hint};
+use crate::{Profiler, os};
 
 pub(crate) struct Pool {
     workers: usize,
@@ -20,15 +21,23 @@ pub(crate) struct Pool {
     /// Workers with nothing to do, by lane.
     idle: Beds,
     stopping: AtomicBool,
+    pub(super) mailboxes: Box<[Mailbox]>,
+    pub(crate) profiler: Profiler,
 }
 
 impl Pool {
     /// Makes a pool with room for `calls` at once. The owner starts a thread in `serve` for each worker.
-    pub(crate) fn new(workers: usize, calls: usize) -> Arc<Self> {
+    pub(crate) fn new(
+        workers: usize,
+        calls: usize,
+        mailboxes: Box<[Mailbox]>,
+        profiler: Profiler,
+    ) -> Arc<Self> {
         let lanes = workers + 1;
         let regions = Region::new(lanes);
         (1..calls).fold(&regions, |last, _| last.next.get_or_init(|| Box::new(Region::new(lanes))));
-        Arc::new(Self { workers, regions, idle: Beds::new(lanes), stopping: AtomicBool::new(false) })
+        let (idle, stopping) = (Beds::new(lanes), AtomicBool::new(false));
+        Arc::new(Self { workers, regions, idle, stopping, mailboxes, profiler })
     }
 
     pub(crate) fn workers(&self) -> usize {
@@ -75,25 +84,38 @@ impl Pool {
     /// # Safety
     /// `lane` must not be 0, and no other thread may serve it.
     pub(crate) unsafe fn serve(self: &Arc<Self>, lane: usize) {
-        // Relaxed: the flag publishes nothing, and the fences of `Beds` keep it from being missed.
-        let stopping = || self.stopping.load(Relaxed);
+        let stopping = || self.is_stopping();
         while !stopping() {
             let wanted = || stopping() || self.busy_regions(None).next().is_some();
             // SAFETY: a worker's lane is its own in every tree.
             if !unsafe { self.help(None, lane, stopping) } {
-                rest(&self.idle, lane, wanted);
+                self.rest(&self.idle, lane, wanted);
+                if let Some(processor) = self.idle.processor_shared_with_waker() {
+                    os::leave_processor(processor, self.workers);
+                }
             }
         }
     }
 
     pub(crate) fn stop(&self) {
         self.stopping.store(true, Relaxed);
-        self.idle.wake_all(Published::fence());
+        let published = Published::fence();
+        self.idle.wake_all(published);
+        self.mailboxes.iter().for_each(|mailbox| mailbox.bed.wake_all(published));
+    }
+
+    pub(super) fn is_stopping(&self) -> bool {
+        // Relaxed: the flag publishes nothing, and the fences of `Beds` keep it from being missed.
+        self.stopping.load(Relaxed)
+    }
+
+    pub(super) fn regions(&self) -> impl Iterator<Item = &Region> {
+        std::iter::successors(Some(&self.regions), |region| region.next.get().map(Box::as_ref))
     }
 
     /// The regions that have jobs to steal: all of them, or only those `within` one.
     pub(super) fn busy_regions(&self, within: Option<&Region>) -> impl Iterator<Item = &Region> {
-        std::iter::successors(Some(&self.regions), |region| region.next.get().map(Box::as_ref))
+        self.regions()
             .filter(move |region| region.wants_visitors() && within.is_none_or(|root| region.is_within(root)))
     }
 
@@ -122,26 +144,26 @@ impl Pool {
         })
     }
 
-    /// Wakes a thread that may run a job just pushed in `region`: an idle one, or else those waiting for it.
+    /// Wakes threads for `jobs` just pushed in `region`: an idle one for each, or else those waiting for them.
     #[inline]
-    pub(super) fn announce(&self, region: &Region) {
-        let published = Published::fence();
-        if !self.idle.wake_one(published) {
+    pub(super) fn announce(&self, region: &Region, jobs: usize, published: Published) {
+        if !(0..jobs).all(|_| self.idle.wake_one(published)) {
             region.lineage().for_each(|region| region.waiters.wake_all(published));
         }
     }
-}
 
-/// Returns when `ready` may hold: spins for a bounded time, then sleeps.
-///
-/// It never yields, since that would hand a whole time slice to a background thread.
-pub(super) fn rest(beds: &Beds, lane: usize, ready: impl Fn() -> bool) {
-    let ready_soon = (0..SEARCHES_BEFORE_SLEEP).any(|_| {
-        (0..8).for_each(|_| hint::spin_loop());
-        ready()
-    });
-    if !ready_soon {
-        beds.sleep_unless(lane, ready);
+    /// Returns when `ready` may hold: spins for a bounded time, then sleeps.
+    ///
+    /// It never yields, since that would hand a whole time slice to a background thread.
+    pub(super) fn rest(&self, beds: &Beds, lane: usize, ready: impl Fn() -> bool) {
+        let ready_soon = (0..SEARCHES_BEFORE_SLEEP).any(|_| {
+            (0..8).for_each(|_| hint::spin_loop());
+            ready()
+        });
+        if !ready_soon {
+            let _park = self.profiler.park();
+            beds.sleep_unless(lane, ready);
+        }
+        hint::spin_loop();
     }
-    hint::spin_loop();
 }

@@ -14,11 +14,12 @@ use bumpalo::Bump;
 use crossbeam_deque::Steal;
 use crossbeam_utils::CachePadded;
 
-use super::JobRef;
+use super::{JobRef, Latch};
+use crate::Priority;
 use crate::inbox::{Inbox, Link};
 use crate::sleep::Beds;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use crate::sync::atomic::{AtomicPtr, AtomicUsize};
+use crate::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use crate::sync::{Deque, Stealer, UnsafeCell, hint};
 
 /// The bit of `state` that admits visitors. The bits above it count tickets.
@@ -40,8 +41,12 @@ pub(crate) struct Region {
     pub(super) context: AtomicPtr<()>,
     pub(super) lanes: Box<[CachePadded<Lane>]>,
     stealers: Box<[Stealer<JobRef>]>,
-    /// Jobs that found their deque full, or that an outside thread released.
-    overflow: CachePadded<Inbox>,
+    /// Jobs by priority. The normal ones found their deque full, or were released by an outside thread.
+    queues: [CachePadded<Inbox>; 3],
+    /// The call's counted jobs, and the credit of its threads. It is open between calls.
+    pub(super) unfinished: CachePadded<Latch>,
+    /// Whether this call, or one nested in it, has pinned a job.
+    pub(super) has_pinned: AtomicBool,
     /// Threads that wait on a latch of this region, by lane.
     pub(super) waiters: Beds,
     /// The pool's next region.
@@ -60,7 +65,9 @@ impl Region {
             parent: AtomicPtr::default(),
             context: AtomicPtr::default(),
             stealers: lanes.iter().map(|lane| lane.deque.stealer()).collect(),
-            overflow: CachePadded::default(),
+            queues: Default::default(),
+            unfinished: Latch::new(0).into(),
+            has_pinned: AtomicBool::new(false),
             waiters: Beds::new(lanes.len()),
             lanes,
             next: OnceLock::new(),
@@ -76,8 +83,9 @@ impl Region {
             return None;
         }
         self.parent.store(parent.cast_mut(), Relaxed);
+        self.has_pinned.store(false, Relaxed);
         let share = if shared { TICKET | OPEN } else { TICKET };
-        // Release shows visitors the parent. Nobody else writes a state that is taken but not open.
+        // Release shows visitors both stores. Nobody else writes a state that is taken but not open.
         self.state.store(share, Release);
         Some(Ticket { region: self, share })
     }
@@ -88,6 +96,12 @@ impl Region {
         // Acquire pairs with the store in `claim`.
         self.state.fetch_update(Acquire, Relaxed, admit).ok()?;
         Some(Ticket { region: self, share: TICKET })
+    }
+
+    #[inline]
+    pub(super) fn context<C>(&self) -> *const C {
+        // Relaxed: taking a job of the call has shown us the store.
+        self.context.load(Relaxed).cast()
     }
 
     /// This region, its parent, and so on. Exact while the region has an unfinished job.
@@ -108,7 +122,8 @@ impl Region {
     }
 
     pub(super) fn has_jobs(&self) -> bool {
-        !self.overflow.is_empty() || self.stealers.iter().any(|stealer| !stealer.is_empty())
+        self.queues.iter().any(|queue| !queue.is_empty())
+            || self.stealers.iter().any(|stealer| !stealer.is_empty())
     }
 
     /// Takes the oldest job of some lane, trying those after `thief` first so that thieves spread out.
@@ -129,16 +144,22 @@ impl Region {
     }
 
     #[inline]
-    pub(super) fn push_overflow(&self, job: JobRef) {
-        // SAFETY: a job starts with a link, is valid until it has run, and has only this `JobRef`.
-        unsafe { self.overflow.push(job.as_ptr()) };
+    pub(super) fn has_queued(&self, priority: Priority) -> bool {
+        !self.queues[priority as usize].is_empty()
     }
 
-    /// Takes up to `N` jobs from the overflow.
-    pub(super) fn take_overflow<const N: usize>(&self) -> impl Iterator<Item = JobRef> {
-        // SAFETY: each link is a `JobRef` that `push_overflow` consumed, and leaves the inbox once.
+    /// Publishes `job` with a read-modify-write.
+    #[inline]
+    pub(super) fn enqueue(&self, job: JobRef, priority: Priority) {
+        // SAFETY: a job starts with a link, is valid until it has run, and has only this `JobRef`.
+        unsafe { self.queues[priority as usize].push(job.as_ptr()) };
+    }
+
+    /// Takes up to `N` of the oldest queued jobs of one priority.
+    pub(super) fn dequeue<const N: usize>(&self, priority: Priority) -> impl Iterator<Item = JobRef> {
+        // SAFETY: each link is a `JobRef` that `enqueue` consumed, and leaves the inbox once.
         let restore = |link: NonNull<Link>| unsafe { JobRef::new(link) };
-        self.overflow.pop_many::<N>().into_iter().flatten().map(restore)
+        self.queues[priority as usize].pop_many::<N>().into_iter().flatten().map(restore)
     }
 }
 

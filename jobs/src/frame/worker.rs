@@ -1,11 +1,12 @@
 //! One thread's view of one region: pushing jobs, finding them, and helping while it waits.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
-use super::pool::rest;
 use super::region::{Lane, Region};
 use super::{JobRef, Latch, Place, Pool};
+use crate::Priority;
 use crate::sleep::Published;
 use crate::sync::DEQUE_CAPACITY;
 use crate::sync::atomic::Ordering::Relaxed;
@@ -26,7 +27,9 @@ pub struct Worker<'p> {
     pub(super) lane: &'p Lane,
     index: usize,
     /// Whether other threads can take this one's jobs.
-    pub(super) shared: bool,
+    pub(crate) shared: bool,
+    /// How much of the region's count of unfinished jobs is ours to spend.
+    pub(super) credit: Cell<usize>,
 }
 
 impl<'p> Worker<'p> {
@@ -35,7 +38,7 @@ impl<'p> Worker<'p> {
     /// while this worker does.
     #[inline]
     pub(super) unsafe fn new(pool: &'p Arc<Pool>, region: &'p Region, index: usize, shared: bool) -> Self {
-        Self { pool, region, lane: &region.lanes[index], index, shared }
+        Self { pool, region, lane: &region.lanes[index], index, shared, credit: Cell::new(0) }
     }
 
     /// This thread's number, from 0 to [`Scheduler::workers`](crate::Scheduler::workers) inclusive.
@@ -59,36 +62,64 @@ impl<'p> Worker<'p> {
     /// What the call passed to `set_context`. A job always runs in the region that it was pushed in.
     #[inline]
     pub(crate) fn context<C>(&self) -> *const C {
-        // Relaxed: taking the job has shown us the store.
-        self.region.context.load(Relaxed).cast()
+        self.region.context()
     }
 
     /// Offers `job` to every thread of the region. Never allocates and never runs a job.
     #[inline]
-    pub(crate) fn push(&self, job: JobRef) {
-        if self.lane.deque.len() < DEQUE_CAPACITY {
-            self.lane.deque.push(job);
-        } else {
-            self.region.push_overflow(job);
-        }
+    pub(crate) fn push(&self, job: JobRef, priority: Priority) {
+        let queued = self.push_quietly(job, priority);
         if self.shared {
-            self.pool.announce(self.region);
+            let published = if queued { Published::by_exchange() } else { Published::fence() };
+            self.pool.announce(self.region, 1, published);
         }
     }
 
+    /// A push that wakes nobody until [`announce`](Self::announce), so that several share one fence.
+    /// Returns whether the job went to one of the region's queues, and not to our deque.
+    #[inline]
+    pub(crate) fn push_quietly(&self, job: JobRef, priority: Priority) -> bool {
+        let queued = priority != Priority::Normal || self.lane.deque.len() == DEQUE_CAPACITY;
+        if queued {
+            self.region.enqueue(job, priority);
+        } else {
+            self.lane.deque.push(job);
+        }
+        queued
+    }
+
+    /// Wakes threads for this many jobs that were pushed quietly.
+    #[inline]
+    pub(crate) fn announce(&self, jobs: usize) {
+        if self.shared && jobs > 0 {
+            self.pool.announce(self.region, jobs, Published::fence());
+        }
+    }
+
+    /// Whether a job waits that goes before the normal ones: a high one, or one pinned to this thread.
+    #[inline]
+    pub(crate) fn has_urgent_job(&self) -> bool {
+        self.region.has_queued(Priority::High) || self.has_errand()
+    }
+
     /// Runs jobs of this region and of those nested in it until `latch` opens.
-    pub(crate) fn help_until(&self, latch: &Latch) {
+    pub(super) fn help_until(&self, latch: &Latch) {
         let done = || latch.is_open();
+        let interrupted = || done() || self.has_errand();
         let within = Some(self.region);
         while !done() {
+            if self.takes_errands() && self.pool.run_errand() {
+                continue;
+            }
             if let Some(job) = self.find() {
                 job.run(self);
                 continue;
             }
+            self.settle();
             // SAFETY: our lane is ours throughout the tree.
-            if !unsafe { self.pool.help(within, self.index, done) } {
-                rest(&self.region.waiters, self.index, || {
-                    done() || self.region.has_jobs() || self.pool.busy_regions(within).next().is_some()
+            if !done() && !unsafe { self.pool.help(within, self.index, interrupted) } {
+                self.pool.rest(&self.region.waiters, self.index, || {
+                    interrupted() || self.region.has_jobs() || self.pool.busy_regions(within).next().is_some()
                 });
             }
         }
@@ -98,26 +129,51 @@ impl<'p> Worker<'p> {
     pub(super) fn run_from(&self, job: JobRef, done: impl Fn() -> bool) {
         job.run(self);
         while !done() {
-            let Some(job) = self.find() else { return };
+            let Some(job) = self.find() else { return self.settle() };
             job.run(self);
         }
+        self.settle();
         // We may leave jobs behind, and the region's own waiters are sure to want them.
         self.wake_waiters();
     }
 
     #[inline]
-    fn find(&self) -> Option<JobRef> {
-        self.lane.deque.pop().or_else(|| self.steal())
+    fn has_errand(&self) -> bool {
+        self.takes_errands() && self.pool.own_mail().is_some()
     }
 
-    /// Takes a job from the overflow or through a stealer. Touches our lane only if it finds one.
+    #[inline]
+    fn find(&self) -> Option<JobRef> {
+        self.take_one(Priority::High).or_else(|| self.lane.deque.pop()).or_else(|| self.steal())
+    }
+
+    /// Takes the most urgent job of a queue or through a stealer. Touches our lane only if it finds one.
     pub(super) fn steal(&self) -> Option<JobRef> {
-        let mut batch = self.region.take_overflow::<OVERFLOW_BATCH>();
-        let Some(first) = batch.next() else {
-            return if self.shared { self.region.steal(self.index) } else { None };
-        };
-        batch.for_each(|job| self.push(job));
+        self.take_one(Priority::High)
+            .or_else(|| self.take_overflow())
+            .or_else(|| self.take_from_a_lane())
+            .or_else(|| self.take_one(Priority::Low))
+    }
+
+    #[inline]
+    fn take_one(&self, priority: Priority) -> Option<JobRef> {
+        self.region.has_queued(priority).then(|| self.region.dequeue::<1>(priority).next())?
+    }
+
+    fn take_overflow(&self) -> Option<JobRef> {
+        let mut batch = self.region.dequeue::<OVERFLOW_BATCH>(Priority::Normal);
+        let first = batch.next()?;
+        let mut pushed = 0;
+        for job in batch {
+            self.push_quietly(job, Priority::Normal);
+            pushed += 1;
+        }
+        self.announce(pushed);
         Some(first)
+    }
+
+    fn take_from_a_lane(&self) -> Option<JobRef> {
+        self.shared.then(|| self.region.steal(self.index))?.inspect(|_| self.pool.profiler.steal())
     }
 
     /// Wakes the threads that wait on a latch of this region.

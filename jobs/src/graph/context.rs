@@ -1,8 +1,8 @@
 //! What a node is given when it runs.
 
-use bumpalo::Bump;
-
+use super::resource::Slot;
 use crate::Worker;
+use crate::memory::Arena;
 
 /// A node's view of the current run of its [`Graph`](crate::Graph).
 ///
@@ -13,12 +13,12 @@ use crate::Worker;
 /// builder.node("keep", |cx| kept = Some(cx.arena.alloc(1)));
 /// ```
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Context<'run, In> {
     /// What was passed to [`Graph::run`](crate::Graph::run).
     pub input: &'run In,
     /// This thread's frame arena, which is reset when the run ends. It runs no destructors.
-    pub arena: &'run Bump,
+    pub arena: &'run Arena,
     /// The thread that is running the node.
     pub worker: &'run Worker<'run>,
+    pub(super) slots: &'run [Slot],
 }

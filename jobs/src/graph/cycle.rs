@@ -23,7 +23,7 @@ enum Mark {
 }
 
 /// Returns the nodes of one cycle in order, if there is any.
-pub(super) fn find(successors: &[Vec<u32>]) -> Option<Vec<usize>> {
+pub(super) fn find(successors: &[Vec<usize>]) -> Option<Vec<usize>> {
     let mut marks = vec![Mark::Unseen; successors.len()];
     let mut path = Vec::new();
     for start in 0..successors.len() {
@@ -40,7 +40,7 @@ pub(super) fn find(successors: &[Vec<u32>]) -> Option<Vec<usize>> {
                 }
             }
             let Some((node, unexplored)) = path.last_mut() else { break };
-            reached = unexplored.next().map(|&next| next as usize);
+            reached = unexplored.next().copied();
             if reached.is_none() {
                 marks[*node] = Mark::Finished;
                 path.pop();

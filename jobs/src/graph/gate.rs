@@ -17,7 +17,7 @@ use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 const WAITING: u8 = 1;
 /// A release that no run has used yet.
 const RELEASED: u8 = 2;
-/// A node of this run has panicked, so the release may never come.
+/// This run is cancelled or a node of it has panicked, so the release may never come.
 const INTERRUPTED: u8 = 4;
 /// The `Gate` is gone, so no release can come.
 const DROPPED: u8 = 8;
@@ -26,7 +26,7 @@ const DROPPED: u8 = 8;
 /// No worker is held up meanwhile.
 ///
 /// Each run uses up one release. One that comes early is kept, and several merge into one.
-/// That includes a release meant for a run that a panic cut short: it serves the next run.
+/// That includes a release meant for a run that was cut short: it serves the next run.
 /// A run that needs a release from a dropped gate panics instead of hanging.
 ///
 /// ```
@@ -73,6 +73,34 @@ pub(super) enum Poll {
     Suspended,
 }
 
+/// The signals of all of a graph's gates.
+#[derive(Clone)]
+pub(crate) struct Signals(Arc<[Arc<Signal>]>);
+
+impl Signals {
+    /// Stops the current run from waiting at any of them.
+    #[cold]
+    pub(crate) fn interrupt(&self) {
+        self.0.iter().for_each(|signal| signal.raise(INTERRUPTED));
+    }
+
+    /// Undoes `interrupt`, between runs.
+    pub(super) fn rearm(&self) {
+        // Relaxed: the run's end comes after every interrupt, and the next run's start after this.
+        self.0.iter().for_each(|signal| _ = signal.state.fetch_and(!INTERRUPTED, Relaxed));
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl FromIterator<Arc<Signal>> for Signals {
+    fn from_iter<I: IntoIterator<Item = Arc<Signal>>>(signals: I) -> Self {
+        Self(signals.into_iter().collect())
+    }
+}
+
 pub(super) struct Signal {
     state: AtomicU8,
     waiter: UnsafeCell<Option<Suspended>>,
@@ -106,17 +134,6 @@ impl Signal {
             state if state & INTERRUPTED != 0 => Poll::Interrupted,
             _ => Poll::Dropped,
         }
-    }
-
-    /// Stops the current run from waiting here.
-    pub(super) fn interrupt(&self) {
-        self.raise(INTERRUPTED);
-    }
-
-    /// Undoes `interrupt`, between runs.
-    pub(super) fn rearm(&self) {
-        // Relaxed: the run's end comes after every interrupt, and the next run's start after this.
-        self.state.fetch_and(!INTERRUPTED, Relaxed);
     }
 
     fn raise(&self, bit: u8) {
