@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use cellstream_jobs::profile::Profiler;
 use cellstream_jobs::{BackgroundJob, Scheduler};
 use crossbeam_queue::ArrayQueue;
 
@@ -23,7 +24,7 @@ use super::transfer::Transfer;
 use crate::{Heap, Shape};
 
 /// Transfers that can be at the device or waiting for their job.
-pub(super) const TRANSFERS: usize = 64;
+pub(super) const TRANSFERS: usize = 256;
 const STAGING_BYTES: usize = 6 * MAX_RUN as usize;
 
 struct Inbox<T> {
@@ -43,6 +44,7 @@ struct Returns<T> {
     done: ArrayQueue<Box<Transfer<T>>>,
     spare: ArrayQueue<Box<Transfer<T>>>,
     waker: OnceLock<Box<dyn Fn() + Send + Sync>>,
+    profiler: Profiler,
 }
 
 impl<T> Returns<T> {
@@ -57,6 +59,8 @@ impl<T: Completion> Returns<T> {
     fn deliver_all(&self) {
         let mut first_panic = None;
         while let Some(mut transfer) = self.done.pop() {
+            let _scope = self.profiler.scope("complete reads");
+            self.profiler.follow(transfer.flow);
             let panic = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| transfer.deliver())).err();
             first_panic = first_panic.or(panic);
             self.recycle(transfer);
@@ -92,7 +96,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<T: Completion> Exchange<T> {
-    pub(super) fn new(
+    pub(crate) fn new(
         jobs: &Scheduler,
         paths: Vec<PathBuf>,
         open_files: usize,
@@ -100,7 +104,8 @@ impl<T: Completion> Exchange<T> {
     ) -> io::Result<Self> {
         let (done, spare) = (ArrayQueue::new(TRANSFERS), ArrayQueue::new(TRANSFERS));
         while spare.push(Transfer::empty()).is_ok() {}
-        let returns = Arc::new(Returns { done, spare, waker: OnceLock::new() });
+        let returns =
+            Arc::new(Returns { done, spare, waker: OnceLock::new(), profiler: jobs.profiler().clone() });
         let job = |_| {
             let returns = returns.clone();
             jobs.background_job(move |_| returns.deliver_all())
@@ -126,7 +131,12 @@ impl<T: Completion> Exchange<T> {
         self.returns.waker.get_or_init(|| Box::new(wake));
     }
 
-    pub(super) fn submit(&self, reads: impl Iterator<Item = Read<T>>) {
+    /// Makes the allocations that a back end's thread needs once.
+    pub(crate) fn prepare_thread(&self) {
+        self.returns.profiler.register_thread();
+    }
+
+    pub(crate) fn submit(&self, reads: impl Iterator<Item = Read<T>>) {
         self.post(reads.map(|read| Waiting::new(read, false)));
     }
 
@@ -138,8 +148,9 @@ impl<T: Completion> Exchange<T> {
         self.returns.wake();
     }
 
-    /// The most urgent run, ready for the device. `None` if there is none, or it must wait for resources.
-    pub(crate) fn next_transfer(&self, open: Open) -> Option<Box<Transfer<T>>> {
+    /// The most urgent run, ready for the device. `None` if there is none, if it has more than `longest`
+    /// bytes, or if it must wait for resources.
+    pub(crate) fn next_transfer(&self, open: Open, longest: usize) -> Option<Box<Transfer<T>>> {
         let queue = &mut *lock(&self.queue);
         loop {
             let mut inbox = lock(&self.inbox);
@@ -152,11 +163,14 @@ impl<T: Completion> Exchange<T> {
 
             let first = coalesce::next_run(&queue.waiting)?;
             let (offset, len, staged) = coalesce::pages_of(&queue.waiting[first..]);
+            if len > longest {
+                return None;
+            }
             let staging = if staged == 0 { None } else { Some(stage(&mut queue.staging, staged)?) };
             let file = queue.files.open(queue.waiting[first].read.file, open)?;
             let mut transfer = self.returns.spare.pop()?;
             transfer.run.extend(queue.waiting.drain(first..));
-            transfer.begin(offset, len, staging);
+            transfer.begin(offset, len, staging, self.returns.profiler.now());
             match file {
                 Ok(file) => {
                     transfer.file = Some(file);
@@ -175,6 +189,7 @@ impl<T: Completion> Exchange<T> {
     /// Takes a transfer that is over, and releases the job that completes its reads.
     pub(crate) fn finish(&self, mut transfer: Box<Transfer<T>>) {
         transfer.file = None;
+        transfer.flow = self.returns.profiler.read(transfer.began, transfer.len() as u64);
         if transfer.take_retries().map(|retries| self.post(retries)).is_some() {
             return self.returns.recycle(transfer);
         }
@@ -182,7 +197,7 @@ impl<T: Completion> Exchange<T> {
         self.jobs[self.finished.fetch_add(1, Ordering::Relaxed) as usize % self.jobs.len()].release();
     }
 
-    pub(super) fn close(&self) {
+    pub(crate) fn close(&self) {
         // Release and Acquire, though the flag guards no data, so that the wake cannot overtake it.
         self.closed.store(true, Ordering::Release);
         self.returns.wake();

@@ -29,8 +29,9 @@ pub(super) fn start<T: Completion>(
 }
 
 fn serve<T: Completion>(exchange: &Exchange<T>) {
+    exchange.prepare_thread();
     while !exchange.is_closed() {
-        let Some(mut transfer) = exchange.next_transfer(|path| File::open(path)) else {
+        let Some(mut transfer) = exchange.next_transfer(|path| File::open(path), usize::MAX) else {
             thread::park();
             continue;
         };

@@ -98,7 +98,7 @@ impl<T: Completion> Simulation<T> {
         let until = self.now.saturating_add(elapsed);
         loop {
             while self.in_flight.len() < self.disk.depth
-                && let Some(transfer) = exchange.next_transfer(|path| File::open(path))
+                && let Some(transfer) = exchange.next_transfer(|path| File::open(path), usize::MAX)
             {
                 self.launch(transfer);
             }

@@ -6,6 +6,8 @@
 use std::fs::File;
 use std::io;
 
+use cellstream_jobs::profile::{Flow, Moment};
+
 use super::coalesce::{MAX_READS_IN_RUN, Waiting};
 use super::files::OpenFile;
 use super::request::{FileId, Outcome};
@@ -15,6 +17,9 @@ use crate::{Completion, PAGE, Writer, os};
 pub(crate) struct Transfer<T> {
     pub(super) run: Vec<Waiting<T>>,
     pub(super) file: Option<OpenFile>,
+    /// For the profiler: when it went to the device, and the arrow from its end to its job.
+    pub(super) began: Moment,
+    pub(super) flow: Flow,
     staging: Option<Writer>,
     offset: u64,
     len: usize,
@@ -25,11 +30,23 @@ pub(crate) struct Transfer<T> {
 impl<T> Transfer<T> {
     pub(super) fn empty() -> Box<Self> {
         let run = Vec::with_capacity(MAX_READS_IN_RUN);
-        Box::new(Self { run, file: None, staging: None, offset: 0, len: 0, filled: 0, error: None })
+        let (began, flow) = Default::default();
+        Box::new(Self {
+            run,
+            file: None,
+            began,
+            flow,
+            staging: None,
+            offset: 0,
+            len: 0,
+            filled: 0,
+            error: None,
+        })
     }
 
     /// Readies the transfer for `len` bytes from `offset`, the pages of the reads in `run`.
-    pub(super) fn begin(&mut self, offset: u64, len: usize, staging: Option<Writer>) {
+    pub(super) fn begin(&mut self, offset: u64, len: usize, staging: Option<Writer>, now: Moment) {
+        self.began = now;
         (self.offset, self.len, self.filled, self.staging, self.error) = (offset, len, 0, staging, None);
     }
 

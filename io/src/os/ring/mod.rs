@@ -4,6 +4,9 @@
 //! of a submitter that exits. Only a read's own completion gives its buffers back: closing a ring does not
 //! wait for the kernel, and cancelling seldom stops it.
 
+#[cfg(all(test, not(loom)))]
+mod tests;
+
 use std::io::{self, IoSliceMut};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::sync::{Arc, mpsc};
@@ -20,19 +23,42 @@ use crate::read::{Completion, Exchange, Transfer};
 /// More bytes than this in flight add latency for urgent reads, and no throughput. A quarter of it loses
 /// about an eighth of a fast disk's speed.
 const BYTES_IN_FLIGHT: usize = 8 << 20;
-const DEPTH: usize = 32;
+/// A request up to this long may go [`HEADROOM`] past that limit, so a small urgent read waits for no large one.
+const SMALL: usize = 128 << 10;
+const HEADROOM: usize = 1 << 20;
+/// Small scattered reads gain throughput up to this many at once.
+const DEPTH: usize = 128;
 
 /// The user data of the poll on the eventfd. A read's is its lane.
 const WAKE: u64 = u64::MAX;
 
+/// The two calls whose answers differ between kernels, or under load. Tests stand in for them.
+#[derive(Clone, Copy)]
+struct Kernel {
+    setup_tuned: fn(u32) -> io::Result<IoUring>,
+    /// Submits what is queued and sleeps until something completes.
+    enter: fn(&IoUring) -> io::Result<usize>,
+}
+
+const KERNEL: Kernel = Kernel {
+    setup_tuned: |entries| IoUring::builder().setup_single_issuer().setup_defer_taskrun().build(entries),
+    // Waiting sets GETEVENTS, without which deferred completions are never delivered.
+    enter: |ring| ring.submit_and_wait(1),
+};
+
 /// Starts the ring's thread, or says why io_uring cannot be used here.
 pub(crate) fn start_ring<T: Completion>(exchange: &Arc<Exchange<T>>) -> io::Result<JoinHandle<()>> {
+    start_on(KERNEL, exchange)
+}
+
+fn start_on<T: Completion>(kernel: Kernel, exchange: &Arc<Exchange<T>>) -> io::Result<JoinHandle<()>> {
     let bell = Arc::new(eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?);
     let (report, started) = mpsc::sync_channel(1);
     let thread = thread::Builder::new().name("cellstream-ring".into()).spawn({
         let (exchange, bell) = (exchange.clone(), bell.clone());
-        move || match Ring::new(bell) {
+        move || match Ring::new(kernel, bell) {
             Ok(mut ring) => {
+                exchange.prepare_thread();
                 drop(report);
                 ring.serve(&exchange);
             }
@@ -62,6 +88,7 @@ struct Lane<T> {
 }
 
 struct Ring<T> {
+    kernel: Kernel,
     ring: IoUring,
     bell: Arc<OwnedFd>,
     lanes: Vec<Lane<T>>,
@@ -70,15 +97,15 @@ struct Ring<T> {
 }
 
 impl<T> Ring<T> {
-    fn new(bell: Arc<OwnedFd>) -> io::Result<Self> {
+    fn new(kernel: Kernel, bell: Arc<OwnedFd>) -> io::Result<Self> {
         // One entry a lane and one for the bell, so neither queue can overflow.
         let entries = DEPTH as u32 + 1;
-        let tuned = IoUring::builder().setup_single_issuer().setup_defer_taskrun().build(entries);
-        // Kernels before 6.1 refuse those flags.
-        let ring = tuned.or_else(|_| IoUring::new(entries))?;
+        // Kernels before 6.1 refuse the tuned flags.
+        let ring = (kernel.setup_tuned)(entries).or_else(|_| IoUring::new(entries))?;
         let lane = |_| Lane { transfer: None, iovecs: Vec::with_capacity(2 * MAX_READS_IN_RUN + 1) };
         let lanes = (0..DEPTH).map(lane).collect();
-        let mut ring = Self { ring, bell, lanes, idle_lanes: (0..DEPTH).collect(), bytes_in_flight: 0 };
+        let mut ring =
+            Self { kernel, ring, bell, lanes, idle_lanes: (0..DEPTH).collect(), bytes_in_flight: 0 };
         ring.listen();
         // A sandbox may allow the setup call and forbid this one.
         ring.ring.submit()?;
@@ -98,9 +125,8 @@ impl<T> Ring<T> {
         unsafe { self.ring.submission().push(entry) }.expect("the queue has an entry for every lane");
     }
 
-    /// Submits what is queued and sleeps until something completes.
     fn enter(&mut self) -> io::Result<()> {
-        match self.ring.submit_and_wait(1) {
+        match (self.kernel.enter)(&self.ring) {
             Ok(_) => Ok(()),
             Err(error) => match Errno::from_io_error(&error) {
                 // The caller reaps, which frees what the kernel was short of, and comes back.
@@ -108,6 +134,11 @@ impl<T> Ring<T> {
                 _ => Err(error),
             },
         }
+    }
+
+    fn longest_allowed(&self) -> usize {
+        let room = |limit: usize| limit.saturating_sub(self.bytes_in_flight);
+        room(BYTES_IN_FLIGHT).max(room(BYTES_IN_FLIGHT + HEADROOM).min(SMALL))
     }
 
     fn reap(&mut self) -> Option<(u64, i32)> {
@@ -143,9 +174,8 @@ impl<T> Ring<T> {
 impl<T: Completion> Ring<T> {
     fn serve(&mut self, exchange: &Exchange<T>) {
         while !exchange.is_closed() {
-            while self.bytes_in_flight < BYTES_IN_FLIGHT
-                && !self.idle_lanes.is_empty()
-                && let Some(transfer) = exchange.next_transfer(open_direct)
+            while !self.idle_lanes.is_empty()
+                && let Some(transfer) = exchange.next_transfer(open_direct, self.longest_allowed())
             {
                 self.launch(transfer);
             }
