@@ -3,4 +3,5 @@
 pub mod contest;
 pub mod inputs;
 pub mod os;
+mod roots;
 pub mod rows;

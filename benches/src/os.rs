@@ -4,11 +4,16 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rustix::fs::{Advice, fadvise};
+use rustix::fs::{Advice, Mode, OFlags, fadvise};
 
 /// Drops a file from the page cache, so that the next read of it goes to the device.
 pub fn evict(path: &Path) -> Result<()> {
     Ok(fadvise(File::open(path)?, 0, None, Advice::DontNeed)?)
+}
+
+/// Opens a file to be read past the page cache.
+pub fn open_direct(path: &Path) -> Result<File> {
+    Ok(rustix::fs::open(path, OFlags::RDONLY | OFlags::DIRECT | OFlags::CLOEXEC, Mode::empty())?.into())
 }
 
 /// Writes out every dirty page. Those cannot be evicted, and writing them would disturb a measurement.

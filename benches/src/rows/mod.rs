@@ -1,12 +1,18 @@
 //! Every row of the scoreboard.
 
 mod load_map;
+mod open_cell;
+mod read;
+mod read_small;
 mod world_size;
 
 use crate::contest::{Row, Unit};
 
 /// In the order that they are printed.
 pub const ROWS: &[Row] = &[
+    Row { name: "read", unit: Unit::GigabytesPerSecond, target: 0.85, prepare: read::prepare },
+    Row { name: "read-small", unit: Unit::GigabytesPerSecond, target: 1.8, prepare: read_small::prepare },
     Row { name: "load-map", unit: Unit::GigabytesPerSecond, target: 2.5, prepare: load_map::prepare },
+    Row { name: "open-cell", unit: Unit::Nanoseconds, target: 1.0, prepare: open_cell::prepare },
     Row { name: "world-size", unit: Unit::Nanoseconds, target: 0.85, prepare: world_size::prepare },
 ];

@@ -5,7 +5,9 @@ use std::ops::Range;
 use glam::{DAffine3, DVec3};
 
 use super::{Binding, Component, Text, field};
-use crate::pack::{ActorId, AssetId, CellColumns, ComponentId, Settings, Span, Transform, VALIDATED, Value};
+use crate::pack::{
+    ActorId, AssetId, CellColumns, ComponentId, Malformed, Settings, Span, Transform, VALIDATED, Value,
+};
 
 /// Some actors of one cell, sorted by id. Every column has a row for each, but for [`Self::column`].
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +19,13 @@ pub struct Actors<'a> {
 }
 
 impl<'a> Actors<'a> {
+    /// Validates a cell object, such as one that [`Pack::scan`](crate::pack::Pack::scan) gives, and reads it
+    /// in place. `bytes` must be aligned to 16.
+    pub fn open(bytes: &'a [u8], settings: &'a Settings) -> Result<Self, Malformed> {
+        let cell = CellColumns::open(bytes)?;
+        cell.validate(settings).map(|()| Self::new(cell, settings, 0..usize::MAX))
+    }
+
     /// Those of `rows` that the cell has.
     pub(crate) fn new(cell: CellColumns<'a>, settings: &'a Settings, rows: Range<usize>) -> Self {
         let end = rows.end.min(cell.ids.len());
