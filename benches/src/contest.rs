@@ -15,6 +15,7 @@ const MIN_ROUNDS: usize = 3;
 pub enum Unit {
     Nanoseconds,
     GigabytesPerSecond,
+    PercentHeld,
 }
 
 impl Unit {
@@ -23,6 +24,8 @@ impl Unit {
         match self {
             Self::Nanoseconds => figure * 1e-9,
             Self::GigabytesPerSecond => figure.recip(),
+            // Not a time, but the bytes reserved for each that is held.
+            Self::PercentHeld => 100.0 / figure,
         }
     }
 }
@@ -32,6 +35,7 @@ impl fmt::Display for Unit {
         f.pad(match self {
             Self::Nanoseconds => "ns",
             Self::GigabytesPerSecond => "GB/s",
+            Self::PercentHeld => "%",
         })
     }
 }

@@ -42,8 +42,8 @@ pub use cellstream_jobs as jobs;
 pub use glam;
 pub use pack::{ActorId, AssetId, CellId, State};
 pub use stream::{
-    Asset, Batch, Cause, Counts, Event, Failure, Provider, Sector, Source, SourceError, SourceId, Stats,
-    Subject, Swap,
+    Asset, Batch, Cause, Counts, Event, Failure, Provider, Sector, SharedAssets, Source, SourceError,
+    SourceId, Stats, Subject, Swap,
 };
 pub use world::{MountError, NotARoot, Pace, World, WorldBuilder};
 

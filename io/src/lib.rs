@@ -42,7 +42,7 @@ mod heap;
 mod os;
 mod read;
 
-pub use heap::{Block, Heap, HeapStats, MoveAllowance, Pin, Room, Shape, Writer};
+pub use heap::{AtomicBlock, Block, Heap, HeapStats, Miss, MoveAllowance, Pin, Pinner, Room, Shape, Writer};
 pub use read::{
     Backend, BackendKind, Completion, Fault, FileId, Outcome, Priority, Read, ReadStats, Reader,
     ReaderOptions, SimulatedDisk, SimulatedRead,

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use cellstream_jobs::memory::{Arena, Pool, Tag, Usage, asan};
+use cellstream_jobs::memory::{Arena, Pool, Publisher, Tag, Usage, asan};
 use fastrand::Rng;
 
 const TAG: Tag = Tag::new("test");
@@ -110,4 +111,20 @@ fn freed_memory_is_poisoned_exactly_when_the_sanitizer_is_on() {
     arena.alloc(0_u64);
     pool.remove(handle);
     assert_eq!(poisoned(), [asan::ACTIVE; 2]);
+}
+
+#[test]
+fn a_replaced_version_lasts_until_its_reader_leaves_and_is_then_reclaimed() {
+    let first = Arc::new(1);
+    let mut publisher = Publisher::new(first.clone());
+    let subscriber = publisher.subscriber();
+    subscriber.read(|version| {
+        publisher.publish(Arc::new(2));
+        assert!((0..10).all(|_| publisher.reclaim()));
+        assert_eq!((**version, Arc::strong_count(&first)), (1, 2));
+    });
+    while publisher.reclaim() {}
+    assert_eq!((Arc::strong_count(&first), **publisher), (1, 2));
+    drop(publisher);
+    assert_eq!(subscriber.read(|version| **version), 2);
 }

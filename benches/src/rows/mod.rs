@@ -1,5 +1,6 @@
 //! Every row of the scoreboard.
 
+mod heap;
 mod load_map;
 mod open_cell;
 mod read;
@@ -10,6 +11,7 @@ use crate::contest::{Row, Unit};
 
 /// In the order that they are printed.
 pub const ROWS: &[Row] = &[
+    Row { name: "heap", unit: Unit::PercentHeld, target: 1.12, prepare: heap::prepare },
     Row { name: "read", unit: Unit::GigabytesPerSecond, target: 0.85, prepare: read::prepare },
     Row { name: "read-small", unit: Unit::GigabytesPerSecond, target: 1.8, prepare: read_small::prepare },
     Row { name: "load-map", unit: Unit::GigabytesPerSecond, target: 2.5, prepare: load_map::prepare },

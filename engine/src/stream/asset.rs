@@ -5,6 +5,7 @@ use std::fmt;
 use cellstream_io::Pin;
 
 use super::residency::Residency;
+use super::shared::narrow;
 use crate::pack::model::{LinkIndex, Material, Mesh, Model};
 use crate::pack::{AssetId, GroupId, Kind, Object, VALIDATED};
 
@@ -61,9 +62,7 @@ impl<'a> Asset<'a> {
     /// A pin holds the asset's whole group against the budget, so drop it when an upload has ended.
     pub fn pin(&self) -> Pin {
         let Self { residency, group, object } = self.content();
-        let whole = residency.pin(group).expect("an asset that can be read is in a ready group");
-        let start = object.bytes.as_ptr().addr() - whole.as_ptr().addr();
-        whole.slice(start..start + object.bytes.len())
+        narrow(residency.pin(group).expect("an asset that can be read is in a ready group"), object.bytes)
     }
 
     /// The asset as a model, if it is one.

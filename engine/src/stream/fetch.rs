@@ -8,11 +8,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cellstream_io::{Block, Heap, MoveAllowance, Room, Shape, Writer};
+use cellstream_jobs::memory::Tag;
 
 use super::Provider;
 use super::demand::EXPECTED;
 use super::loader::{LANES, Loader, Verdict};
-use super::residency::{Bytes, Residency};
+use super::residency::{ASSETS, Bytes, Residency};
 use crate::pack::{GroupId, GroupInfo, PackError};
 
 /// Refilled once a frame, this keeps a disk of nearly 4 GB/s busy.
@@ -37,10 +38,10 @@ pub(super) struct Pass {
 }
 
 impl Pass {
-    fn allocate(&mut self, heap: &mut Heap, shape: Shape) -> Option<(Block, Writer)> {
-        heap.allocate(shape).or_else(|| {
+    fn allocate(&mut self, heap: &mut Heap, shape: Shape, tag: Tag) -> Option<(Block, Writer)> {
+        heap.allocate_tagged(shape, tag).or_else(|| {
             self.blocked = heap.make_room(shape, &mut self.moves) == Room::Blocked;
-            let placed = heap.allocate(shape);
+            let placed = heap.allocate_tagged(shape, tag);
             self.starved = placed.is_none();
             placed
         })
@@ -131,16 +132,18 @@ impl Fetcher {
     }
 
     /// Starts and prioritises the loads of a held group and of all that it needs. Returns whether it is whole.
+    /// `tag` is for the group itself: what it needs are always assets.
     pub(super) fn fetch(
         &mut self,
         group: GroupId,
+        tag: Tag,
         priority: u32,
         pass: &mut Pass,
         residency: &mut Residency,
         provider: &dyn Provider,
     ) -> Result<bool, Arc<PackError>> {
         self.path.clear();
-        self.enter(group, priority, pass, residency, provider)?;
+        self.enter(group, tag, priority, pass, residency, provider)?;
         while let Some(step) = self.path.last_mut() {
             let Some(&need) = provider.group(step.group).needs.get(step.needs_done) else {
                 let Step { group, whole, .. } = *step;
@@ -151,7 +154,7 @@ impl Fetcher {
             };
             step.needs_done += 1;
             let depth = self.path.len() - 1;
-            if !self.enter(need, priority, pass, residency, provider)? {
+            if !self.enter(need, ASSETS, priority, pass, residency, provider)? {
                 self.path[depth].whole &= residency.groups[need.index()].whole;
             }
         }
@@ -162,6 +165,7 @@ impl Fetcher {
     fn enter(
         &mut self,
         group: GroupId,
+        tag: Tag,
         priority: u32,
         pass: &mut Pass,
         residency: &mut Residency,
@@ -175,7 +179,7 @@ impl Fetcher {
         let info = provider.group(group);
         if matches!(state.bytes, Bytes::Absent) && !pass.closed {
             let open = pass.bytes < WINDOW_BYTES && pass.loads < WINDOW_LOADS && self.loader.has_idle_lane();
-            match open.then(|| pass.allocate(heap, info.shape())).flatten() {
+            match open.then(|| pass.allocate(heap, info.shape(), tag)).flatten() {
                 Some((block, into)) => {
                     state.bytes = Bytes::Loading(self.loader.start(group, &info, block, into));
                 }

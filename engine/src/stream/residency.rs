@@ -8,15 +8,21 @@ use std::io;
 use std::sync::Arc;
 
 use cellstream_io::{Block, Heap, Pin};
-use foldhash::HashMap;
+use cellstream_jobs::memory::Tag;
 
 use super::demand::EXPECTED;
+use super::directory::{Directory, Home};
 use super::loader::Lane;
 use super::tally::Tally;
-use super::{Counts, Provider};
+use super::{Counts, Provider, SharedAssets};
 use crate::pack::{AssetId, Group, GroupId, Kind, Object, PackError, VALIDATED};
 
-/// How many groups and assets can be resident before their tables have to grow.
+/// The tag of a cell's own group, which holds its actors.
+pub(crate) const CELLS: Tag = Tag::new("cells");
+/// The tag of every other group.
+pub(crate) const ASSETS: Tag = Tag::new("assets");
+
+/// How many groups can be resident, and how many assets can ever have been, before their tables have to grow.
 const EXPECTED_GROUPS: usize = 16 << 10;
 const EXPECTED_ASSETS: usize = 32 << 10;
 
@@ -50,8 +56,8 @@ pub(super) struct Residency {
     pub held: Tally,
     /// Groups that nothing held when last seen. The highest id comes first, so before all that it needs.
     orphans: BinaryHeap<GroupId>,
-    /// The group and position of each announced object.
-    assets: HashMap<AssetId, (GroupId, u32)>,
+    /// The announced objects.
+    assets: Directory,
     /// The announcement under way: each group with how many of its needs are done.
     path: Vec<(GroupId, usize)>,
 }
@@ -60,17 +66,24 @@ impl Residency {
     pub(super) fn new(budget: usize, provider: &dyn Provider) -> io::Result<Self> {
         let Counts { groups, assets, .. } = provider.counts();
         let footprints = (0..groups as u32).map(|group| provider.group(GroupId(group)).shape().footprint());
-        // At most half full, the table clears its tombstones in place and never reallocates.
-        let assets =
-            HashMap::with_capacity_and_hasher(2 * assets.min(EXPECTED_ASSETS) + 2, Default::default());
         Ok(Self {
             heap: Heap::partly_touched(budget, footprints.sum(), groups.min(EXPECTED_GROUPS))?,
             groups: vec![GroupState::default(); groups],
             held: Tally::new(groups),
             orphans: BinaryHeap::with_capacity(groups.min(EXPECTED_GROUPS)),
-            assets,
+            assets: Directory::new(assets.min(EXPECTED_ASSETS)),
             path: Vec::with_capacity(groups.min(EXPECTED)),
         })
+    }
+
+    /// Takes back the memory that other threads have let go of.
+    pub(super) fn reclaim(&mut self) {
+        self.heap.reclaim();
+        self.assets.reclaim();
+    }
+
+    pub(super) fn shared(&self) -> SharedAssets {
+        SharedAssets { directory: self.assets.subscriber(), heap: self.heap.pinner() }
     }
 
     /// Lets go of a group. What nothing else holds waits for [`Self::retire_next`].
@@ -99,7 +112,7 @@ impl Residency {
             } else if let Some(last) = state.announced.checked_sub(1) {
                 (state.announced, state.fully_announced) = (last, false);
                 let Object { id, kind, .. } = self.object(group, last).expect(VALIDATED);
-                self.assets.remove(&id);
+                self.assets.remove(id);
                 match has_events(kind) {
                     true => return Some(id),
                     false => continue,
@@ -153,7 +166,8 @@ impl Residency {
             }
             self.groups[group.index()].announced += 1;
             if kind != Kind::Cell {
-                self.assets.insert(id, (group, position));
+                let block = self.block(group).expect("a group that has objects is ready");
+                self.assets.insert(id, Home { group, position, block });
             }
             if has_events(kind) {
                 return Ok(Some(id));
@@ -164,7 +178,7 @@ impl Residency {
 
     /// The group of an announced object.
     pub(super) fn home(&self, id: AssetId) -> Option<GroupId> {
-        self.assets.get(&id).map(|&(group, _)| group)
+        self.assets.get(id).map(|home| home.group)
     }
 
     fn check_links(
@@ -186,12 +200,12 @@ impl Residency {
 
     /// An announced object and its group.
     pub(super) fn find(&self, id: AssetId) -> Option<(GroupId, Object<'_>)> {
-        let &(group, position) = self.assets.get(&id)?;
+        let Home { group, position, .. } = self.assets.get(id)?;
         Some((group, self.object(group, position)?))
     }
 
     pub(super) fn announced(&self) -> impl Iterator<Item = AssetId> {
-        self.assets.keys().copied()
+        self.assets.ids()
     }
 
     pub(super) fn pin(&self, group: GroupId) -> Option<Pin> {

@@ -4,7 +4,7 @@ use std::io;
 use std::mem::take;
 use std::time::Duration;
 
-use cellstream_io::{Backend, BackendKind, Reader, ReaderOptions};
+use cellstream_io::{Backend, BackendKind, Heap, Reader, ReaderOptions};
 use cellstream_jobs::Scheduler;
 
 use super::admit::Admission;
@@ -15,7 +15,7 @@ use super::loader::Loader;
 use super::residency::Residency;
 use super::source::Sources;
 use super::transitions::Transitions;
-use super::{Asset, Cause, Event, Failure, Provider, Subject, select};
+use super::{ASSETS, Asset, CELLS, Cause, Event, Failure, Provider, SharedAssets, Subject, select};
 use crate::pack::{AssetId, CellColumns, CellId, PackError, RootId, State};
 
 #[derive(Clone, Debug)]
@@ -98,7 +98,7 @@ impl Streamer {
 
     pub(crate) fn update(&mut self, elapsed: Duration) {
         let provider = &*self.provider;
-        self.residency.heap.reclaim();
+        self.residency.reclaim();
         let mut replan = self.fetcher.collect(elapsed, &mut self.residency, provider) | self.starved;
         if take(&mut self.layers.changed) {
             select::apply_layers(&mut self.demands, &self.layers, provider);
@@ -153,7 +153,8 @@ impl Streamer {
         let mut pass = self.fetcher.begin_pass();
         for (priority, &(_, key)) in (0..).zip(&self.fetching) {
             let demand = &mut self.demands[key];
-            let fetched = self.fetcher.fetch(demand.group, priority, &mut pass, residency, provider);
+            let tag = if matches!(demand.subject, Subject::Cell(_)) { CELLS } else { ASSETS };
+            let fetched = self.fetcher.fetch(demand.group, tag, priority, &mut pass, residency, provider);
             let outcome = match (fetched, demand.subject) {
                 (Ok(false), _) => continue,
                 (Ok(true), Subject::Root(_)) => Ok(0),
@@ -243,6 +244,14 @@ impl Streamer {
         self.residency.announced().filter_map(|id| self.asset(id))
     }
 
+    pub(crate) fn shared_assets(&self) -> SharedAssets {
+        self.residency.shared()
+    }
+
+    pub(crate) fn heap(&self) -> &Heap {
+        &self.residency.heap
+    }
+
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Failure> {
         self.demands.iter().filter_map(|demand| demand.failure.as_ref())
     }
@@ -251,13 +260,17 @@ impl Streamer {
         (self.fetcher.loader.reader.backend(), self.fetcher.loader.reader.fallback())
     }
 
+    pub(crate) fn shortfall(&self) -> usize {
+        self.admission.shortfall() + self.pinned_out
+    }
+
     pub(crate) fn stats(&self) -> Stats {
         let (heap, reads) = (self.residency.heap.stats(), self.fetcher.loader.reader.stats());
         Stats {
             budget: heap.budget,
             resident_bytes: heap.used,
             peak_bytes: heap.peak,
-            shortfall_bytes: self.admission.shortfall() + self.pinned_out,
+            shortfall_bytes: self.shortfall(),
             cell_loads: self.cell_loads,
             reads: reads.reads,
             bytes_read: reads.bytes,

@@ -8,11 +8,14 @@ use std::time::Duration;
 
 use cellstream_io::BackendKind;
 use cellstream_jobs::Scheduler;
+use cellstream_jobs::memory::Usage;
 use glam::DVec3;
 
 use crate::entity::{Actors, BindError, Binding, Component};
 use crate::pack::{AssetId, CellId, CellInfo, LayerId, RootId, Settings, State};
-use crate::stream::{Asset, Batch, Event, Failure, Source, SourceError, SourceId, Stats, Streamer};
+use crate::stream::{
+    ASSETS, Asset, Batch, CELLS, Event, Failure, SharedAssets, Source, SourceError, SourceId, Stats, Streamer,
+};
 pub use builder::{MountError, WorldBuilder};
 pub use pace::Pace;
 use pace::Pacer;
@@ -46,9 +49,19 @@ impl World {
 
     /// Takes in finished loads, works out what is wanted, and starts reads. Call it once a frame.
     /// It never waits for the disk or for a job.
+    ///
+    /// The scheduler's profiler records it as a scope, with counters of the heap's use and the shortfall.
     pub fn update(&mut self, elapsed: Duration) {
+        let profiler = self.jobs.profiler();
+        let _update = profiler.scope("World::update");
         self.pacer.begin_frame();
         self.streamer.update(elapsed);
+        if profiler.is_enabled() {
+            let heap = self.streamer.heap();
+            profiler.counter("heap: cells", heap.used_by(CELLS) as u64);
+            profiler.counter("heap: assets", heap.used_by(ASSETS) as u64);
+            profiler.counter("heap: shortfall", self.streamer.shortfall() as u64);
+        }
     }
 
     /// The next change, or `None` if there is none or the frame's [`Pace`] is spent.
@@ -212,6 +225,11 @@ impl World {
         self.streamer.assets()
     }
 
+    /// A way for other threads to find resident assets and pin their bytes, without a lock.
+    pub fn shared_assets(&self) -> SharedAssets {
+        self.streamer.shared_assets()
+    }
+
     /// Whether a requested root is resident with all that it requires.
     pub fn is_ready(&self, root: AssetId) -> bool {
         self.find_root(root).is_some_and(|root| self.streamer.root_state(root) > State::Unloaded)
@@ -225,6 +243,12 @@ impl World {
     /// Memory use and running totals.
     pub fn stats(&self) -> Stats {
         self.streamer.stats()
+    }
+
+    /// What the budget is spent on, under the tags `cells` and `assets`. A tag is listed once it has been
+    /// used. This walks the resident groups, which [`Self::stats`] does not.
+    pub fn memory_usage(&self) -> impl Iterator<Item = Usage> {
+        self.streamer.heap().usage()
     }
 
     /// How files are being read.

@@ -4,6 +4,7 @@
 //! need no merging of free nodes. Gaps are also filed by size class, which makes placement constant time.
 
 use std::iter;
+use std::ops::Range;
 
 /// An extent's place in the table. It is reused once the extent is removed.
 pub(super) type Slot = usize;
@@ -70,8 +71,8 @@ impl Extents {
         extents
     }
 
-    pub(super) fn start(&self, slot: Slot) -> usize {
-        self.table[slot].start
+    pub(super) fn range(&self, slot: Slot) -> Range<usize> {
+        self.table[slot].start..self.table[slot].start + self.len(slot)
     }
 
     pub(super) fn len(&self, slot: Slot) -> usize {
@@ -81,6 +82,16 @@ impl Extents {
     /// The free bytes just after `slot`.
     pub(super) fn gap(&self, slot: Slot) -> usize {
         self.table[slot].gap
+    }
+
+    /// The free bytes just before `slot`.
+    pub(super) fn gap_before(&self, slot: Slot) -> usize {
+        self.gap(self.table[slot].by_address.previous as Slot)
+    }
+
+    /// Every extent that has been inserted, in address order.
+    pub(super) fn slots(&self) -> impl Iterator<Item = Slot> {
+        iter::successors(self.next(HEAD), |&slot| self.next(slot))
     }
 
     /// The extent just after `after` in address order.

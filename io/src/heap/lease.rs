@@ -1,74 +1,92 @@
 //! Access to a block's bytes from outside the heap: shared through a [`Pin`], exclusive through a [`Writer`].
 //!
-//! Each slot of the heap has one [`Lease`] in an `Arc`, and every pin and writer holds a clone. So:
+//! Each slot of the heap has one [`Lease`], and every pin and writer is a [`Hold`] on it. So:
 //!
-//! - The heap moves or reuses a block only after `Arc::get_mut` has shown its own clone to be the last.
-//!   It holds `&mut Heap` then, and clones come only from `&Heap` or from another clone, so none can appear.
+//! - The heap moves or reuses a block only while it has no hold and can gain none. [`State`] argues that.
 //! - Writers come only from allocation or from splitting a writer, and cover disjoint parts. The block can
 //!   be read once their count is zero, and a count of zero never rises while the block lives.
 //! - A lease keeps the reservation mapped, so pins and writers may outlive the heap.
 
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
-#[cfg(not(loom))]
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
-};
+use std::sync::Arc;
 
-#[cfg(loom)]
-use loom::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
-};
-
+use super::atomic::{AtomicUsize, Ordering};
 use super::reservation::Reservation;
+use super::state::{Miss, State};
 
+/// All that other threads need to know of whichever block lies in one slot of the heap.
 #[derive(Debug)]
-struct Shared {
+pub(super) struct Lease {
+    pub(super) state: State,
     writers: AtomicUsize,
-    _mapped: std::sync::Arc<Reservation>,
+    /// The block's offsets. Relaxed throughout: they change only while there can be no hold, and `state`
+    /// publishes them. Model: `a_pinner_never_sees_a_block_half_moved`.
+    start: AtomicUsize,
+    end: AtomicUsize,
+    reservation: Arc<Reservation>,
 }
 
-/// A claim on whichever block lies in one slot of the heap.
-#[derive(Clone, Debug)]
-pub(super) struct Lease(Arc<Shared>);
-
 impl Lease {
-    pub(super) fn new(reservation: &std::sync::Arc<Reservation>) -> Self {
-        Self(Arc::new(Shared { writers: AtomicUsize::new(0), _mapped: reservation.clone() }))
+    pub(super) fn new(reservation: &Arc<Reservation>) -> Arc<Self> {
+        let [writers, start, end] = [0; 3].map(AtomicUsize::new);
+        Arc::new(Self { state: State::vacant(), writers, start, end, reservation: reservation.clone() })
     }
 
-    /// Whether no pin or writer is left. If so, all that they did happened before this returns.
-    /// Model: `a_block_moves_only_after_its_last_reader`.
-    pub(super) fn is_sole(&mut self) -> bool {
-        Arc::get_mut(&mut self.0).is_some()
+    /// Starts a block at these offsets.
+    ///
+    /// # Safety
+    /// The slot is vacant, and nothing refers to those bytes.
+    pub(super) unsafe fn begin(self: &Arc<Self>, place: Range<usize>) -> Writer {
+        self.set_place(place);
+        // Relaxed: `State::begin` publishes it.
+        self.writers.store(1, Ordering::Relaxed);
+        self.state.begin();
+        Writer { hold: Hold(self.clone()), part: self.bytes(), counted: true }
     }
 
-    /// A cheaper [`Self::is_sole`] that orders nothing. For planning only.
-    pub(super) fn seems_sole(&self) -> bool {
-        Arc::strong_count(&self.0) == 1
+    /// Pins the block of this generation.
+    pub(super) fn pin(self: Arc<Self>, generation: u32) -> Result<Pin, Miss> {
+        self.state.try_hold(generation)?;
+        let hold = Hold(self);
+        hold.0.is_written().then(|| Pin { bytes: hold.0.bytes(), _hold: hold }).ok_or(Miss::Absent)
     }
 
     /// Whether the last writer is gone. If so, all their writes are visible.
     pub(super) fn is_written(&self) -> bool {
         // Acquire pairs with the Release in `Writer::leave`. Model: `the_heap_sees_every_part_written`.
-        self.0.writers.load(Ordering::Acquire) == 0
+        self.writers.load(Ordering::Acquire) == 0
     }
 
-    /// # Safety
-    /// `block` is the block just placed in this lease's slot, and nothing else refers to it.
-    pub(super) unsafe fn writer(&self, block: NonNull<[u8]>) -> Writer {
-        // Relaxed: no other clone exists, and whatever hands the writer to a thread orders this store.
-        self.0.writers.store(1, Ordering::Relaxed);
-        Writer { lease: self.clone(), block, part: block, counted: true }
+    pub(super) fn bytes(&self) -> NonNull<[u8]> {
+        self.reservation.at(self.place())
     }
 
-    /// # Safety
-    /// `block` is the block in this lease's slot, and its writers are gone.
-    pub(super) unsafe fn pin(&self, block: NonNull<[u8]>) -> Pin {
-        Pin { _lease: self.clone(), bytes: block }
+    pub(super) fn place(&self) -> Range<usize> {
+        self.start.load(Ordering::Relaxed)..self.end.load(Ordering::Relaxed)
+    }
+
+    /// For a slot that is vacant, or a block that is being moved.
+    pub(super) fn set_place(&self, place: Range<usize>) {
+        self.start.store(place.start, Ordering::Relaxed);
+        self.end.store(place.end, Ordering::Relaxed);
+    }
+}
+
+/// One of the holders that a lease's state counts.
+struct Hold(Arc<Lease>);
+
+impl Clone for Hold {
+    fn clone(&self) -> Self {
+        self.0.state.hold_again();
+        Self(self.0.clone())
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.0.state.let_go();
     }
 }
 
@@ -78,7 +96,7 @@ impl Lease {
 /// The bytes count against the budget until then.
 #[derive(Clone)]
 pub struct Pin {
-    _lease: Lease,
+    _hold: Hold,
     bytes: NonNull<[u8]>,
 }
 
@@ -93,7 +111,7 @@ impl Pin {
     /// # Panics
     /// If `range` is out of bounds.
     #[must_use]
-    pub fn slice(self, range: std::ops::Range<usize>) -> Self {
+    pub fn slice(self, range: Range<usize>) -> Self {
         Self { bytes: NonNull::from(&self[range]), ..self }
     }
 }
@@ -123,8 +141,7 @@ impl fmt::Debug for Pin {
 ///
 /// The block becomes readable when its last writer is finished or dropped.
 pub struct Writer {
-    lease: Lease,
-    block: NonNull<[u8]>,
+    hold: Hold,
     part: NonNull<[u8]>,
     counted: bool,
 }
@@ -144,22 +161,21 @@ impl Writer {
         // SAFETY: `len` is within the part.
         self.part = NonNull::slice_from_raw_parts(unsafe { start.add(len) }, rest);
         // Relaxed: `self` holds the count above zero, so no reader can act on this value.
-        self.lease.0.writers.fetch_add(1, Ordering::Relaxed);
+        self.hold.0.writers.fetch_add(1, Ordering::Relaxed);
         let part = NonNull::slice_from_raw_parts(start, len);
-        Writer { lease: self.lease.clone(), block: self.block, part, counted: true }
+        Writer { hold: self.hold.clone(), part, counted: true }
     }
 
     /// Gives up this part. The last writer to do so gets the whole block, with every part's writes.
     pub fn finish(mut self) -> Option<Pin> {
-        // SAFETY: `block` is the lease's block, and `leave` has seen the last writer go.
-        self.leave().then(|| unsafe { self.lease.pin(self.block) })
+        self.leave().then(|| Pin { _hold: self.hold.clone(), bytes: self.hold.0.bytes() })
     }
 
     /// Returns whether this call took the last writer away.
     fn leave(&mut self) -> bool {
         // Release publishes this part; Acquire shows the last writer everyone else's.
         // Model: `the_last_writer_sees_every_part`.
-        std::mem::take(&mut self.counted) && self.lease.0.writers.fetch_sub(1, Ordering::AcqRel) == 1
+        std::mem::take(&mut self.counted) && self.hold.0.writers.fetch_sub(1, Ordering::AcqRel) == 1
     }
 }
 

@@ -1,56 +1,37 @@
 //! The streaming heap: relocatable blocks under a hard budget.
 
+mod block;
 mod extents;
 mod lease;
 #[cfg(all(test, loom))]
 mod models;
+mod pinner;
 mod reservation;
+mod sliding;
+mod state;
+mod validate;
 
 use std::io;
-use std::ptr::NonNull;
-use std::sync::Arc;
+use std::ops::Range;
+#[cfg(not(loom))]
+use std::sync::atomic;
+use std::sync::{Arc, Weak};
 
+use cellstream_jobs::memory::{Publisher, Tag, Usage};
+#[cfg(loom)]
+use loom::sync::atomic;
+
+pub use block::{AtomicBlock, Block, Shape};
 use extents::{Extents, Slot};
 use lease::Lease;
 pub use lease::{Pin, Writer};
+pub use pinner::Pinner;
 use reservation::Reservation;
+pub use sliding::{MoveAllowance, Room};
+pub use state::Miss;
 
-use crate::PAGE;
-
-/// Every block starts on a cache line.
-const LINE: usize = 64;
-
-/// The size and alignment of a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    len: usize,
-    align: usize,
-}
-
-impl Shape {
-    /// `len` bytes, aligned to a cache line.
-    pub fn packed(len: usize) -> Self {
-        Self { len, align: LINE }
-    }
-
-    /// Whole pages that hold `len` bytes, so that a direct read can land in them.
-    pub fn paged(len: usize) -> Self {
-        Self { len: len.div_ceil(PAGE).saturating_mul(PAGE), align: PAGE }
-    }
-
-    /// What the block takes of the budget. It includes room to align the block wherever it is placed, so
-    /// any blocks whose footprints add up to the budget fit together.
-    pub fn footprint(self) -> usize {
-        self.len.max(1).div_ceil(LINE).saturating_mul(LINE).saturating_add(self.align - LINE)
-    }
-}
-
-/// Names a block wherever it has moved to. Once the block is freed, the handle misses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Block {
-    slot: u32,
-    generation: u32,
-}
+/// How many tags a heap can have before its list of them has to grow.
+const EXPECTED_TAGS: usize = 16;
 
 /// How a heap is used, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,45 +49,20 @@ pub struct HeapStats {
     pub moved: u64,
 }
 
-/// How many bytes [`Heap::make_room`] may still slide, shared by the calls of one frame.
-///
-/// The first block is moved even if it is larger than the allowance, or it could never move.
-#[derive(Debug)]
-pub struct MoveAllowance {
-    limit: usize,
-    spent: usize,
-}
-
-impl MoveAllowance {
-    /// Allows `limit` bytes.
-    pub fn new(limit: usize) -> Self {
-        Self { limit, spent: 0 }
-    }
-
-    fn spend(&mut self, bytes: usize) -> bool {
-        let allowed = self.spent == 0 || self.spent + bytes <= self.limit;
-        self.spent += if allowed { bytes } else { 0 };
-        allowed
-    }
-}
-
-/// What [`Heap::make_room`] achieved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Room {
-    /// The block fits.
-    Made,
-    /// The allowance ran out. Further calls will get there.
-    Started,
-    /// Too little is free, or pinned blocks keep the free bytes apart.
-    Blocked,
-}
-
 #[derive(Debug)]
 struct Tenant {
-    lease: Lease,
-    generation: u32,
+    lease: Arc<Lease>,
     /// `None` once the block is freed.
     shape: Option<Shape>,
+    /// The position of its tag in the heap's accounts.
+    account: usize,
+}
+
+impl Tenant {
+    /// Only a forecast: another thread may pin the block the next moment.
+    fn is_movable(&self) -> bool {
+        self.shape.is_some() && self.lease.state.is_unheld()
+    }
 }
 
 /// Blocks of bytes in one reservation that never grows.
@@ -134,8 +90,12 @@ pub struct Heap {
     extents: Extents,
     /// By slot.
     tenants: Vec<Tenant>,
+    /// The tenants' leases, for pinners.
+    leases: Publisher<Vec<Weak<Lease>>>,
     /// Freed blocks that pins or writers still hold.
     lingering: Vec<Slot>,
+    /// One for each tag that has been used. Fragmentation is worked out only on demand.
+    accounts: Vec<Usage>,
     stats: HeapStats,
 }
 
@@ -148,30 +108,37 @@ impl Heap {
     /// Like [`Self::new`], for content known to be about `expected_bytes` at most. Memory beyond that is
     /// touched only if it comes into use.
     pub fn partly_touched(budget: usize, expected_bytes: usize, expected_blocks: usize) -> io::Result<Self> {
-        let mut heap = Self {
-            reservation: Arc::new(Reservation::new(budget, expected_bytes)?),
+        let (reservation, mut tenants) = (Arc::new(Reservation::new(budget, expected_bytes)?), Vec::new());
+        Ok(Self {
+            leases: Publisher::new(extend(&mut tenants, expected_blocks + 1, &reservation)),
+            reservation,
             extents: Extents::new(budget, expected_blocks),
-            tenants: Vec::new(),
+            tenants,
             lingering: Vec::with_capacity(expected_blocks),
+            accounts: Vec::with_capacity(EXPECTED_TAGS),
             stats: HeapStats { budget, ..HeapStats::default() },
-        };
-        heap.add_tenants_up_to(expected_blocks);
-        Ok(heap)
+        })
     }
 
     /// Places a block, if some gap fits it as things lie. See [`Self::make_room`] for when none does.
     pub fn allocate(&mut self, shape: Shape) -> Option<(Block, Writer)> {
+        self.allocate_tagged(shape, Tag::UNTAGGED)
+    }
+
+    /// Like [`Self::allocate`], and counts the block in the [usage](Self::usage) of `tag`.
+    pub fn allocate_tagged(&mut self, shape: Shape, tag: Tag) -> Option<(Block, Writer)> {
         let slot = self.extents.insert(shape.footprint())?;
-        self.add_tenants_up_to(slot);
-        self.stats.used += shape.footprint();
-        self.stats.peak = self.stats.peak.max(self.stats.used);
-        let bytes = self.address(slot, shape);
-        let tenant = &mut self.tenants[slot];
-        tenant.shape = Some(shape);
+        if slot >= self.tenants.len() {
+            self.leases.publish(extend(&mut self.tenants, 2 * slot, &self.reservation));
+        }
+        self.tenants[slot].account = self.charge(tag, shape.footprint());
+        self.tenants[slot].shape = Some(shape);
+        self.expose(slot, shape);
+        let lease = &self.tenants[slot].lease;
         // SAFETY: extents never overlap, and this one and its slot were vacant. Both fall vacant only once
-        // their lease has been seen to be the sole one.
-        let writer = unsafe { tenant.lease.writer(bytes) };
-        Some((Block { slot: slot as u32, generation: tenant.generation }, writer))
+        // their block has ended and has been seen to be unheld.
+        let writer = unsafe { lease.begin(self.place(slot, shape)) };
+        Some((Block::new(slot, lease.state.generation()), writer))
     }
 
     /// Frees a block. If it is pinned, its bytes stay until a [`Self::reclaim`] after the last pin is gone.
@@ -179,11 +146,11 @@ impl Heap {
         if self.find(block).is_none() {
             return;
         }
-        let slot = block.slot as Slot;
+        let slot = block.slot();
         let tenant = &mut self.tenants[slot];
         tenant.shape = None;
-        tenant.generation = tenant.generation.wrapping_add(1);
-        if tenant.lease.is_sole() {
+        tenant.lease.state.end();
+        if tenant.lease.state.is_unheld() {
             self.vacate(slot);
         } else {
             self.stats.lingering += self.extents.len(slot);
@@ -193,8 +160,9 @@ impl Heap {
 
     /// Takes back the freed blocks whose pins have gone.
     pub fn reclaim(&mut self) {
+        self.leases.reclaim();
         for at in (0..self.lingering.len()).rev() {
-            if self.tenants[self.lingering[at]].lease.is_sole() {
+            if self.tenants[self.lingering[at]].lease.state.is_unheld() {
                 let slot = self.lingering.swap_remove(at);
                 self.stats.lingering -= self.extents.len(slot);
                 self.vacate(slot);
@@ -204,32 +172,19 @@ impl Heap {
 
     /// A block's bytes, unless it is freed or still being written.
     pub fn bytes(&self, block: Block) -> Option<&[u8]> {
+        let lease = self.find(block).filter(|lease| lease.is_written())?;
         // SAFETY: the block has no writer, and moving or freeing it takes `&mut self`.
-        self.readable(block).map(|(_, bytes)| unsafe { bytes.as_ref() })
+        Some(unsafe { lease.bytes().as_ref() })
     }
 
     /// Fixes a block's address and keeps its bytes, unless it is freed or still being written.
     pub fn pin(&self, block: Block) -> Option<Pin> {
-        // SAFETY: `readable` gives a lease with its own block, once the writers are gone.
-        self.readable(block).map(|(lease, bytes)| unsafe { lease.pin(bytes) })
+        self.find(block)?.clone().pin(block.generation()).ok()
     }
 
-    /// Slides unpinned blocks together until `shape` fits, choosing the stretch that moves least.
-    pub fn make_room(&mut self, shape: Shape, allowance: &mut MoveAllowance) -> Room {
-        let needed = shape.footprint();
-        if needed > self.stats.budget - self.stats.used {
-            return Room::Blocked;
-        }
-        let movable =
-            |slot: Slot| self.tenants[slot].shape.is_some() && self.tenants[slot].lease.seems_sole();
-        let Some(mut owner) = self.extents.cheapest_stretch(needed, movable) else { return Room::Blocked };
-        while self.extents.gap(owner) < needed {
-            owner = self.extents.next(owner).expect("the stretch's gaps add up to what is needed");
-            if !(allowance.spend(self.extents.len(owner)) && self.slide(owner)) {
-                return Room::Started;
-            }
-        }
-        Room::Made
+    /// A way for other threads to pin blocks.
+    pub fn pinner(&self) -> Pinner {
+        Pinner { leases: self.leases.subscriber() }
     }
 
     /// Use, peak and work done.
@@ -237,54 +192,77 @@ impl Heap {
         self.stats
     }
 
-    /// Checks all the bookkeeping, for tests.
-    ///
-    /// # Panics
-    /// If any of it is inconsistent.
-    pub fn validate(&self) {
-        let live = self.tenants.iter().filter_map(|tenant| tenant.shape).map(Shape::footprint);
-        let lingering = self.lingering.iter().map(|&slot| self.extents.len(slot)).sum();
-        assert_eq!(self.stats.lingering, lingering, "freed blocks and their count disagree");
-        assert_eq!(self.extents.validate(self.stats.budget), self.stats.used, "extents and use disagree");
-        assert_eq!(live.sum::<usize>() + lingering, self.stats.used, "blocks and use disagree");
+    /// The footprints of the blocks of one tag. Unlike [`Self::usage`], it is cheap enough for every frame.
+    pub fn used_by(&self, tag: Tag) -> usize {
+        self.account(tag).map_or(0, |account| self.accounts[account].used)
     }
 
-    /// Moves a block down into the gap before it, unless it is pinned.
-    fn slide(&mut self, slot: Slot) -> bool {
-        let tenant = &mut self.tenants[slot];
-        let Some(shape) = tenant.shape.filter(|_| tenant.lease.is_sole()) else { return false };
-        let from = self.address(slot, shape);
-        self.extents.slide(slot);
-        // SAFETY: both ranges lie in the block's old extent and the gap before it. No pin or writer refers
-        // to those, and `&mut self` excludes borrows from `bytes`. `copy_from` allows the overlap.
-        unsafe { self.address(slot, shape).cast::<u8>().copy_from(from.cast(), shape.len) };
-        self.stats.moved += shape.len as u64;
-        true
+    /// The use of each tag that has ever had a block. A hole is counted as fragmented against the block that
+    /// follows it, which takes a pass over the blocks for each tag.
+    pub fn usage(&self) -> impl Iterator<Item = Usage> {
+        (0..self.accounts.len()).map(|account| {
+            let holes = self.slots_of(account).map(|slot| self.extents.gap_before(slot));
+            Usage { fragmented: holes.sum(), ..self.accounts[account] }
+        })
+    }
+
+    /// Counts `bytes` against a tag, and returns its account.
+    fn charge(&mut self, tag: Tag, bytes: usize) -> usize {
+        let account = self.account(tag).unwrap_or_else(|| {
+            self.accounts.push(Usage::none(tag));
+            self.accounts.len() - 1
+        });
+        let usage = &mut self.accounts[account];
+        usage.used += bytes;
+        usage.peak = usage.peak.max(usage.used);
+        self.stats.used += bytes;
+        self.stats.peak = self.stats.peak.max(self.stats.used);
+        account
     }
 
     fn vacate(&mut self, slot: Slot) {
+        self.accounts[self.tenants[slot].account].used -= self.extents.len(slot);
         self.stats.used -= self.extents.len(slot);
+        self.reservation.poison(self.extents.range(slot));
         self.extents.remove(slot);
     }
 
-    fn find(&self, block: Block) -> Option<(&Lease, Shape)> {
-        let tenant =
-            self.tenants.get(block.slot as Slot).filter(|tenant| tenant.generation == block.generation)?;
-        Some((&tenant.lease, tenant.shape?))
+    /// Leaves a block's bytes open to access, and its padding poisoned.
+    fn expose(&self, slot: Slot, shape: Shape) {
+        self.reservation.poison(self.extents.range(slot));
+        self.reservation.unpoison(self.place(slot, shape));
     }
 
-    fn readable(&self, block: Block) -> Option<(&Lease, NonNull<[u8]>)> {
-        let (lease, shape) = self.find(block)?;
-        lease.is_written().then(|| (lease, self.address(block.slot as Slot, shape)))
+    fn account(&self, tag: Tag) -> Option<usize> {
+        self.accounts.iter().position(|usage| usage.tag == tag)
     }
 
-    fn address(&self, slot: Slot, shape: Shape) -> NonNull<[u8]> {
-        let start = (self.extents.start(slot) + shape.align - 1) & !(shape.align - 1);
-        self.reservation.at(start, shape.len)
+    fn slots_of(&self, account: usize) -> impl Iterator<Item = Slot> {
+        self.extents.slots().filter(move |&slot| self.tenants[slot].account == account)
     }
 
-    fn add_tenants_up_to(&mut self, slot: Slot) {
-        let new = |_| Tenant { lease: Lease::new(&self.reservation), generation: 0, shape: None };
-        self.tenants.extend((self.tenants.len()..=slot).map(new));
+    fn find(&self, block: Block) -> Option<&Arc<Lease>> {
+        let lease = &self.tenants.get(block.slot())?.lease;
+        (lease.state.generation() == block.generation()).then_some(lease)
     }
+
+    /// The offsets of a block's bytes, within its extent.
+    fn place(&self, slot: Slot, shape: Shape) -> Range<usize> {
+        let start = self.extents.range(slot).start.next_multiple_of(shape.align);
+        start..start + shape.len
+    }
+}
+
+impl Drop for Heap {
+    /// Ends every block, or a pinner could still find those that pins keep alive.
+    fn drop(&mut self) {
+        let live = self.tenants.iter().filter(|tenant| tenant.shape.is_some());
+        live.for_each(|tenant| tenant.lease.state.end());
+    }
+}
+
+/// Adds vacant tenants until there are `len`, and returns the table of their leases.
+fn extend(tenants: &mut Vec<Tenant>, len: usize, reservation: &Arc<Reservation>) -> Vec<Weak<Lease>> {
+    tenants.resize_with(len, || Tenant { lease: Lease::new(reservation), shape: None, account: 0 });
+    tenants.iter().map(|tenant| Arc::downgrade(&tenant.lease)).collect()
 }

@@ -7,12 +7,18 @@
 //!
 //! Each reports its [`Usage`] under a [`Tag`], poisons what it has freed when built with
 //! [AddressSanitizer](asan), and has a `validate` that checks its whole structure.
+//!
+//! A [`Publisher`] shares a table with threads that must never wait for a lock.
 
 mod arena;
 pub mod asan;
+#[cfg(all(test, loom, crossbeam_loom))]
+mod models;
 mod pool;
+mod publish;
 mod usage;
 
 pub use arena::Arena;
 pub use pool::{Handle, Pool};
+pub use publish::{Publisher, Subscriber};
 pub use usage::{Tag, Usage};

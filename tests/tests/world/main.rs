@@ -9,10 +9,12 @@ mod cooking;
 mod counting;
 mod damage;
 mod loading;
+mod memory;
 mod oracle;
 mod random;
 #[cfg(target_os = "linux")]
 mod restricted;
+mod sharing;
 mod streaming;
 
 use cellstream::{Event, Failure};

@@ -1,0 +1,141 @@
+//! Where each announced asset lies, in a table that other threads read without a lock.
+//!
+//! The table is open-addressed and an id never leaves it, so a probe needs no tombstones and a second visit
+//! to a place changes entries in place. It is replaced, through an epoch, only to grow.
+//!
+//! Every access is Relaxed. To another thread an entry is only a hint, which may be stale or torn: the bytes
+//! are ordered by pinning the block, a stale block misses, and the object found there is checked for its id.
+//! A thread that has been told of an asset's event is ordered after its entry by whatever told it.
+
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use cellstream_io::{AtomicBlock, Block};
+use cellstream_jobs::memory::{Publisher, Subscriber};
+use foldhash::fast::RandomState;
+
+use crate::pack::{AssetId, GroupId};
+
+/// The place of an entry that has no id yet.
+const UNCLAIMED: u64 = u64::MAX;
+
+/// Where an announced object is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Home {
+    pub group: GroupId,
+    pub position: u32,
+    pub block: Block,
+}
+
+#[derive(Debug)]
+struct Entry {
+    id: AtomicU64,
+    /// The group, then the position in it.
+    place: AtomicU64,
+    /// None unless the object is announced.
+    block: AtomicBlock,
+}
+
+impl Entry {
+    fn unclaimed() -> Self {
+        Self { id: AtomicU64::new(0), place: AtomicU64::new(UNCLAIMED), block: AtomicBlock::default() }
+    }
+
+    fn is_claimed(&self) -> bool {
+        self.place.load(Relaxed) != UNCLAIMED
+    }
+
+    fn id(&self) -> AssetId {
+        bytemuck::cast(self.id.load(Relaxed))
+    }
+
+    fn home(&self) -> Option<Home> {
+        let (block, place) = (self.block.load()?, self.place.load(Relaxed));
+        Some(Home { group: GroupId((place >> 32) as u32), position: place as u32, block })
+    }
+
+    fn set(&self, id: AssetId, place: u64, block: Option<Block>) {
+        self.id.store(id.into(), Relaxed);
+        self.place.store(place, Relaxed);
+        self.block.store(block);
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Table {
+    /// A power of two of them, at most half claimed.
+    entries: Box<[Entry]>,
+    /// Ids are hashes already, but a pack could choose ones that collide.
+    hasher: RandomState,
+}
+
+impl Table {
+    fn for_ids(ids: usize) -> Self {
+        let entries = (0..2 * ids.next_power_of_two()).map(|_| Entry::unclaimed()).collect();
+        Self { entries, hasher: RandomState::default() }
+    }
+
+    pub(super) fn get(&self, id: AssetId) -> Option<Home> {
+        self.entry(id).home()
+    }
+
+    /// The entry of `id`, or else the one that it would claim.
+    fn entry(&self, id: AssetId) -> &Entry {
+        let (before, from) =
+            self.entries.split_at(self.hasher.hash_one(id) as usize & (self.entries.len() - 1));
+        let mut probes = from.iter().chain(before);
+        probes.find(|entry| !entry.is_claimed() || entry.id() == id).expect("half the entries are unclaimed")
+    }
+}
+
+/// The one writer of the table.
+#[derive(Debug)]
+pub(super) struct Directory {
+    table: Publisher<Table>,
+    claimed: usize,
+}
+
+impl Directory {
+    /// A directory that grows once more than `expected` different assets have been announced.
+    pub(super) fn new(expected: usize) -> Self {
+        Self { table: Publisher::new(Table::for_ids(expected)), claimed: 0 }
+    }
+
+    pub(super) fn get(&self, id: AssetId) -> Option<Home> {
+        self.table.get(id)
+    }
+
+    pub(super) fn insert(&mut self, id: AssetId, Home { group, position, block }: Home) {
+        self.claimed += usize::from(!self.table.entry(id).is_claimed());
+        if 2 * self.claimed > self.table.entries.len() {
+            self.grow();
+        }
+        self.table.entry(id).set(id, u64::from(group.0) << 32 | u64::from(position), Some(block));
+    }
+
+    pub(super) fn remove(&mut self, id: AssetId) {
+        self.table.entry(id).block.store(None);
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = AssetId> {
+        self.table.entries.iter().filter(|entry| entry.block.load().is_some()).map(Entry::id)
+    }
+
+    pub(super) fn subscriber(&self) -> Subscriber<Table> {
+        self.table.subscriber()
+    }
+
+    /// Frees the outgrown tables that readers have left.
+    pub(super) fn reclaim(&mut self) {
+        self.table.reclaim();
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = Table::for_ids(self.claimed);
+        for old in self.table.entries.iter().filter(|entry| entry.is_claimed()) {
+            larger.entry(old.id()).set(old.id(), old.place.load(Relaxed), old.block.load());
+        }
+        self.table.publish(larger);
+    }
+}
