@@ -3,5 +3,6 @@
 pub mod contest;
 pub mod inputs;
 pub mod os;
+pub mod profiler_cost;
 mod roots;
 pub mod rows;

@@ -7,7 +7,7 @@ use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
 use cellstream::{Source, World};
 use cellstream_benches::contest::percentile;
-use cellstream_benches::{inputs, os};
+use cellstream_benches::{inputs, os, profiler_cost};
 use cellstream_cook::Cooker;
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -17,6 +17,7 @@ fn main() -> Result<()> {
     // The process's peak never falls, so the cooks come first, and the smaller of them first of all.
     cook(&jobs, 100_000)?;
     cook(&jobs, 1_000_000)?;
+    profiler_cost::print();
     fly(&jobs)
 }
 

@@ -1,7 +1,8 @@
 //! A profiler that is cheap enough to leave in a shipped game.
 //!
 //! Each thread records into a bounded ring of its own, with no lock and no allocation. When a ring is
-//! full, the newest events win and the rest are counted. Any thread can take a [`Capture`] at any time.
+//! full, the newest events win and the rest are counted. Any thread can take a [`Capture`] at any time,
+//! and [write it](Capture::write_chrome_trace) as a trace that Perfetto opens.
 //!
 //! ```
 //! use cellstream_jobs::Scheduler;
@@ -39,6 +40,7 @@
 //! | when a quantity changes, or once a frame | [`profiler.counter(name, value)`](Profiler::counter) |
 
 mod capture;
+mod chrome;
 mod clock;
 #[cfg(all(test, loom))]
 mod models;
@@ -47,6 +49,8 @@ mod profiler;
 mod record;
 mod ring;
 mod threads;
+#[cfg(feature = "tracy")]
+mod tracy;
 
 pub use capture::{Capture, Event, SpanKind, ThreadCapture};
 pub use clock::Moment;

@@ -1,10 +1,10 @@
 //! The handle that hooks record through, and the guard of an open span.
 
-use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
+use std::{fmt, hint};
 
 use super::clock::{Clock, Moment, Ticks};
 use super::name::{Name, Names};
@@ -60,7 +60,12 @@ impl Profiler {
     /// Whether events are being recorded.
     #[inline]
     pub fn is_enabled(&self) -> bool {
-        self.0.enabled.load(Relaxed)
+        let enabled = self.0.enabled.load(Relaxed);
+        if enabled {
+            // Lays hooks out so that the code around them runs straight through while this is off.
+            hint::cold_path();
+        }
+        enabled
     }
 
     /// Reserves this thread's ring, whether or not the profiler is on. Otherwise the thread's first event
@@ -111,7 +116,9 @@ impl Profiler {
     /// Records the value of a quantity, such as the bytes in use in a heap.
     #[inline]
     pub fn counter(&self, name: impl Into<Name>, value: u64) {
-        self.record_now(|at| Record::Counter { name: name.into(), at, value });
+        if self.is_enabled() {
+            self.record(move |at| Record::Counter { name: name.into(), at, value });
+        }
     }
 
     /// Notes the time, for [`read`](Self::read) on any thread.
@@ -125,7 +132,7 @@ impl Profiler {
     #[inline]
     pub fn read(&self, began: Moment, bytes: u64) -> Flow {
         let Moment(Some(start)) = began else { return Flow::default() };
-        self.record_now(|end| Record::Read { start, end, bytes })
+        self.record_now(move |end| Record::Read { start, end, bytes })
     }
 
     /// Starts an arrow here.
@@ -138,7 +145,7 @@ impl Profiler {
     #[inline]
     pub fn follow(&self, flow: Flow) {
         if flow != Flow::default() {
-            self.record_now(|at| Record::Follow { at, flow });
+            self.record_now(move |at| Record::Follow { at, flow });
         }
     }
 
@@ -151,7 +158,12 @@ impl Profiler {
     #[inline]
     fn span(&self, kind: SpanKind, name: Name) -> Span<'_> {
         let open = self.now().0.map(|start| Open { profiler: self, kind, name, start });
-        Span { open, on_its_thread: PhantomData }
+        Span {
+            #[cfg(feature = "tracy")]
+            _zone: open.is_some().then(|| super::tracy::zone(name, &self.0.names)),
+            open,
+            on_its_thread: PhantomData,
+        }
     }
 
     #[inline]
@@ -162,7 +174,12 @@ impl Profiler {
     /// Out of line, so that a hook adds only a load and a branch to its caller.
     #[inline(never)]
     fn record(&self, record: impl FnOnce(Ticks) -> Record) -> Flow {
-        self.0.threads.record(record(self.0.clock.now()))
+        self.0.threads.record(|| {
+            let record = record(self.0.clock.now());
+            #[cfg(feature = "tracy")]
+            super::tracy::mirror(record, &self.0.names);
+            record
+        })
     }
 }
 
@@ -198,6 +215,8 @@ impl fmt::Debug for Profiler {
 #[must_use = "the span ends when this is dropped; bind it to a name such as `_scope`"]
 pub struct Span<'p> {
     open: Option<Open<'p>>,
+    #[cfg(feature = "tracy")]
+    _zone: Option<super::tracy::Zone>,
     on_its_thread: PhantomData<*const ()>,
 }
 
@@ -212,6 +231,7 @@ impl Drop for Span<'_> {
     #[inline]
     fn drop(&mut self) {
         if let Some(Open { profiler, kind, name, start }) = self.open {
+            hint::cold_path();
             profiler.record(move |end| Record::Span { kind, name, start, end });
         }
     }

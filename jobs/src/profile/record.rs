@@ -13,12 +13,11 @@ use super::ring::Entry;
 pub struct Flow(pub(super) u64);
 
 impl Flow {
-    /// A flow is named for the event that starts it, so threads share no counter. It is never zero.
+    /// A flow is named for the event that starts it, so threads share no counter. Threads count from 1.
     #[inline]
     pub(super) fn starting_at(thread: u32, position: u64) -> Self {
         const POSITION_BITS: u32 = 40;
-        let within_thread = position % ((1 << POSITION_BITS) - 1) + 1;
-        Self(u64::from(thread) << POSITION_BITS | within_thread)
+        Self(u64::from(thread) << POSITION_BITS | position & ((1 << POSITION_BITS) - 1))
     }
 }
 
@@ -44,7 +43,8 @@ const FOLLOW: u8 = 8;
 const INTERNED: u64 = u64::MAX >> 8;
 
 impl Record {
-    #[inline]
+    /// Inlined, the match is decided at compile time.
+    #[inline(always)]
     pub(super) fn pack(self) -> Entry {
         let named = |tag: u8, name: Name, first, second| {
             let (length, place) = match name.0 {

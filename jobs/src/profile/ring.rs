@@ -16,36 +16,44 @@ pub(super) type Entry = [u64; 4];
 
 type Slot = [AtomicU64; 4];
 
+#[derive(Clone)]
 struct Ring {
-    begun: AtomicU64,
-    finished: AtomicU64,
+    /// Padding keeps two threads' counts off one cache line.
+    counts: Arc<CachePadded<Counts>>,
     /// A power of two of them.
-    slots: Box<[Slot]>,
+    slots: Arc<[Slot]>,
 }
 
-/// The only way to write to a ring. Padding keeps two threads' counts off one cache line.
-pub(super) struct Writer(Arc<CachePadded<Ring>>);
+#[derive(Default)]
+struct Counts {
+    begun: AtomicU64,
+    finished: AtomicU64,
+}
+
+/// The only way to write to a ring. It holds all that a push reads, so a push follows no chain of pointers.
+pub(super) struct Writer {
+    ring: Ring,
+    position: u64,
+}
 
 #[derive(Clone)]
-pub(super) struct Reader(Arc<CachePadded<Ring>>);
+pub(super) struct Reader(Ring);
 
 /// Makes a ring that keeps the last `capacity` entries, rounded up to a power of two.
 pub(super) fn ring(capacity: usize) -> (Writer, Reader) {
-    let slots = zeroed(capacity.next_power_of_two());
-    let ring = Ring { begun: AtomicU64::new(0), finished: AtomicU64::new(0), slots };
-    let ring = Arc::new(CachePadded::new(ring));
-    (Writer(Arc::clone(&ring)), Reader(ring))
+    let ring = Ring { counts: Arc::default(), slots: zeroed(capacity.next_power_of_two()) };
+    (Writer { ring: ring.clone(), position: 0 }, Reader(ring))
 }
 
 /// Leaves the pages untouched, so a ring that is never written costs only address space.
 #[cfg(not(loom))]
-fn zeroed(slots: usize) -> Box<[Slot]> {
+fn zeroed(slots: usize) -> Arc<[Slot]> {
     // SAFETY: all zeros is a valid `AtomicU64`.
-    unsafe { Box::new_zeroed_slice(slots).assume_init() }
+    unsafe { Arc::new_zeroed_slice(slots).assume_init() }
 }
 
 #[cfg(loom)]
-fn zeroed(slots: usize) -> Box<[Slot]> {
+fn zeroed(slots: usize) -> Arc<[Slot]> {
     (0..slots).map(|_| Slot::default()).collect()
 }
 
@@ -65,17 +73,17 @@ impl Writer {
     /// Adds `entry` in place of the oldest, and returns how many came before it.
     #[inline]
     pub(super) fn push(&mut self, entry: Entry) -> u64 {
-        let ring = &**self.0;
-        // Relaxed: only this writer stores the count.
-        let position = ring.finished.load(Relaxed);
-        ring.begun.store(position + 1, Relaxed);
+        let position = self.position;
+        let (counts, slot) = (&**self.ring.counts, self.ring.slot(position));
+        self.position += 1;
+        counts.begun.store(position + 1, Relaxed);
         // A reader that sees any word stored below also sees `begun`, after its own fence.
         fence(Release);
-        for (word, value) in ring.slot(position).iter().zip(entry) {
+        for (word, value) in slot.iter().zip(entry) {
             word.store(value, Relaxed);
         }
         // Release publishes the words.
-        ring.finished.store(position + 1, Release);
+        counts.finished.store(position + 1, Release);
         position
     }
 }
@@ -83,21 +91,21 @@ impl Writer {
 impl Reader {
     /// Returns how many entries are lost, and all that follow them. Each is exactly as it was pushed.
     pub(super) fn copy(&self) -> (u64, Vec<Entry>) {
-        let ring = &**self.0;
+        let ring = &self.0;
         // Acquire shows us the words of every entry before `end`.
-        let end = ring.finished.load(Acquire);
+        let end = ring.counts.finished.load(Acquire);
         let start = ring.oldest(end);
         let load = |position| ring.slot(position).each_ref().map(|word| word.load(Relaxed));
         let mut entries: Vec<Entry> = (start..end).map(load).collect();
         // Pairs with the writer's fence: if we copied a word of a later entry, `begun` now counts it.
         fence(Acquire);
-        let lost = ring.oldest(ring.begun.load(Relaxed)).min(end);
+        let lost = ring.oldest(ring.counts.begun.load(Relaxed)).min(end);
         entries.drain(..(lost - start) as usize);
         (lost, entries)
     }
 
     /// Whether the writer is gone. Another reader's clone makes the answer no.
     pub(super) fn is_abandoned(&self) -> bool {
-        Arc::strong_count(&self.0) == 1
+        Arc::strong_count(&self.0.counts) == 1
     }
 }

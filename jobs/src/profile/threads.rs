@@ -54,10 +54,13 @@ impl Threads {
         self.with_pen(|_| ());
     }
 
-    /// Adds `record` to this thread's ring, and returns the flow that would start there.
+    /// Adds a record to this thread's ring, and returns the flow that would start there.
+    ///
+    /// Taking a closure gives each kind of record its own copy of this, in which it stays in registers.
     #[inline]
-    pub(super) fn record(self: &Arc<Self>, record: Record) -> Flow {
-        self.with_pen(|pen| Flow::starting_at(pen.thread, pen.writer.push(record.pack()))).unwrap_or_default()
+    pub(super) fn record(self: &Arc<Self>, record: impl FnOnce() -> Record) -> Flow {
+        let entry = record().pack();
+        self.with_pen(move |pen| Flow::starting_at(pen.thread, pen.writer.push(entry))).unwrap_or_default()
     }
 
     pub(super) fn tracks(&self) -> Vec<Track> {

@@ -8,6 +8,7 @@ use cellstream::pack::PackError;
 use cellstream_cook::{CookError, Diagnostics, Severity};
 
 use crate::console::counted;
+use crate::trace::Fault;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -33,6 +34,8 @@ pub(crate) enum Error {
     File { path: PathBuf, cause: io::Error },
     #[error("`{0}` is not as the demo left it; move it away, or give `--out` another folder")]
     InTheWay(PathBuf),
+    #[error("`{path}` {fault}")]
+    Trace { path: PathBuf, fault: Fault },
 }
 
 impl Error {

@@ -32,15 +32,19 @@ impl Host {
     }
 
     pub(crate) fn frame(&mut self) {
+        let profiler = self.jobs.profiler();
+        let _frame = profiler.frame();
         // With no background thread, loads are decoded here or nowhere.
         while self.jobs.background_workers() == 0 && self.jobs.pump() {}
         self.world.update(FRAME);
+        let _events = profiler.scope("events");
         while let Some(event) = self.world.next_event() {
             self.seen.note(event);
         }
     }
 
     pub(crate) fn settle(&mut self) {
+        let _settle = self.jobs.profiler().scope("settle");
         self.world.settle(|_, event| self.seen.note(event));
     }
 

@@ -10,6 +10,7 @@ mod options;
 mod os;
 mod progress;
 mod script;
+mod trace;
 
 use std::process::ExitCode;
 

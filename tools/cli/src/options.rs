@@ -10,6 +10,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 
 use crate::error::{Error, Result};
+use crate::trace;
 
 const MAX_JOBS: usize = SchedulerBuilder::MAX_WORKERS;
 
@@ -36,6 +37,7 @@ impl Threads {
         Scheduler::builder()
             .workers(self.count() - 1)
             .background_workers(background)
+            .profiler(trace::profiler())
             .build()
             .map_err(Error::Threads)
     }

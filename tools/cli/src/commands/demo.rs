@@ -14,6 +14,7 @@ use crate::demo::{self, Flight, Folder, Route};
 use crate::error::Result;
 use crate::host::Host;
 use crate::options::{Streaming, Threads};
+use crate::trace::Recording;
 use crate::{os, progress};
 
 /// Generate a world, cook it, fly through it and print what that cost
@@ -22,7 +23,7 @@ use crate::{os, progress};
 /// of its events; nothing is drawn.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Demo {
-    /// Keep the world in DIR/world and its pack in DIR/pack [default: a temporary folder]
+    /// Keep DIR/world and DIR/pack, and write DIR/trace.json [default: a temporary folder, and no trace]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The same seed gives the same world
@@ -45,8 +46,10 @@ impl Demo {
     pub(super) fn run(self, format: Format) -> Result {
         let jobs = self.threads.for_streaming()?;
         let folder = self.out.map_or_else(Folder::temporary, Folder::kept)?;
+        let recording = folder.trace().map(|path| Recording::start(path, &jobs)).transpose()?;
         let cook_seconds = folder.fill(|world, pack| {
             demo::generate(world, self.seed, self.actors)?;
+            let _cook = jobs.profiler().scope("cook");
             let began = Instant::now();
             let warnings = Cooker::new(&jobs).on_progress(progress::of_cook()).cook(world, pack)?;
             tell::diagnostics(&warnings);
@@ -57,12 +60,12 @@ impl Demo {
         let (summary, route) = (Summary::of(&pack), Route::over(&pack));
         let mut host = Host::new(self.streaming.world(&jobs).build(pack)?, jobs);
         let flight = route.fly(&mut host, self.seconds);
-        format.print(&Figures {
-            pack: summary,
-            cook_seconds,
-            flight,
-            process_peak_bytes: os::peak_memory(),
-        })?;
+        let figures = Figures { pack: summary, cook_seconds, flight, process_peak_bytes: os::peak_memory() };
+        if let Some(recording) = recording {
+            recording.finish()?;
+            folder.own_trace()?;
+        }
+        format.print(&figures)?;
         host.finish()
     }
 }

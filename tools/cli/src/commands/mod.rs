@@ -4,6 +4,7 @@ mod check;
 mod cook;
 mod demo;
 mod inspect;
+mod profile;
 mod run;
 mod verify;
 
@@ -20,6 +21,7 @@ pub(crate) enum Command {
     Inspect(inspect::Inspect),
     Verify(verify::Verify),
     Run(run::Run),
+    Profile(profile::Profile),
 }
 
 impl Command {
@@ -31,6 +33,7 @@ impl Command {
             Self::Inspect(command) => command.run(format),
             Self::Verify(command) => command.run(format),
             Self::Run(command) => command.run(format),
+            Self::Profile(command) => command.run(format),
         }
     }
 }

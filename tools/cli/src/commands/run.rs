@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::host::Host;
 use crate::options::{Streaming, Threads};
 use crate::script;
+use crate::trace::Recording;
 
 const STEPS: &str = "\
 A script is a TOML file of steps:
@@ -47,6 +48,9 @@ pub(crate) struct Run {
     /// A TOML file of [[step]] tables; `--help` lists the steps
     #[arg(long, value_name = "FILE")]
     script: PathBuf,
+    /// Record every thread's work to this file, for Perfetto or `cellstream profile`
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     #[command(flatten)]
     streaming: Streaming,
     #[command(flatten)]
@@ -60,8 +64,10 @@ impl Run {
         let jobs = self.threads.for_streaming()?;
         // A script's time is simulated, so no clock may cut a frame's events short.
         let world = self.streaming.world(&jobs).pace(Pace::Events(usize::MAX)).build(pack)?;
+        let recording = self.trace.map(|path| Recording::start(path, &jobs)).transpose()?;
         let mut host = Host::new(world, jobs);
-        script::play(steps, &mut host, format)?;
-        host.finish()
+        let played = script::play(steps, &mut host, format);
+        recording.map(Recording::finish).transpose()?;
+        played.and_then(|()| host.finish())
     }
 }

@@ -14,6 +14,10 @@ pub(crate) fn error(message: impl Display) {
     labelled("error", AnsiColor::BrightRed, message);
 }
 
+pub(crate) fn note(message: impl Display) {
+    labelled("note", AnsiColor::BrightCyan, message);
+}
+
 /// Why a command failed: each fault, then their sum.
 pub(crate) fn failure(failure: &Error) {
     match failure {
@@ -31,8 +35,7 @@ pub(crate) fn diagnostics(all: &Diagnostics) {
 /// Says so if the world reads through threads because it has to.
 pub(crate) fn fallback(world: &World) {
     if let Some(cause) = world.backend_fallback() {
-        let message = format_args!("io_uring cannot be used here ({cause}), so a thread pool reads the pack");
-        labelled("note", AnsiColor::BrightCyan, message);
+        note(format_args!("io_uring cannot be used here ({cause}), so a thread pool reads the pack"));
     }
 }
 

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 
 const WORLD: &str = "world";
 const PACK: &str = "pack";
+const TRACE: &str = "trace.json";
 const RECEIPT: &str = "demo-files.json";
 
 #[derive(Debug)]
@@ -57,9 +58,19 @@ impl Folder {
     pub(crate) fn fill<T>(&self, write: impl FnOnce(&Path, &Path) -> Result<T>) -> Result<T> {
         let written = write(&self.root().join(WORLD), &self.pack())?;
         if let Self::Kept(root) = self {
-            Receipt::write(root)?;
+            Receipt::default().extend(root, files_in(root)?)?;
         }
         Ok(written)
+    }
+
+    /// Where the trace goes, unless the folder is about to be removed.
+    pub(crate) fn trace(&self) -> Option<PathBuf> {
+        matches!(self, Self::Kept(_)).then(|| self.root().join(TRACE))
+    }
+
+    /// Lists the finished trace as the demo's, so that the next demo may replace it.
+    pub(crate) fn own_trace(&self) -> Result {
+        Receipt::read(self.root())?.extend(self.root(), vec![TRACE.into()])
     }
 
     pub(crate) fn pack(&self) -> PathBuf {
@@ -84,22 +95,25 @@ impl Receipt {
         }
     }
 
-    fn write(root: &Path) -> Result {
-        let entry = |file| checksum(&root.join(&file)).map(|sum| (file, sum));
-        let receipt =
-            Self { written_by_demo: files_in(root)?.into_iter().map(entry).collect::<Result<_>>()? };
+    /// Adds `files`, and writes the receipt.
+    fn extend(mut self, root: &Path, files: Vec<PathBuf>) -> Result {
+        for file in files {
+            let sum = checksum(&root.join(&file))?;
+            self.written_by_demo.insert(file, sum);
+        }
         let path = root.join(RECEIPT);
-        let bytes = serde_json::to_vec(&receipt).map_err(Into::into);
+        let bytes = serde_json::to_vec(&self).map_err(Into::into);
         bytes.and_then(|bytes| fs::write(&path, bytes)).map_err(Error::file(&path))
     }
 }
 
-/// All but the folders in the world and the pack, by their paths in `root`. Links are not followed.
+/// The trace, and all but the folders in the world and the pack, by their paths in `root`.
+/// Links are not followed.
 fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     // Some file systems ignore case.
     let is_ours =
-        |name: &std::ffi::OsStr| name.eq_ignore_ascii_case(WORLD) || name.eq_ignore_ascii_case(PACK);
+        |name: &std::ffi::OsStr| [WORLD, PACK, TRACE].iter().any(|ours| name.eq_ignore_ascii_case(ours));
     let walk = WalkDir::new(root).min_depth(1).into_iter();
     for entry in walk.filter_entry(|entry| entry.depth() > 1 || is_ours(entry.file_name())) {
         let entry = entry.map_err(|error| Error::file(root)(error.into()))?;

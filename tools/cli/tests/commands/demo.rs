@@ -47,6 +47,7 @@ fn the_demo_spares_what_it_did_not_write() {
     spares("a", "world/world.toml");
     spares("b", "pack/pack.index");
     spares("c", "demo-files.json");
+    spares("d", "trace.json");
     sandbox.run(&format!("{DEMO} --out edited")).exits(0);
     spares("edited", "world/prefabs/farm.toml");
     sandbox.run("verify edited/pack").exits(0);

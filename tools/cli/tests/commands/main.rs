@@ -3,6 +3,8 @@
 mod cooking;
 mod demo;
 mod output;
+mod profile;
 mod sandbox;
 mod script_mistakes;
 mod scripts;
+mod traces;

@@ -1,0 +1,15 @@
+//! Chrome traces: recording one, reading one, and finding where its time went.
+
+mod critical_path;
+mod json;
+mod model;
+mod pairing;
+mod recording;
+mod segments;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use critical_path::{Activity, CriticalPaths, Step};
+pub(crate) use json::{Fault, read};
+pub(crate) use model::{Interval, Kind, Thread, Time, Trace};
+pub(crate) use recording::{Recording, profiler};
