@@ -95,13 +95,15 @@ pub(super) struct Event<'j> {
 /// The few arguments that mean something here.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Arguments {
+pub(super) struct Arguments<'j> {
     pub name: Option<String>,
-    pub lost_events: u64,
-    pub bytes: u64,
+    #[serde(borrow)]
+    pub lost_events: Scalar<'j>,
+    #[serde(borrow)]
+    pub bytes: Scalar<'j>,
 }
 
-impl Event<'_> {
+impl<'j> Event<'j> {
     pub(super) fn is_in(&self, category: &str) -> bool {
         self.cat.as_deref() == Some(category)
     }
@@ -121,7 +123,7 @@ impl Event<'_> {
     }
 
     /// Arguments are free-form, so those of another shape count as none.
-    pub(super) fn arguments(&self) -> Arguments {
+    pub(super) fn arguments(&self) -> Arguments<'j> {
         self.args.and_then(|args| serde_json::from_str(args.get()).ok()).unwrap_or_default()
     }
 }
@@ -133,6 +135,11 @@ pub(super) struct Scalar<'j>(#[serde(borrow)] Option<&'j RawValue>);
 impl<'j> Scalar<'j> {
     pub(super) fn text(self) -> &'j str {
         self.0.map_or("", |value| value.get().trim_matches('"'))
+    }
+
+    /// Zero if the value is missing or no number.
+    pub(super) fn count(self) -> u64 {
+        self.text().parse::<f64>().map_or(0, |count| count as u64)
     }
 
     fn time(self, key: &str) -> Result<Option<Time>, String> {

@@ -51,7 +51,7 @@ impl<'j> Pairing<'j> {
             }
             "b" | "e" if event.is_in("read") => {
                 let (point, bytes) =
-                    (self.point(&event)?, (event.ph == "b").then(|| event.arguments().bytes));
+                    (self.point(&event)?, (event.ph == "b").then(|| event.arguments().bytes.count()));
                 self.reads.push(((event.pid.text(), event.id.text()), point, bytes));
             }
             "s" => self.flow(&event, FlowPhase::Start)?,
@@ -63,7 +63,7 @@ impl<'j> Pairing<'j> {
             }
             "M" if event.name.as_deref() == Some("thread_name") => {
                 let (thread, arguments) = (self.thread(&event)?, event.arguments());
-                self.threads[thread].lost_events = arguments.lost_events;
+                self.threads[thread].lost_events = arguments.lost_events.count();
                 if let Some(name) = arguments.name {
                     self.threads[thread].name = name;
                 }

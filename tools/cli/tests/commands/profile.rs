@@ -103,6 +103,15 @@ fn the_order_of_events_does_not_matter() {
 }
 
 #[test]
+fn a_count_may_be_quoted_or_have_a_point() {
+    for bytes in [json!("4096"), json!(4096.0)] {
+        let mut began = point(1, "b", "read", 0);
+        began["args"]["bytes"] = bytes;
+        assert_eq!(findings(&[began, point(1, "e", "read", 1)])["bytes_read"], 4096);
+    }
+}
+
+#[test]
 fn the_text_has_all_three_parts_and_no_control_characters() {
     let mut events = two_frames();
     events.push(named(2, "\u{1b}[2Jworker", 0));
