@@ -69,7 +69,7 @@ impl<'a> CellColumns<'a> {
     }
 
     pub(crate) fn validate(&self, settings: &Settings) -> Result<(), Malformed> {
-        self.sections.require_disjoint()?;
+        self.sections.validate()?;
         let count = self.ids.len();
         let whole = [self.transforms.len(), self.models.len(), self.lists.len()] == [count; 3];
         require(whole && [0, count].contains(&self.residuals.len()), "a cell's columns differ in length")?;

@@ -90,7 +90,7 @@ impl<'a> Group<'a> {
     pub(crate) fn validate(&self, settings: &Settings) -> Result<(), Malformed> {
         require(self.sections.count() == TABLES + self.len(), "a group's tables disagree")?;
         // Objects that shared their bytes could make this take quadratic time.
-        self.sections.require_disjoint()?;
+        self.sections.validate()?;
         require(Span::are_consecutive(self.records.iter().map(|record| record.name)), "names overlap")?;
         (0..self.len()).try_for_each(|position| self.object(position)?.validate(settings))
     }

@@ -51,6 +51,11 @@ impl Span {
         spans.try_fold(0, |end, span| (span.range().start == end).then(|| span.range().end)).is_some()
     }
 
+    /// Whether each span starts no earlier than the one before it ends.
+    pub(crate) fn are_apart(spans: impl Iterator<Item = Self>) -> bool {
+        spans.is_sorted_by(|before, after| before.range().end <= after.range().start)
+    }
+
     pub(crate) fn of<T>(self, array: &[T]) -> Result<&[T], Malformed> {
         array.get(self.range()).ok_or(Malformed("a range runs past its array"))
     }
@@ -82,12 +87,12 @@ impl<'a> Sections<'a> {
         self.table.len()
     }
 
-    /// Fails if two sections share bytes, so that checking them all takes linear time.
-    pub(crate) fn require_disjoint(&self) -> Result<(), Malformed> {
-        require(
-            self.table.is_sorted_by(|before, after| before.range().end <= after.range().start),
-            "sections overlap",
-        )
+    /// Fails if two sections share bytes, so that checking them all takes linear time; or if one is not
+    /// aligned, since hosts cast untyped sections to types of their own.
+    pub(crate) fn validate(&self) -> Result<(), Malformed> {
+        let is_aligned = |section: &Span| section.range().start.is_multiple_of(ALIGN);
+        require(self.table.iter().all(is_aligned), "a section is not aligned")?;
+        require(Span::are_apart(self.table.iter().copied()), "sections overlap")
     }
 
     pub(crate) fn array<T: Pod>(&self, section: usize) -> Result<&'a [T], Malformed> {

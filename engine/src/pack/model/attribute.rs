@@ -198,7 +198,7 @@ pub struct AttributeDescription {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct AttributeRecord {
-    name: Span,
+    pub name: Span,
     bytes: Span,
     format: [u8; 3],
     padding: u8,

@@ -5,7 +5,7 @@ use bytemuck::{CheckedBitPattern, NoUninit};
 use super::Texture;
 use super::encoding::{VALIDATED, decode};
 use super::texture::TextureRecord;
-use crate::pack::sections::{Malformed, SectionWriter, Sections, require};
+use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
 
 /// What the alpha of the base colour does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern, NoUninit)]
@@ -85,6 +85,10 @@ impl<'a> Material<'a> {
 
     pub(crate) fn validate(&self, link_count: usize) -> Result<(), Malformed> {
         require(str::from_utf8(self.name).is_ok(), "a material's name is not UTF-8")?;
+        require(
+            Span::are_apart(self.textures.iter().map(|record| record.slot)),
+            "a material's slots overlap",
+        )?;
         self.textures.iter().try_for_each(|record| record.read(self.slots)?.image.validate(link_count))
     }
 

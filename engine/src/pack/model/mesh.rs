@@ -5,7 +5,7 @@ use super::encoding::VALIDATED;
 use super::primitive::PrimitiveRecord;
 use super::{AttributeDescription, Primitive, PrimitiveDescription};
 use crate::pack::Bounds;
-use crate::pack::sections::{Malformed, SectionWriter, Sections, Span};
+use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
 
 /// Geometry that is ready to upload, read in place.
 ///
@@ -47,7 +47,22 @@ impl<'a> Mesh<'a> {
     }
 
     pub(crate) fn validate(&self, link_count: usize) -> Result<(), Malformed> {
+        self.require_unshared()?;
         self.primitives.iter().try_for_each(|record| Primitive::read(record, *self)?.validate(link_count))
+    }
+
+    /// Records that shared their lists could make checking a small mesh take hours.
+    fn require_unshared(&self) -> Result<(), Malformed> {
+        let primitives = || self.primitives.iter();
+        let attribute_lists = primitives().flat_map(|record| {
+            let targets = record.targets.of(self.targets).unwrap_or_default();
+            std::iter::once(record.attributes).chain(targets.iter().copied())
+        });
+        let apart = Span::are_apart(primitives().map(|record| record.indices))
+            && Span::are_apart(primitives().map(|record| record.targets))
+            && Span::are_apart(attribute_lists)
+            && Span::are_apart(self.attributes.iter().map(|record| record.name));
+        require(apart, "a mesh's lists overlap")
     }
 
     /// The box around the vertices, before morphing and skinning.

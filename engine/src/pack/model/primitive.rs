@@ -201,9 +201,9 @@ pub struct PrimitiveDescription {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PrimitiveRecord {
-    indices: Span,
-    attributes: Span,
-    targets: Span,
+    pub indices: Span,
+    pub attributes: Span,
+    pub targets: Span,
     vertex_count: u32,
     material: LinkIndex,
     topology: u8,

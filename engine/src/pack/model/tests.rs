@@ -1,7 +1,7 @@
 use glam::{Affine2, DAffine3, DVec3, Vec2, Vec4};
 
 use super::*;
-use crate::pack::sections::AlignedBytes;
+use crate::pack::sections::{AlignedBytes, Sections};
 use crate::pack::{Bounds, Malformed};
 
 const LINKS: usize = 2;
@@ -171,6 +171,26 @@ fn a_link_past_the_list_is_refused() {
         assert_eq!(read(&aligned(&bytes), LINKS), Ok(()));
         assert!(read(&aligned(&bytes), LINKS - 1).is_err());
     }
+}
+
+/// Copies a span from the first record of a section into the second.
+fn share_span(object: &[u8], section: usize, records: usize, field: usize) -> AlignedBytes {
+    let mut bytes = aligned(object);
+    let array: &[u8] = Sections::open(&bytes).unwrap().array(section).unwrap();
+    let (at, stride) = (array.as_ptr().addr() - bytes.as_ptr().addr() + field * 8, array.len() / records);
+    bytes.copy_within(at..at + 8, at + stride);
+    bytes
+}
+
+#[test]
+fn records_that_share_a_list_are_refused() {
+    // The indices, attributes and targets of two primitives, and the names of six attributes.
+    for (section, records, field) in [(1, 2, 0), (1, 2, 1), (1, 2, 2), (2, 6, 0)] {
+        let bytes = share_span(&mesh().encode(), section, records, field);
+        assert_eq!(use_mesh(&bytes, LINKS), Err(Malformed("a mesh's lists overlap")));
+    }
+    let bytes = share_span(&material().encode(), 1, 2, 0);
+    assert_eq!(use_material(&bytes, LINKS), Err(Malformed("a material's slots overlap")));
 }
 
 #[test]

@@ -104,7 +104,7 @@ pub struct Texture<Name> {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct TextureRecord {
-    slot: Span,
+    pub slot: Span,
     image: LinkIndex,
     transform: TextureTransform,
     uv_set: u8,
