@@ -3,10 +3,13 @@
 mod host;
 mod ledger;
 mod process;
+mod seeds;
 mod site;
 mod town;
+mod watchdog;
 
 pub use host::{FRAME, Host, Snapshot, disk, inline_jobs, threaded_jobs};
 pub use process::in_own_process;
+pub use seeds::{chosen_seeds, with_seed};
 pub use site::{Site, noise};
 pub use town::Town;

@@ -1,17 +1,16 @@
 //! A scratch folder that holds a world and its pack.
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
-use std::{fs, io, process, thread};
 
 use cellstream::pack::Pack;
 use cellstream_cook::Cooker;
 use tempfile::TempDir;
 
 use crate::inline_jobs;
+use crate::watchdog::{Watchdog, test_name};
 
 /// Far more than any test takes on a loaded machine.
 const PATIENCE: Duration = Duration::from_secs(240);
@@ -20,23 +19,15 @@ const PATIENCE: Duration = Duration::from_secs(240);
 #[derive(Debug)]
 pub struct Site {
     folder: TempDir,
-    _alive: Sender<()>,
+    _watchdog: Watchdog,
 }
 
 impl Site {
     /// An empty world, in a new folder under `parent`.
     pub fn within(parent: impl AsRef<Path>) -> Self {
-        let (alive, dropped) = mpsc::channel();
-        let complaint = format!("`{}` hangs\n", thread::current().name().unwrap_or("a test"));
-        thread::spawn(move || {
-            if dropped.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                // The test harness would swallow what `eprintln!` writes.
-                let _ = io::stderr().write_all(complaint.as_bytes());
-                process::abort();
-            }
-        });
+        let watchdog = Watchdog::new(PATIENCE, format!("`{}` hangs", test_name()));
         fs::create_dir_all(&parent).unwrap();
-        let site = Self { folder: TempDir::new_in(parent).unwrap(), _alive: alive };
+        let site = Self { folder: TempDir::new_in(parent).unwrap(), _watchdog: watchdog };
         site.write("world.toml", "");
         site
     }

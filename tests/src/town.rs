@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use cellstream::pack::Pack;
+use cellstream::pack::{LayerLogic, Pack};
 use fastrand::Rng;
 
 use crate::{Site, noise};
@@ -56,8 +56,14 @@ impl Town {
 
     /// Writes the world and cooks it.
     pub fn cook(self, site: &Site) -> Pack {
+        self.cook_with(site, LayerLogic::Or)
+    }
+
+    /// Does the same with a choice of how layers combine.
+    pub fn cook_with(self, site: &Site, logic: LayerLogic) -> Pack {
         let mut rng = Rng::with_seed(self.seed);
-        site.write("world.toml", SETTINGS);
+        let logic = if logic == LayerLogic::And { "and" } else { "or" };
+        site.write("world.toml", format!("layer_logic = '{logic}'{SETTINGS}"));
         write_models(site, &mut rng);
         (0..self.props()).for_each(|prop| write_prop(site, prop, &mut rng));
         site.actor("weather", 0.0, "spatial = false\nlayers = ['town']\nassets = ['prop1']");

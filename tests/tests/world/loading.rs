@@ -1,11 +1,11 @@
-//! Loads that are cancelled, that fail, or that outlive their world.
+//! Loads that are cancelled or that fail.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use cellstream::io::{Backend, Fault, SimulatedDisk};
+use cellstream::io::{Fault, SimulatedDisk};
 use cellstream::{AssetId, Cause, Event, NotARoot, Pace, Source, State, Subject};
-use cellstream_tests::{Host, Site, Town, disk, inline_jobs, noise, threaded_jobs};
+use cellstream_tests::{Host, Site, Town, disk, noise};
 
 use crate::{failures, site};
 
@@ -208,26 +208,4 @@ fn a_root_requested_again_as_soon_as_it_fails_is_read_again() {
     });
     assert!(host.world.is_ready(chorus) && !broken.load(Relaxed));
     host.unload();
-}
-
-#[test]
-fn a_world_dropped_with_reads_in_flight_leaves_its_scheduler_and_pins_whole() {
-    let site = site();
-    Town { seed: 3, side: 8 }.cook(&site);
-    let bytes = std::fs::read(site.world().join("files/prop7")).unwrap();
-    for jobs in [threaded_jobs(), inline_jobs()] {
-        for backend in [Backend::Auto, Backend::Threads, Backend::Simulated(disk(10))] {
-            let mut pins = Vec::new();
-            for frames in 1..8 {
-                let mut host = Host::mount(&site, &jobs, |world| world.io(backend.clone()));
-                let root = host.request("prop7");
-                host.settle();
-                pins.push(host.world.asset(root).unwrap().pin());
-                host.add(Source::at([0.0; 3]).range(1000.0));
-                (0..frames).for_each(|_| host.world.update(cellstream_tests::FRAME));
-                assert!(!host.world.is_settled());
-            }
-            assert!(pins.iter().all(|pin| **pin == *bytes));
-        }
-    }
 }

@@ -8,6 +8,8 @@ mod components;
 mod cooking;
 mod counting;
 mod damage;
+mod dropping;
+mod faults;
 mod loading;
 mod memory;
 mod oracle;
@@ -15,6 +17,7 @@ mod random;
 #[cfg(target_os = "linux")]
 mod restricted;
 mod sharing;
+mod simulation;
 mod streaming;
 
 use cellstream::{Event, Failure};

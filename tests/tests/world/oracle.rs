@@ -5,26 +5,70 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cellstream::glam::{DVec2, Vec3Swizzles};
 use cellstream::io::Shape;
-use cellstream::pack::{GridId, GroupId, Kind, Pack};
-use cellstream::{AssetId, Cause, CellId, Source, State, Subject, World};
+use cellstream::pack::{GridId, GroupId, Kind, LayerLogic, Pack};
+use cellstream::{AssetId, Cause, CellId, Sector, Source, State, Subject, World};
 use cellstream_tests::inline_jobs;
 
 /// A source's settings, where the oracle can read them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Viewer {
     pub at: DVec2,
+    /// Where cells are ranked from.
+    pub anchor: DVec2,
     pub range: Option<f64>,
     pub state: State,
     pub priority: i32,
     pub only_grid: Option<GridId>,
+    pub sector: Option<Sector>,
 }
 
 impl Viewer {
+    /// A viewer with the defaults of a source.
+    pub(crate) fn at(at: DVec2) -> Self {
+        let state = State::Activated;
+        Self { at, anchor: at, range: None, state, priority: 0, only_grid: None, sector: None }
+    }
+
     pub(crate) fn source(self) -> Source {
         let source = Source::at([self.at.x, 0.0, self.at.y]).state(self.state).priority(self.priority);
         let source = self.range.map_or(source, |range| source.range(range));
+        let source = self.sector.map_or(source, |sector| source.sector(sector));
         self.only_grid.map_or(source, |grid| source.grids([grid]))
     }
+
+    /// Whether it reaches a box with `slack` to spare, which widens a circle or, for a sector, the box.
+    fn reaches(self, min: DVec2, max: DVec2, range: f64, slack: f64) -> bool {
+        let Some(Sector { facing, angle }) = self.sector else {
+            return self.at.clamp(min, max).distance(self.at) <= range + slack;
+        };
+        let (min, max, facing) = (min - slack - self.at, max + slack - self.at, facing.xz());
+        let corners = [min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
+        let holds_apex = DVec2::ZERO.clamp(min, max) == DVec2::ZERO;
+        // Each half of a sector is convex, so two cuts leave the part of the box that lies within it.
+        let half_reaches = |side: f64| {
+            let edge = DVec2::from_angle(side * angle.to_radians() / 2.0).rotate(facing);
+            let part = cut(&cut(&corners, facing.perp() * side), edge.perp() * -side);
+            sides(&part).any(|(from, to)| {
+                let along = (-from.dot(to - from) / from.distance_squared(to).max(1e-30)).clamp(0.0, 1.0);
+                from.lerp(to, along).length() <= range
+            })
+        };
+        holds_apex || half_reaches(1.0) || half_reaches(-1.0)
+    }
+}
+
+fn sides(polygon: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2)> {
+    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
+}
+
+/// The part of a convex polygon on the side of the origin that `normal` points to.
+fn cut(polygon: &[DVec2], normal: DVec2) -> Vec<DVec2> {
+    let kept = sides(polygon).flat_map(|(from, to)| {
+        let (start, end) = (from.dot(normal), to.dot(normal));
+        let crossing = ((start < 0.0) != (end < 0.0)).then(|| from.lerp(to, start / (start - end)));
+        [(start >= 0.0).then_some(from), crossing]
+    });
+    kept.flatten().collect()
 }
 
 #[derive(Debug)]
@@ -57,6 +101,14 @@ impl<'a> Oracle<'a> {
             requests: Vec::new(),
             held: BTreeSet::new(),
         }
+    }
+
+    /// Replaces a viewer. Its anchor catches up only when it is more than the smallest margin behind.
+    pub(crate) fn replace(&mut self, nth: usize, viewer: Viewer) {
+        let lag = self.pack.settings().grids.iter().map(|grid| grid.unload_margin).fold(f64::MAX, f64::min);
+        let old = self.viewers[nth].anchor;
+        let anchor = if old.distance(viewer.at) > lag { viewer.at } else { old };
+        self.viewers[nth] = Viewer { anchor, ..viewer };
     }
 
     /// Follows one update of the world.
@@ -116,16 +168,17 @@ impl<'a> Oracle<'a> {
         assert_eq!(stats.shortfall_bytes, self.footprint(&(&wanted - &admitted)));
     }
 
-    /// The viewers within a margin of reaching a cell, each with its distance and whether it does reach it.
+    /// The viewers within a margin of reaching a cell, each with its remoteness and whether it reaches it.
     fn near(&self, cell: CellId) -> impl Iterator<Item = (Viewer, f64, bool)> {
         let info = self.pack.cell(cell);
         self.viewers.iter().filter_map(move |&viewer| {
             let id = info.place?.grid;
             let grid = &self.pack.settings().grids[id.index()];
-            let distance = viewer.at.clamp(info.bounds.min.xz(), info.bounds.max.xz()).distance(viewer.at);
-            let beyond = distance - viewer.range.unwrap_or(grid.loading_range);
+            let (min, max) = (info.bounds.min.xz(), info.bounds.max.xz());
+            let distance = viewer.anchor.clamp(min, max).distance_squared(viewer.anchor);
+            let reaches = |slack| viewer.reaches(min, max, viewer.range.unwrap_or(grid.loading_range), slack);
             let streams = viewer.only_grid.is_none_or(|only| only == id) && viewer.state > State::Unloaded;
-            (streams && beyond <= grid.unload_margin).then_some((viewer, distance, beyond <= 0.0))
+            (streams && reaches(grid.unload_margin)).then(|| (viewer, distance, reaches(0.0)))
         })
     }
 
@@ -139,9 +192,12 @@ impl<'a> Oracle<'a> {
             cells.iter().partition(|&&cell| self.pack.cell(cell).place.is_none());
         let cell = |cell: CellId| {
             let info = self.pack.cell(cell);
-            let cap =
-                info.layers.iter().map(|layer| self.layer(layer.index())).max().unwrap_or(State::Activated);
-            (Subject::Cell(cell), info.group, self.asked[cell.index()].min(cap))
+            let states = info.layers.iter().map(|layer| self.layer(layer.index()));
+            let cap = match self.pack.settings().layer_logic {
+                LayerLogic::Or => states.max(),
+                LayerLogic::And => states.min(),
+            };
+            (Subject::Cell(cell), info.group, self.asked[cell.index()].min(cap.unwrap_or(State::Activated)))
         };
         let roots = self.requests.iter().map(|&(id, _)| {
             (Subject::Root(id), self.pack.root(self.pack.find_root(id).unwrap()).group, State::Loaded)

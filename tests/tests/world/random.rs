@@ -1,22 +1,37 @@
-//! Seeded runs in which a host does everything in any order, compared with the oracle whenever they settle.
+//! One seeded run, in which a host does everything in any order while the disk does its worst.
+//!
+//! The ledger checks every event, the world is audited after every step, and the oracle judges it whenever
+//! it settles.
 
 use std::f64::consts::TAU;
 use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use cellstream::glam::DVec2;
+use cellstream::glam::{DVec2, DVec3};
 use cellstream::io::{Fault, Pin, SimulatedDisk};
 use cellstream::pack::{GridId, LayerId, Pack};
-use cellstream::{AssetId, CellId, Event, Pace, SourceId, State};
+use cellstream::{AssetId, CellId, Event, Pace, Sector, SourceId, State, Stats};
 use cellstream_tests::{Host, Site, Town};
 use fastrand::Rng;
 
 use crate::oracle::{Oracle, Viewer};
-use crate::site;
 
 const STATES: [State; 4] = [State::Unloaded, State::Loaded, State::Activated, State::Activated];
 
-struct Run<'a> {
+/// What a run leaves to compare with another.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Record {
+    pub events: Vec<String>,
+    pub stats: Stats,
+    /// How often it settled short of memory.
+    pub shortfalls: usize,
+    /// How many failed cells and roots it retried.
+    pub retries: usize,
+}
+
+pub(crate) struct Run<'a> {
     rng: Rng,
     town: Town,
     host: Host,
@@ -24,74 +39,100 @@ struct Run<'a> {
     /// In the order of the oracle's viewers.
     sources: Vec<SourceId>,
     pins: Vec<(Pin, u32)>,
-    is_faulty: bool,
+    /// Whether the disk has faults now, and whether a failure that it caused may still be listed.
+    is_faulty: Arc<AtomicBool>,
+    was_faulty: bool,
     log: Vec<Event>,
+    shortfalls: usize,
+    retries: usize,
 }
 
-fn fault(seed: u64) -> Option<Fault> {
+/// Gives four reads in `odds` a fault.
+fn fault(seed: u64, odds: usize) -> Option<Fault> {
     let mut rng = Rng::with_seed(seed);
-    let faults =
-        [Fault::Error, Fault::FlipBit(rng.usize(..)), Fault::Short(1), Fault::Delay(Duration::from_secs(1))];
-    faults.get(rng.usize(..24)).copied()
+    let delay = Fault::Delay(Duration::from_millis(rng.u64(..2000)));
+    [Fault::Error, Fault::FlipBit(rng.usize(..)), Fault::Short(rng.usize(1..4)), delay]
+        .get(rng.usize(..odds))
+        .copied()
 }
 
 impl<'a> Run<'a> {
-    fn new(site: &Site, pack: &'a Pack, town: Town, seed: u64) -> Self {
-        let (mut rng, is_faulty) = (Rng::with_seed(seed), seed.is_multiple_of(3));
+    pub(crate) fn new(site: &Site, pack: &'a Pack, town: Town, seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let (was_faulty, salt, odds) = (rng.bool(), rng.u64(..), rng.usize(5..40));
+        let is_faulty = Arc::new(AtomicBool::new(was_faulty));
+        let seen = is_faulty.clone();
         let disk = SimulatedDisk::new(Duration::from_millis(rng.u64(..40)), rng.usize(1..8))
-            .with_faults(move |read| fault(seed << 32 | read.nth).filter(|_| is_faulty));
+            .with_faults(move |read| fault(salt ^ read.nth, odds).filter(|_| seen.load(Relaxed)));
         let budget = [16 << 20, rng.usize(60_000..400_000), rng.usize(400_000..1_200_000)][rng.usize(..3)];
         let (pace, batch) = (Pace::Events(rng.usize(1..40)), NonZero::new(rng.u32(1..6)).unwrap());
         let host =
             Host::simulated(site, disk, |world| world.memory_budget(budget).pace(pace).batch_size(batch));
         let (oracle, sources, pins, log) = (Oracle::new(pack), Vec::new(), Vec::new(), Vec::new());
-        Self { rng, town, host, oracle, sources, pins, is_faulty, log }
+        Self { rng, town, host, oracle, sources, pins, is_faulty, was_faulty, log, shortfalls: 0, retries: 0 }
     }
 
-    fn play(mut self) -> Vec<String> {
+    pub(crate) fn play(mut self) -> Record {
         for _ in 0..400 {
             match self.rng.u8(..100) {
-                0..16 => self.place_source(),
+                0..6 => self.place_source(),
+                6..16 => self.move_source(),
                 16..18 => self.remove_source(),
                 18..23 => self.set_layer(),
                 23..33 => self.request_or_release(),
                 33..39 => self.hold_or_allow(),
                 39..45 => self.pin_or_drop(),
                 45..80 => self.frame(),
-                80..94 => self.take(3),
+                80..91 => self.take(3),
+                91..93 => self.retry(),
+                93 => self.break_or_mend_disk(),
                 _ => self.settle(),
             }
             self.host.audit();
+            assert!(self.pins.iter().all(|(pin, crc)| crc32fast::hash(pin) == *crc), "pinned bytes changed");
         }
         self.pins.clear();
         for &(root, count) in &self.oracle.requests {
             assert!((0..count).all(|_| self.host.world.release(root)));
         }
+        let stats = self.host.world.stats();
         self.host.unload();
-        self.log.iter().map(|event| format!("{event:?}")).collect()
+        let events = self.log.iter().map(|event| format!("{event:?}")).collect();
+        Record { events, stats, shortfalls: self.shortfalls, retries: self.retries }
     }
 
-    /// Every move is longer than a margin, so cells are ranked from where the source is.
+    fn anywhere(&mut self) -> DVec2 {
+        (DVec2::new(self.rng.f64(), self.rng.f64()) * 1.4 - 0.2) * self.town.width()
+    }
+
     fn place_source(&mut self) {
-        let (rng, viewers) = (&mut self.rng, &mut self.oracle.viewers);
-        let (nth, at) = (rng.usize(..3), (DVec2::new(rng.f64(), rng.f64()) * 1.4 - 0.2) * self.town.width());
-        let mut viewer = Viewer {
-            at,
+        let (at, rng) = (self.anywhere(), &mut self.rng);
+        let facing = DVec3::new(rng.f64() - 0.5, rng.f64(), rng.f64() - 0.5);
+        let viewer = Viewer {
             range: rng.bool().then(|| rng.f64() * 120.0),
             state: STATES[rng.usize(..4)],
             priority: rng.i32(-1..2),
             only_grid: (rng.u8(..5) == 0).then(|| GridId(rng.u32(..2))),
+            sector: (rng.u8(..3) == 0).then(|| Sector { facing, angle: 360.0 - rng.f64() * 359.0 }),
+            ..Viewer::at(at)
         };
-        let Some(old) = viewers.get_mut(nth) else {
-            viewers.push(viewer);
-            return self.sources.push(self.host.add(viewer.source()));
-        };
-        if rng.u8(..4) > 0 || old.at.distance(at) < 9.0 {
-            viewer =
-                Viewer { at: old.at + DVec2::from_angle(rng.f64() * TAU) * (9.0 + rng.f64() * 9.0), ..*old };
+        let nth = rng.usize(..3);
+        if let Some(&source) = self.sources.get(nth) {
+            self.oracle.replace(nth, viewer);
+            self.host.world.set_source(source, viewer.source()).unwrap();
+        } else {
+            self.oracle.viewers.push(viewer);
+            self.sources.push(self.host.add(viewer.source()));
         }
-        *old = viewer;
-        self.host.world.set_source(self.sources[nth], viewer.source()).unwrap();
+    }
+
+    /// Takes a step, which may be shorter or longer than a margin, or teleports.
+    fn move_source(&mut self) {
+        let Some(nth) = self.rng.choice(0..self.sources.len()) else { return };
+        let (old, step) = (self.oracle.viewers[nth], DVec2::from_angle(self.rng.f64() * TAU));
+        let at = if self.rng.u8(..5) == 0 { self.anywhere() } else { old.at + step * self.rng.f64() * 20.0 };
+        self.oracle.replace(nth, Viewer { at, ..old });
+        self.host.world.move_source(self.sources[nth], [at.x, 0.0, at.y]).unwrap();
     }
 
     fn remove_source(&mut self) {
@@ -146,6 +187,23 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn retry(&mut self) {
+        self.retries += self.host.world.failures().count();
+        self.host.world.retry_failures();
+        assert_eq!(self.host.world.failures().count(), 0);
+    }
+
+    /// Once the reads of a mended disk have ended, a retry must bring back all that it failed.
+    fn break_or_mend_disk(&mut self) {
+        self.was_faulty = true;
+        if self.is_faulty.fetch_not(Relaxed) {
+            self.settle();
+            self.retry();
+            self.was_faulty = false;
+            self.settle();
+        }
+    }
+
     fn frame(&mut self) {
         self.oracle.update();
         self.host.update();
@@ -166,7 +224,8 @@ impl<'a> Run<'a> {
         self.pins.clear();
         let events = self.host.settle();
         self.note(events);
-        self.oracle.check(&self.host.world, self.is_faulty);
+        self.oracle.check(&self.host.world, self.was_faulty);
+        self.shortfalls += usize::from(self.host.world.stats().shortfall_bytes > 0);
     }
 
     fn note(&mut self, events: Vec<Event>) {
@@ -178,27 +237,5 @@ impl<'a> Run<'a> {
             }
             self.log.push(event);
         }
-    }
-}
-
-#[test]
-fn any_run_settles_on_what_brute_force_gives() {
-    for towns in 0..3 {
-        let (site, town) = (site(), Town { seed: 10 + towns, side: 6 });
-        let pack = town.cook(&site);
-        for seed in towns * 1000..towns * 1000 + 40 {
-            println!("seed {seed}");
-            assert!(!Run::new(&site, &pack, town, seed).play().is_empty());
-        }
-    }
-}
-
-#[test]
-fn a_seed_replays_a_run_event_for_event() {
-    let (site, town) = (site(), Town { seed: 20, side: 6 });
-    let pack = town.cook(&site);
-    for seed in 0..6 {
-        let [first, second] = [seed; 2].map(|seed| Run::new(&site, &pack, town, seed).play());
-        assert!(first.len() > 100 && first == second, "seed {seed}");
     }
 }
