@@ -1,0 +1,13 @@
+//! Feeds arbitrary bytes to the validators of the index and of groups, through the public API.
+//!
+//! Each harness gives its input a correct checksum, reads every view of what is accepted, and panics if one
+//! breaks a promise. The crate leaves out the cooker, so that a fuzzer builds quickly.
+
+mod group;
+mod index;
+mod sample;
+mod views;
+
+pub use group::GroupHarness;
+pub use index::IndexHarness;
+pub use sample::Sample;

@@ -1,0 +1,168 @@
+//! A small pack with one of everything, whose bytes the fuzzer starts from.
+
+use std::fs;
+
+use cellstream::glam::{DAffine3, DVec3};
+use cellstream::pack::model::{
+    AttributeDescription, Instance, LinkIndex, MaterialDescription, MeshDescription, ModelDescription,
+    PrimitiveDescription, ScalarType, Texture, Topology, VertexFormat,
+};
+use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
+use cellstream::pack::{
+    Bounds, CellInfo, CellPlace, ComponentId, ComponentSchema, FieldSchema, FieldType, Grid, GridId, GroupId,
+    Kind, Layer, LayerId, Object, Pack, Settings, Value,
+};
+use cellstream::{ActorId, AssetId, State};
+use tempfile::TempDir;
+
+pub(crate) const INDEX: &str = "pack.index";
+pub(crate) const ROOT: &str = "song";
+const BOUNDS: Bounds = Bounds { min: DVec3::ZERO, max: DVec3::ONE };
+
+/// Inputs that the harnesses accept.
+#[derive(Debug)]
+pub struct Sample {
+    /// An index, without its header.
+    pub index: Vec<u8>,
+    /// A group with a cell and every kind of asset.
+    pub group: Vec<u8>,
+    /// The index's header, without its checksum.
+    pub(crate) preamble: Vec<u8>,
+}
+
+impl Sample {
+    /// Writes the pack, and reads its bytes back.
+    pub fn write() -> Self {
+        let folder = TempDir::new().unwrap();
+        let writer = PackWriter::new(folder.path()).unwrap();
+        let segments = [whole_group(), small_groups()].map(|segment| writer.write(segment).unwrap());
+        let (settings, roots) = (settings(), vec![(ROOT, GroupId(0)), ("other", GroupId(2))]);
+        let contents =
+            Contents { cells: cells(&settings), settings: &settings, roots, actors: 3, triangles: 1 };
+        writer.commit(&segments, &contents).unwrap();
+
+        let pack = Pack::open(folder.path()).unwrap();
+        let (len, stored) =
+            (pack.group(GroupId(0)).len, fs::read(pack.segments().next().unwrap().0).unwrap());
+        let group = if stored.len() == len { stored } else { lz4_flex::decompress(&stored, len).unwrap() };
+        let index = fs::read(folder.path().join(INDEX)).unwrap();
+        Self { index: index[16..].into(), group, preamble: index[..12].into() }
+    }
+}
+
+pub(crate) fn settings() -> Settings {
+    use FieldType::{Bool, F32, F64, I32, I64, String, U32, U64};
+    let component = |name: &str, fields: &[(&str, FieldType)]| {
+        let fields = fields.iter().map(|&(name, ty)| FieldSchema { name: name.into(), ty }).collect();
+        ComponentSchema { name: name.into(), persist: true, replicate: false, fields }
+    };
+    let layer = |name: &str, parent| Layer { name: name.into(), parent, initial: State::Loaded };
+    let mut settings = Settings {
+        name: "sample".into(),
+        layers: vec![layer("town", None), layer("market", Some(0))],
+        components: vec![
+            component("door", &[("key", U64), ("open", Bool), ("hp", F32), ("label", String)]),
+            component("marker", &[]),
+            component("numbers", &[("a", I32), ("b", I64), ("c", U32), ("d", F64)]),
+        ],
+        ..Settings::default()
+    };
+    settings.grids.push(Grid { name: "far".into(), ..settings.grids[0] });
+    settings
+}
+
+fn cells(settings: &Settings) -> Vec<CellInfo<'static>> {
+    let placed = |grid, x, size| {
+        let bounds = Bounds::around(DVec3::new(x, 0.0, -x), DVec3::splat(size));
+        let place = Some(CellPlace::of(&bounds, GridId(grid), settings));
+        CellInfo { place, layers: &[LayerId(0), LayerId(1)], bounds, group: GroupId(grid) }
+    };
+    let always = CellInfo { place: None, layers: &[], bounds: BOUNDS, group: GroupId(0) };
+    let mut cells = vec![always, placed(0, 5.0, 1.0), placed(0, 90.0, 9.0), placed(1, -300.0, 100.0)];
+    cells.sort_by_key(|cell| cell.place);
+    cells
+}
+
+fn object<'a>(kind: Kind, name: &'a str, links: &'a [AssetId], bytes: &'a [u8]) -> Object<'a> {
+    Object { id: AssetId::of(kind, name), kind, name, links, bytes }
+}
+
+fn whole_group() -> SegmentWriter {
+    let [file, image, material, mesh, model] =
+        [Kind::File, Kind::Image, Kind::Material, Kind::Mesh, Kind::Model]
+            .map(|kind| [AssetId::of(kind, if kind == Kind::File { "song.ogg" } else { "é" })]);
+    let instances = vec![Instance { transform: DAffine3::IDENTITY.into(), mesh: LinkIndex(0) }];
+    let mut segment = SegmentWriter::default();
+    let placed = ModelDescription { bounds: BOUNDS, instances }.encode();
+    let (actors, surface, geometry) = (cell_bytes(model[0]), material_bytes(), mesh_bytes());
+    let objects = [
+        object(Kind::Cell, "", &model, &actors),
+        object(Kind::File, "song.ogg", &[], b"la la la"),
+        object(Kind::Entry, ROOT, &file, &[]),
+        object(Kind::Image, "é", &[], b"PNG"),
+        object(Kind::Material, "é", &image, &surface),
+        object(Kind::Mesh, "é", &material, &geometry),
+        object(Kind::Model, "é", &mesh, &placed),
+    ];
+    segment.push(&objects, &[]).unwrap();
+    segment
+}
+
+/// One of them has two blocks.
+fn small_groups() -> SegmentWriter {
+    let mut segment = SegmentWriter::default();
+    for (len, needs) in [(300_000, &[GroupId(0)][..]), (1, &[GroupId(0), GroupId(1)])] {
+        segment.push(&[object(Kind::File, "zeros", &[], &vec![0; len])], needs).unwrap();
+    }
+    segment
+}
+
+fn cell_bytes(model: AssetId) -> Vec<u8> {
+    let door = [Value::U64(7), Value::Bool(true), Value::F32(1.5), Value::String("café".into())];
+    let numbers = [Value::I32(-1), Value::I64(-2), Value::U32(3), Value::F64(4.0)];
+    let (components, tags) = ([&door[..], &[], &numbers], ["red".to_owned()]);
+    let actor = |(nth, name): (usize, _)| ActorDescription {
+        name,
+        // So far from the origin, the cell stores residuals.
+        transform: DAffine3::from_translation(DVec3::splat(123_456.789)),
+        model: (nth > 0).then_some(model),
+        assets: vec![AssetId::named(ROOT)],
+        references: vec![ActorId::named("a")],
+        soft_references: vec![ActorId::named("elsewhere")],
+        tags: &tags,
+        components: (0..).map(ComponentId).zip(components).take(nth + 1).collect(),
+    };
+    encode_cell(&settings(), DVec3::ZERO, &[(0, "a"), (1, "b"), (2, "c")].map(actor))
+}
+
+fn material_bytes() -> Vec<u8> {
+    let texture = |slot: &str| Texture {
+        slot: slot.into(),
+        image: LinkIndex(0),
+        uv_set: 0,
+        sampler: Default::default(),
+        transform: Default::default(),
+    };
+    let textures = ["baseColorTexture", "normalTexture"].map(texture).into();
+    MaterialDescription { name: "bark".into(), textures, ..Default::default() }.encode()
+}
+
+fn mesh_bytes() -> Vec<u8> {
+    let attribute = |name: &str, format: VertexFormat| AttributeDescription {
+        name: name.into(),
+        format,
+        bytes: vec![1; 3 * format.stride()],
+    };
+    let positions = attribute("POSITION", VertexFormat::floats(3));
+    let bytes = VertexFormat { scalar: ScalarType::I8, components: 3, normalized: true };
+    let triangle = PrimitiveDescription {
+        topology: Topology::Triangles,
+        material: Some(LinkIndex(0)),
+        vertex_count: 3,
+        indices: vec![2, 0, 1],
+        attributes: vec![positions.clone(), attribute("COLOR_0", bytes)],
+        morph_targets: vec![vec![positions]],
+    };
+    let line = PrimitiveDescription { topology: Topology::Lines, indices: vec![0, 2], ..triangle.clone() };
+    MeshDescription { bounds: BOUNDS, primitives: vec![triangle, line], morph_weights: vec![0.5] }.encode()
+}

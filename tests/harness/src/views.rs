@@ -1,0 +1,102 @@
+//! Reads all that a host can read of a loaded group, and checks what the API promises of it.
+
+use std::hint::black_box;
+
+use bytemuck::{Pod, Zeroable};
+use cellstream::entity::{Actors, Component, Flag, Text};
+use cellstream::glam::Affine2;
+use cellstream::pack::model::{Attribute, Attributes, Mesh};
+use cellstream::{Asset, World};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Door {
+    key: u64,
+    open: Flag,
+    hp: f32,
+    label: Text,
+}
+cellstream::component!(Door = "door" { key, open, hp, label });
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Marker {}
+cellstream::component!(Marker = "marker" {});
+
+pub(crate) fn actors(world: &World, actors: Actors<'_>) {
+    assert_eq!([actors.ids().len(), actors.transforms().len(), actors.models().len()], [actors.len(); 3]);
+    for actor in actors.iter() {
+        assert_eq!(actors.find(actor.id()).map(|found| found.name()), Some(actor.name()));
+        black_box((actor.transform(), actor.model(), actor.assets(), Vec::from_iter(actor.tags())));
+        black_box((actor.references(), actor.soft_references()));
+        for component in &world.settings().components {
+            for field in &component.fields {
+                black_box(actor.field(&component.name, &field.name));
+            }
+        }
+    }
+    column::<Marker>(world, actors);
+    for door in column::<Door>(world, actors) {
+        black_box((actors.text(door.label), door.open.get()));
+    }
+}
+
+/// The values of a component, which must be the same by column as by actor.
+fn column<'a, T: Component>(world: &World, actors: Actors<'a>) -> &'a [T] {
+    let binding = world.bind::<T>().unwrap();
+    let column = actors.column(binding);
+    let by_column = column.iter().map(|(at, row)| (at, bytemuck::bytes_of(row).to_vec()));
+    let by_actor = actors.iter().enumerate().filter_map(|(at, actor)| Some((at, actor.get(binding)?)));
+    assert!(by_column.eq(by_actor.map(|(at, row)| (at, bytemuck::bytes_of(&row).to_vec()))), "rows differ");
+    column.rows()
+}
+
+pub(crate) fn asset(asset: Asset<'_>) {
+    assert!(asset.bytes().as_ptr().addr().is_multiple_of(16), "{asset:?} is not aligned");
+    assert!(*asset.pin() == *asset.bytes());
+    black_box((asset.name(), asset.links(), asset.content()));
+    let follow = |link| assert!(asset.link(link).is_some(), "{link:?} of {asset:?} leads nowhere");
+    if let Some(model) = asset.model() {
+        black_box(model.bounds());
+        model.instances().iter().for_each(|instance| follow(instance.mesh));
+    }
+    if let Some(material) = asset.material() {
+        black_box((material.name(), material.surface()));
+        for texture in material.textures() {
+            follow(texture.image);
+            black_box((material.texture(texture.slot).unwrap(), Affine2::from(texture.transform)));
+        }
+        let slots: usize = material.textures().map(|texture| texture.slot.len()).sum();
+        assert!(slots <= asset.bytes().len(), "reading the material takes more than linear time");
+    }
+    if let Some(mesh) = asset.mesh() {
+        mesh.primitives().filter_map(|primitive| primitive.material()).for_each(follow);
+        assert!(geometry(mesh) <= asset.bytes().len(), "reading the mesh takes more than linear time");
+    }
+}
+
+/// Returns a lower bound on the bytes that the mesh would take if no two parts shared any.
+fn geometry(mesh: Mesh<'_>) -> usize {
+    const RECORD: usize = 8;
+    black_box((mesh.bounds(), mesh.morph_weights()));
+    let mut read = 0;
+    for primitive in mesh.primitives() {
+        let (indices, vertices) = (primitive.indices(), primitive.vertex_count());
+        assert!(indices.iter().all(|index| index < vertices));
+        assert!(indices.count().is_multiple_of(primitive.topology().corners()));
+        assert!(mesh.buffer()[primitive.index_offset()..].starts_with(indices.bytes()));
+        read += indices.bytes().len() + RECORD * primitive.morph_targets().len();
+        for attribute in primitive.morph_targets().chain([primitive.attributes()]).flat_map(Attributes::iter)
+        {
+            assert!(mesh.buffer()[attribute.offset()..].starts_with(attribute.bytes()));
+            assert_eq!(values(attribute), vertices as usize);
+            read += RECORD + attribute.name().len();
+        }
+    }
+    read
+}
+
+fn values(attribute: Attribute<'_>) -> usize {
+    black_box((attribute.semantic(), attribute.as_slice::<f32, 3>(), attribute.as_slice::<i8, 4>()));
+    attribute.floats().map(black_box).count()
+}
