@@ -188,6 +188,10 @@ impl Streamer {
         self.settled && !(self.stirred || self.sources.changed || self.layers.changed)
     }
 
+    pub(crate) fn is_loading(&self) -> bool {
+        !self.fetcher.loader.is_idle()
+    }
+
     pub(crate) fn request(&mut self, root: RootId) {
         let demand = self.demands.root_or_add(root, &*self.provider);
         if demand.requests == 0 {

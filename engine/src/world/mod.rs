@@ -20,8 +20,8 @@ pub use builder::{MountError, WorldBuilder};
 pub use pace::Pace;
 use pace::Pacer;
 
-/// How long [`World::settle`] sleeps when it has nothing to do but wait for the disk.
-const NAP: Duration = Duration::from_micros(200);
+/// How long [`World::settle`] sleeps in each round while loads are under way.
+const NAP: Duration = Duration::from_micros(300);
 /// How far it moves a simulated disk's clock in each round.
 const SIMULATED_ROUND: Duration = Duration::from_millis(16);
 
@@ -85,12 +85,12 @@ impl World {
             if self.is_settled() {
                 return;
             }
-            let mut busy = self.backend() == BackendKind::Simulated;
             while let Some(event) = self.streamer.next_event() {
                 handle(self, event);
-                busy = true;
             }
-            if !(self.jobs.pump() || busy) {
+            self.jobs.pump();
+            // Spinning would take a core from the threads that read and decode, and enough is queued for them.
+            if self.streamer.is_loading() && self.backend() != BackendKind::Simulated {
                 std::thread::sleep(NAP);
             }
         }
