@@ -40,37 +40,56 @@ pub(crate) fn lower_thread_priority() {
     }
 }
 
-/// The number of the processor that this thread is on, on systems where [`leave_processor`] acts.
-pub(crate) fn current_processor() -> Option<usize> {
+/// Lets other threads keep a sleeping one from waking on their own processor.
+///
+/// When no core is idle, Linux often queues a woken thread behind its waker, even if the other cores run
+/// only low-priority threads. The two then take turns there for longer than a frame lasts.
+#[derive(Default)]
+pub(crate) struct Steering {
+    /// The thread, while it lives. The lock also keeps one waker from restoring another's narrowed mask.
     #[cfg(all(target_os = "linux", not(loom)))]
-    // SAFETY: the call takes no arguments.
-    return usize::try_from(unsafe { libc::sched_getcpu() }).ok();
-    #[cfg(not(all(target_os = "linux", not(loom))))]
-    None
+    thread: std::sync::Mutex<Option<libc::pid_t>>,
 }
 
-/// Moves this thread to another processor, if it may use more than `rivals` of them. Its affinity ends
-/// as it was.
-///
-/// When no core is idle, Linux tends to wake a thread on its waker's, even if the others run only
-/// low-priority threads. The two then take turns there for longer than a frame lasts.
-#[cfg(target_os = "linux")]
-pub(crate) fn leave_processor(processor: usize, rivals: usize) {
-    let bytes = size_of::<libc::cpu_set_t>();
-    // SAFETY: a set is plain bits, each call gets a whole one and its size, and 0 names this thread.
-    unsafe {
-        let mut allowed = std::mem::zeroed();
-        if libc::sched_getaffinity(0, bytes, &raw mut allowed) == 0
-            && libc::CPU_COUNT(&allowed) as usize > rivals
-            && processor < 8 * bytes
-        {
+#[cfg(all(target_os = "linux", not(loom)))]
+impl Steering {
+    /// Makes the calling thread the one that is steered, for as long as `serve` takes.
+    pub(crate) fn attach(&self, serve: impl FnOnce()) {
+        // SAFETY: the call takes no arguments.
+        *crate::sync::lock(&self.thread) = Some(unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t);
+        serve();
+        *crate::sync::lock(&self.thread) = None;
+    }
+
+    /// Calls `wake` with this processor taken out of the thread's affinity, if that holds more than `rivals`
+    /// processors. The affinity ends as it was. Never blocks, and a refusal only loses the steering.
+    pub(crate) fn elsewhere(&self, rivals: usize, wake: impl FnOnce()) {
+        let guard = self.thread.try_lock();
+        let Ok(&Some(thread)) = guard.as_deref() else { return wake() };
+        let bytes = size_of::<libc::cpu_set_t>();
+        // SAFETY: a set is plain bits, each call gets a whole one and its size, and the index is checked.
+        unsafe {
+            let (mut allowed, here) = (std::mem::zeroed(), libc::sched_getcpu() as usize);
+            let known = here < 8 * bytes && libc::sched_getaffinity(thread, bytes, &raw mut allowed) == 0;
+            if !known || libc::CPU_COUNT(&allowed) as usize <= rivals {
+                return wake();
+            }
             let mut others = allowed;
-            libc::CPU_CLR(processor, &mut others);
-            libc::sched_setaffinity(0, bytes, &raw const others);
-            libc::sched_setaffinity(0, bytes, &raw const allowed);
+            libc::CPU_CLR(here, &mut others);
+            libc::sched_setaffinity(thread, bytes, &raw const others);
+            wake();
+            libc::sched_setaffinity(thread, bytes, &raw const allowed);
         }
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-pub(crate) fn leave_processor(_: usize, _: usize) {}
+#[cfg(not(all(target_os = "linux", not(loom))))]
+impl Steering {
+    pub(crate) fn attach(&self, serve: impl FnOnce()) {
+        serve();
+    }
+
+    pub(crate) fn elsewhere(&self, _: usize, wake: impl FnOnce()) {
+        wake();
+    }
+}

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::background::{self, Queue};
+use crate::background::{self, Courtesy, Queue};
 use crate::frame::{Mailbox, Pool};
 use crate::sync::thread::{JoinHandle, ThreadId};
 use crate::threads::{Starter, invalid};
@@ -24,8 +24,7 @@ pub struct Scheduler(Arc<Threads>);
 impl Scheduler {
     /// Starts with settings that suit this machine.
     pub fn builder() -> SchedulerBuilder {
-        let cores =
-            std::thread::available_parallelism().map_or(1, NonZero::get).min(SchedulerBuilder::MAX_WORKERS);
+        let cores = cores().min(SchedulerBuilder::MAX_WORKERS);
         SchedulerBuilder {
             workers: cores - 1,
             background_workers: cores.div_ceil(2),
@@ -155,10 +154,17 @@ impl SchedulerBuilder {
         // Enough for a nested call on every thread, while each also lingers in a finished one.
         let calls = 2 * (workers + 1 + named.len()) + background_workers;
         let mailboxes = named.iter().map(|(name, owner)| Mailbox::new(name.clone(), *owner)).collect();
+        let background = Arc::new(Queue::new(background_workers, starter.profiler.clone()));
         // An early return drops this, which stops the threads started so far.
         let mut threads = Threads {
-            frame: Pool::new(workers, calls, mailboxes, starter.profiler.clone()),
-            background: Arc::new(Queue::new(background_workers, starter.profiler.clone())),
+            frame: Pool::new(
+                workers,
+                calls,
+                mailboxes,
+                Arc::clone(&background.idle),
+                starter.profiler.clone(),
+            ),
+            background,
             background_workers,
             frame_threads: Vec::new(),
         };
@@ -173,9 +179,12 @@ impl SchedulerBuilder {
             let serve = move || pool.serve_mailbox(index);
             threads.frame_threads.push(starter.start(ThreadRole::Dedicated(name), serve)?);
         }
+        // A model has no clock to be courteous by.
+        let fills_the_machine = cfg!(not(loom)) && workers > 0 && workers + 1 >= cores();
         for index in 0..background_workers {
+            let courtesy = Courtesy::new(fills_the_machine.then(|| Arc::clone(&threads.frame.idle)));
             let (queue, scratch) = (Arc::clone(&threads.background), background::scratch());
-            starter.start(ThreadRole::Background(index), move || queue.serve(index, scratch))?;
+            starter.start(ThreadRole::Background(index), move || queue.serve(index, scratch, courtesy))?;
         }
         Ok(Scheduler(Arc::new(threads)))
     }
@@ -195,6 +204,10 @@ impl SchedulerBuilder {
         }
         Ok(())
     }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
 /// Owned by users' handles alone, so that it drops with the last of them.

@@ -14,15 +14,12 @@
 //! The waker empties the bed itself. A burst of jobs therefore pays for one system call for each
 //! sleeper, however long the sleeper takes to get up.
 
-use crate::os;
 use crate::sync::Futex;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use crate::sync::atomic::{AtomicUsize, fence};
 
 const EMPTY: u32 = 0;
 const OCCUPIED: u32 = 1;
-
-const NO_PROCESSOR: usize = usize::MAX;
 
 /// Proof that a waker has passed its fence. One fence serves any number of [`Beds`].
 #[derive(Clone, Copy)]
@@ -53,14 +50,11 @@ pub(crate) struct Beds {
     /// At least the number of occupied beds. It saves wakers the search.
     sleepers: AtomicUsize,
     beds: Box<[Futex]>,
-    /// Where the last waker ran. It is only a hint, so it is relaxed and no model tracks it.
-    waker: std::sync::atomic::AtomicUsize,
 }
 
 impl Beds {
     pub(crate) fn new(threads: usize) -> Self {
-        let beds = (0..threads).map(|_| Futex::default()).collect();
-        Self { sleepers: AtomicUsize::new(0), beds, waker: NO_PROCESSOR.into() }
+        Self { sleepers: AtomicUsize::new(0), beds: (0..threads).map(|_| Futex::default()).collect() }
     }
 
     /// Sleeps until woken, unless `ready` holds. Only one thread at a time may use a bed.
@@ -80,35 +74,45 @@ impl Beds {
         }
     }
 
-    /// This thread's processor, if the last waker ran on it too. Each wake is told of once.
-    pub(crate) fn processor_shared_with_waker(&self) -> Option<usize> {
-        let processor = os::current_processor()?;
-        self.waker.compare_exchange(processor, NO_PROCESSOR, Relaxed, Relaxed).ok()
+    /// About how many threads are asleep. Only a hint.
+    pub(crate) fn asleep(&self) -> usize {
+        self.sleepers.load(Relaxed)
+    }
+
+    /// Whether some thread of the group is up. Only a hint.
+    pub(crate) fn anyone_up(&self) -> bool {
+        self.asleep() < self.beds.len()
     }
 
     /// Wakes one sleeper, and returns whether there was one.
     #[inline]
-    pub(crate) fn wake_one(&self, _: Published) -> bool {
-        self.sleepers.load(Relaxed) != 0 && self.beds.iter().any(|bed| self.wake(bed))
+    pub(crate) fn wake_one(&self, published: Published) -> bool {
+        self.wake_one_with(published, |_, futex| futex.wake())
+    }
+
+    /// Like `wake_one`, where `wake` gets the number of the bed and must wake its futex.
+    #[inline]
+    pub(crate) fn wake_one_with(&self, _: Published, wake: impl FnOnce(usize, &Futex)) -> bool {
+        self.sleepers.load(Relaxed) != 0
+            && self
+                .beds
+                .iter()
+                .position(|bed| self.evict(bed))
+                .map(|bed| wake(bed, &self.beds[bed]))
+                .is_some()
     }
 
     #[inline]
     pub(crate) fn wake_all(&self, _: Published) {
         if self.sleepers.load(Relaxed) != 0 {
-            for bed in &self.beds {
-                self.wake(bed);
-            }
+            self.beds.iter().filter(|bed| self.evict(bed)).for_each(Futex::wake);
         }
     }
 
+    /// Empties `bed` if it is occupied, and returns whether the caller must now wake its sleeper.
     #[cold]
-    fn wake(&self, bed: &Futex) -> bool {
-        let woken = bed.word.load(Relaxed) == OCCUPIED && self.vacate(bed);
-        if woken {
-            self.waker.store(os::current_processor().unwrap_or(NO_PROCESSOR), Relaxed);
-            bed.wake();
-        }
-        woken
+    fn evict(&self, bed: &Futex) -> bool {
+        bed.word.load(Relaxed) == OCCUPIED && self.vacate(bed)
     }
 
     /// Empties `bed`. Of a sleeper and its wakers, exactly one gets `true`.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
+use super::Courtesy;
 use super::task::Task;
 use crate::inbox::Inbox;
 use crate::panic::{self, Payload};
@@ -31,7 +32,7 @@ pub(crate) struct Queue {
     released: [Inbox; 3],
     /// How many jobs have left the queue. Relaxed: it publishes nothing.
     turns: AtomicUsize,
-    idle: Beds,
+    pub(crate) idle: Arc<Beds>,
     stopping: AtomicBool,
     /// Scratch for callers of `pump`. Background threads bring their own.
     spare_scratch: Mutex<Vec<Bump>>,
@@ -43,7 +44,7 @@ impl Queue {
         Self {
             released: Default::default(),
             turns: AtomicUsize::new(0),
-            idle: Beds::new(threads),
+            idle: Arc::new(Beds::new(threads)),
             stopping: AtomicBool::new(false),
             spare_scratch: Mutex::new(vec![scratch()]),
             profiler,
@@ -58,12 +59,14 @@ impl Queue {
     }
 
     /// Runs jobs as thread number `index`, until the queue is stopped and empty.
-    pub(crate) fn serve(&self, index: usize, mut scratch: Bump) {
+    pub(crate) fn serve(&self, index: usize, mut scratch: Bump, mut courtesy: Courtesy) {
         // Acquire: once stopped, we see every job that was released before.
         let stopping = || self.stopping.load(Acquire);
         loop {
             let last_round = stopping();
-            while let Some(task) = self.pop() {
+            while !self.is_empty() {
+                courtesy.give_way();
+                let Some(task) = self.pop() else { break };
                 // Dropping the task may drop its closure, whose panic must not end this thread.
                 // SAFETY: the task comes straight from the queue.
                 let _ = panic::catch(|| unsafe {
@@ -73,8 +76,9 @@ impl Queue {
             if last_round {
                 return;
             }
+            courtesy.forget();
             let _park = self.profiler.park();
-            self.idle.sleep_unless(index, || stopping() || !self.released.iter().all(Inbox::is_empty));
+            self.idle.sleep_unless(index, || stopping() || !self.is_empty());
             hint::spin_loop();
         }
     }
@@ -129,6 +133,10 @@ impl Queue {
         // SAFETY: a task starts with its link, and the count that we leak keeps it alive.
         unsafe { inbox.push(NonNull::new_unchecked(Arc::into_raw(task).cast_mut()).cast()) };
         self.idle.wake_one(Published::fence());
+    }
+
+    fn is_empty(&self) -> bool {
+        self.released.iter().all(Inbox::is_empty)
     }
 
     /// Takes the next task that has not been cancelled, with its release.

@@ -10,7 +10,7 @@ use std::{mem, ptr, slice};
 use super::Worker;
 use crate::Scheduler;
 
-/// A loop is cut into at least this many pieces for each thread, if it has the items.
+/// A loop is cut into up to this many pieces for each thread, and half as many if it has the items.
 const PIECES_PER_THREAD: usize = 32;
 
 impl Scheduler {
@@ -83,7 +83,8 @@ impl Scheduler {
         if len <= 1 || self.workers() == 0 {
             return run(0..len);
         }
-        let longest = len.div_ceil((self.workers() + 1) * PIECES_PER_THREAD);
+        // A power of two keeps every piece as well aligned as the slice, so no vector straddles a cache line.
+        let longest = len.div_ceil((self.workers() + 1) * PIECES_PER_THREAD).next_power_of_two();
         self.frame().call(|worker| Loop { longest, run, merge }.halve(worker, 0..len))
     }
 }
@@ -99,7 +100,7 @@ impl<R: Send, Run: Fn(Range<usize>) -> R + Sync, Merge: Fn(R, R) -> R + Sync> Lo
         if range.len() <= self.longest || !worker.shared {
             return (self.run)(range);
         }
-        let middle = range.start + range.len() / 2;
+        let middle = range.start + range.len().div_ceil(self.longest) / 2 * self.longest;
         let (lower, upper) = worker.fork(
             |worker| self.halve(worker, range.start..middle),
             |worker| self.halve(worker, middle..range.end),

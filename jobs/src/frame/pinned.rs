@@ -84,7 +84,8 @@ impl Pool {
         mailbox.owner.get_or_init(|| thread::current().id());
         while !self.is_stopping() {
             if !self.run_errand() {
-                self.rest(&mailbox.bed, 0, || self.is_stopping() || !mailbox.errands.is_empty());
+                // It has no core of its own to spin on.
+                self.rest(&mailbox.bed, 0, 0, || self.is_stopping() || !mailbox.errands.is_empty());
             }
         }
     }

@@ -8,18 +8,23 @@ use std::sync::Arc;
 
 use super::region::{Region, Ticket};
 use super::{Mailbox, Place, Worker};
+use crate::Profiler;
+use crate::os::Steering;
 use crate::sleep::{Beds, Published};
 use crate::sync::atomic::AtomicBool;
 use crate::sync::atomic::Ordering::Relaxed;
-use crate::sync::{SEARCHES_BEFORE_SLEEP, hint};
-use crate::{Profiler, os};
+use crate::sync::{Futex, SEARCHES_BEFORE_SLEEP, hint};
 
 pub(crate) struct Pool {
     workers: usize,
     /// The head of a list that grows when more calls are under way at once than ever before.
     regions: Region,
     /// Workers with nothing to do, by lane.
-    idle: Beds,
+    pub(crate) idle: Arc<Beds>,
+    /// By lane.
+    steering: Box<[Steering]>,
+    /// Where the background threads sleep. While one is up, a core that could be ours looks busy.
+    background: Arc<Beds>,
     stopping: AtomicBool,
     pub(super) mailboxes: Box<[Mailbox]>,
     pub(crate) profiler: Profiler,
@@ -31,13 +36,15 @@ impl Pool {
         workers: usize,
         calls: usize,
         mailboxes: Box<[Mailbox]>,
+        background: Arc<Beds>,
         profiler: Profiler,
     ) -> Arc<Self> {
         let lanes = workers + 1;
         let regions = Region::new(lanes);
         (1..calls).fold(&regions, |last, _| last.next.get_or_init(|| Box::new(Region::new(lanes))));
-        let (idle, stopping) = (Beds::new(lanes), AtomicBool::new(false));
-        Arc::new(Self { workers, regions, idle, stopping, mailboxes, profiler })
+        let (idle, stopping) = (Arc::new(Beds::new(lanes)), AtomicBool::new(false));
+        let steering = (0..lanes).map(|_| Steering::default()).collect();
+        Arc::new(Self { workers, regions, idle, steering, background, stopping, mailboxes, profiler })
     }
 
     pub(crate) fn workers(&self) -> usize {
@@ -85,16 +92,20 @@ impl Pool {
     /// `lane` must not be 0, and no other thread may serve it.
     pub(crate) unsafe fn serve(self: &Arc<Self>, lane: usize) {
         let stopping = || self.is_stopping();
-        while !stopping() {
-            let wanted = || stopping() || self.busy_regions(None).next().is_some();
-            // SAFETY: a worker's lane is its own in every tree.
-            if !unsafe { self.help(None, lane, stopping) } {
-                self.rest(&self.idle, lane, wanted);
-                if let Some(processor) = self.idle.processor_shared_with_waker() {
-                    os::leave_processor(processor, self.workers);
+        let wanted = || stopping() || self.busy_regions(None).next().is_some();
+        let mut searches = 0;
+        self.steering[lane].attach(|| {
+            while !stopping() {
+                // SAFETY: a worker's lane is its own in every tree.
+                if unsafe { self.help(None, lane, stopping) } {
+                    searches = SEARCHES_BEFORE_SLEEP;
+                } else {
+                    self.rest(&self.idle, lane, searches, wanted);
+                    // If the job that ended the rest is gone, it was a small one, and more are unlikely.
+                    searches = SEARCHES_BEFORE_SLEEP / 8;
                 }
             }
-        }
+        });
     }
 
     pub(crate) fn stop(&self) {
@@ -147,16 +158,26 @@ impl Pool {
     /// Wakes threads for `jobs` just pushed in `region`: an idle one for each, or else those waiting for them.
     #[inline]
     pub(super) fn announce(&self, region: &Region, jobs: usize, published: Published) {
-        if !(0..jobs).all(|_| self.idle.wake_one(published)) {
+        if !(0..jobs).all(|_| self.idle.wake_one_with(published, |lane, bed| self.wake_worker(lane, bed))) {
             region.lineage().for_each(|region| region.waiters.wake_all(published));
         }
     }
 
-    /// Returns when `ready` may hold: spins for a bounded time, then sleeps.
+    #[cold]
+    fn wake_worker(&self, lane: usize, bed: &Futex) {
+        // The hint would only multiply a model's interleavings.
+        if cfg!(not(loom)) && self.background.anyone_up() {
+            self.steering[lane].elsewhere(self.workers, || bed.wake());
+        } else {
+            bed.wake();
+        }
+    }
+
+    /// Returns when `ready` may hold: spins for at most this many `searches`, then sleeps.
     ///
     /// It never yields, since that would hand a whole time slice to a background thread.
-    pub(super) fn rest(&self, beds: &Beds, lane: usize, ready: impl Fn() -> bool) {
-        let ready_soon = (0..SEARCHES_BEFORE_SLEEP).any(|_| {
+    pub(super) fn rest(&self, beds: &Beds, lane: usize, searches: u32, ready: impl Fn() -> bool) {
+        let ready_soon = (0..searches).any(|_| {
             (0..8).for_each(|_| hint::spin_loop());
             ready()
         });

@@ -8,8 +8,8 @@ use super::region::{Lane, Region};
 use super::{JobRef, Latch, Place, Pool};
 use crate::Priority;
 use crate::sleep::Published;
-use crate::sync::DEQUE_CAPACITY;
 use crate::sync::atomic::Ordering::Relaxed;
+use crate::sync::{DEQUE_CAPACITY, SEARCHES_BEFORE_SLEEP};
 
 /// How many jobs a thread takes from the overflow at once.
 const OVERFLOW_BATCH: usize = DEQUE_CAPACITY / 2;
@@ -118,7 +118,7 @@ impl<'p> Worker<'p> {
             self.settle();
             // SAFETY: our lane is ours throughout the tree.
             if !done() && !unsafe { self.pool.help(within, self.index, interrupted) } {
-                self.pool.rest(&self.region.waiters, self.index, || {
+                self.pool.rest(&self.region.waiters, self.index, SEARCHES_BEFORE_SLEEP, || {
                     interrupted() || self.region.has_jobs() || self.pool.busy_regions(within).next().is_some()
                 });
             }

@@ -31,6 +31,16 @@ pub(super) struct Node<'env, In> {
 const _: () = assert!(size_of::<Node<'_, ()>>() == 64);
 
 impl<In> Node<'_, In> {
+    /// Starts fetching the node for writing, from whichever core last counted it down.
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch is a hint, which changes no memory and cannot fault.
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) self, options(nostack, readonly, preserves_flags));
+        }
+    }
+
     /// # Safety
     /// The node must be ready in a run that is under way and will count it, and have no other `JobRef`.
     #[inline]

@@ -69,6 +69,8 @@ impl<'run, 'env, 'token, In> Run<'run, 'env, 'token, In> {
             node.skipped.store(false, Relaxed);
             return Some(false);
         }
+        // The counts that follow the work would each stall on a cache miss, which the work can hide.
+        self.edges(node).iter().for_each(|edge| self.graph.nodes[edge.successor()].prefetch());
         // SAFETY: we have the node. No other thread of the call has our index, so none shares the arena.
         unsafe {
             match &node.action {

@@ -222,3 +222,14 @@ fn each_thread_has_its_own_arena_which_every_run_starts_afresh() {
     addresses.dedup();
     assert!(matches!(addresses[..], [(0, _, left), (1, _, right)] if left != right), "{addresses:?}");
 }
+
+#[test]
+fn arenas_report_their_peak_under_the_graphs_tag() {
+    let tag = cellstream_jobs::memory::Tag::new("culling");
+    let mut builder = Graph::builder();
+    builder.arena_tag(tag).node("cull", |cx| _ = cx.arena.alloc([0_u8; 100]));
+    let mut graph = builder.build().unwrap();
+    graph.run(&scheduler(0, 0), &());
+    let usage: Vec<_> = graph.arena_usage().map(|usage| (usage.tag, usage.used, usage.peak)).collect();
+    assert_eq!(usage, [(tag, 0, 100)]);
+}

@@ -71,3 +71,20 @@ fn with_more_workers_than_cores_all_go_to_sleep_and_leave_the_cores_to_the_submi
         });
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn waking_a_worker_beside_a_background_job_leaves_its_affinity_as_it_was() {
+    let affinity = || thread::available_parallelism().unwrap();
+    let jobs = crate::rig::scheduler(1, 1);
+    let (finish, finished) = mpsc::channel::<()>();
+    jobs.background_job(move |_| _ = finished.recv()).release();
+    for _ in 0..20 {
+        crate::rig::let_threads_park();
+        let (woken, stolen) = (Flag::default(), Flag::default());
+        let on_worker =
+            jobs.join(|_| (woken.raise(), stolen.wait()), |_| (stolen.raise(), woken.wait(), affinity()).2);
+        assert_eq!(on_worker.1, affinity());
+    }
+    drop(finish);
+}
