@@ -6,6 +6,10 @@ use cellstream_benches::contest::Contest;
 use cellstream_benches::rows::ROWS;
 use criterion::Criterion;
 
+/// The allocator that suits the peers best: rayon allocates for every job that it spawns.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     for row in ROWS {

@@ -14,6 +14,8 @@ const MIN_ROUNDS: usize = 3;
 #[allow(missing_docs, reason = "each is the unit of that name")]
 pub enum Unit {
     Nanoseconds,
+    Microseconds,
+    Milliseconds,
     GigabytesPerSecond,
     PercentHeld,
 }
@@ -23,6 +25,8 @@ impl Unit {
     pub fn cost(self, figure: f64) -> f64 {
         match self {
             Self::Nanoseconds => figure * 1e-9,
+            Self::Microseconds => figure * 1e-6,
+            Self::Milliseconds => figure * 1e-3,
             Self::GigabytesPerSecond => figure.recip(),
             // Not a time, but the bytes reserved for each that is held.
             Self::PercentHeld => 100.0 / figure,
@@ -34,6 +38,8 @@ impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Nanoseconds => "ns",
+            Self::Microseconds => "µs",
+            Self::Milliseconds => "ms",
             Self::GigabytesPerSecond => "GB/s",
             Self::PercentHeld => "%",
         })

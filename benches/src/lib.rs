@@ -1,6 +1,7 @@
 //! The workloads that the scoreboard and the criterion benchmarks share. `docs/performance.md` has the method.
 
 pub mod contest;
+pub mod idle;
 pub mod inputs;
 pub mod os;
 pub mod profiler_cost;

@@ -14,6 +14,7 @@ const FRAME: Duration = Duration::from_micros(16_667);
 
 fn main() -> Result<()> {
     let jobs = Scheduler::builder().build()?;
+    cellstream_benches::idle::print(&jobs)?;
     // The process's peak never falls, so the cooks come first, and the smaller of them first of all.
     cook(&jobs, 100_000)?;
     cook(&jobs, 1_000_000)?;

@@ -7,6 +7,10 @@ use cellstream_benches::rows::ROWS;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
+/// The allocator that suits the peers best: rayon allocates for every job that it spawns.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs cellstream and a peer on the same input. A ratio above 1 is in cellstream's favour.
 #[derive(Parser)]
 struct Arguments {

@@ -1,6 +1,7 @@
 //! Every row of the scoreboard.
 
 mod heap;
+mod jobs;
 mod load_map;
 mod open_cell;
 mod read;
@@ -11,6 +12,17 @@ use crate::contest::{Row, Unit};
 
 /// In the order that they are printed.
 pub const ROWS: &[Row] = &[
+    Row { name: "spawn", unit: Unit::Nanoseconds, target: 3.0, prepare: jobs::spawn::prepare },
+    Row { name: "graph", unit: Unit::Nanoseconds, target: 1.5, prepare: jobs::graph::prepare_empty },
+    Row { name: "graph-work", unit: Unit::Nanoseconds, target: 1.0, prepare: jobs::graph::prepare_working },
+    Row { name: "join", unit: Unit::Nanoseconds, target: 2.0, prepare: jobs::join::prepare },
+    Row { name: "for", unit: Unit::Microseconds, target: 1.0, prepare: jobs::light_loop::prepare },
+    Row {
+        name: "frame-under-load",
+        unit: Unit::Milliseconds,
+        target: 4.0,
+        prepare: jobs::under_load::prepare,
+    },
     Row { name: "heap", unit: Unit::PercentHeld, target: 1.12, prepare: heap::prepare },
     Row { name: "read", unit: Unit::GigabytesPerSecond, target: 0.85, prepare: read::prepare },
     Row { name: "read-small", unit: Unit::GigabytesPerSecond, target: 1.8, prepare: read_small::prepare },
