@@ -69,7 +69,8 @@ impl<T: Send + Sync + 'static> Publisher<T> {
     pub fn publish(&mut self, value: T) {
         self.retired.push(std::mem::replace(&mut self.current, Version::new(value)));
         let guard = epoch::pin();
-        // Release publishes the new version's contents. Model: `a_version_is_whole_while_it_is_read`.
+        // Release publishes the box and the version in it. Model: `a_version_is_whole_while_it_is_read`, which
+        // passes without it too: loom does not watch the box, and pinning has just fenced the version.
         let old = self.latest.0.swap(Owned::new(self.current.clone()), Release, &guard);
         // SAFETY: the swap has made it unreachable to later pins, and any thread may drop it.
         // Model: `a_version_is_whole_while_it_is_read`.
