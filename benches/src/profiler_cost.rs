@@ -28,7 +28,13 @@ fn nanoseconds(profiler: &Profiler, record: impl Fn(&Profiler)) -> f64 {
     let profiler = black_box(profiler);
     let mut rounds = [(); ROUNDS].map(|()| {
         let start = Instant::now();
-        (0..CALLS).for_each(|_| record(profiler));
+        // Four calls a turn, since a turn of the loop costs as much as a call that records nothing.
+        for _ in 0..CALLS / 4 {
+            record(profiler);
+            record(profiler);
+            record(profiler);
+            record(profiler);
+        }
         start.elapsed()
     });
     rounds.sort_unstable();
