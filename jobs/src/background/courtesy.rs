@@ -24,9 +24,9 @@ impl Courtesy {
         Self { workers, busy_since: None }
     }
 
-    /// Returns when a job may start.
-    pub(super) fn give_way(&mut self) {
-        while self.workers.as_ref().is_some_and(|workers| workers.asleep() == 0) {
+    /// Returns when a job may start, or none is waiting.
+    pub(super) fn give_way(&mut self, job_waits: impl Fn() -> bool) {
+        while self.workers.as_ref().is_some_and(|workers| workers.asleep() == 0) && job_waits() {
             if self.busy_since.get_or_insert_with(Instant::now).elapsed() >= PATIENCE {
                 return;
             }

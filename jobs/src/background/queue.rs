@@ -64,8 +64,8 @@ impl Queue {
         let stopping = || self.stopping.load(Acquire);
         loop {
             let last_round = stopping();
-            while !self.is_empty() {
-                courtesy.give_way();
+            loop {
+                courtesy.give_way(|| !self.is_empty());
                 let Some(task) = self.pop() else { break };
                 // Dropping the task may drop its closure, whose panic must not end this thread.
                 // SAFETY: the task comes straight from the queue.
