@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use crate::background::{self, Courtesy, Queue};
 use crate::frame::{Mailbox, Pool};
-use crate::sync::thread::{JoinHandle, ThreadId};
+use crate::sync::thread::{self, JoinHandle, ThreadId};
 use crate::threads::{Starter, invalid};
 use crate::{Profiler, ThreadRole};
 
@@ -223,9 +223,11 @@ impl Drop for Threads {
     fn drop(&mut self) {
         self.background.stop();
         self.frame.stop();
-        // Every call borrows a handle, so none is under way: these threads are idle, and we are none of them.
-        for thread in self.frame_threads.drain(..) {
-            let _ = thread.join();
+        // Every call borrows a handle, so none is under way and these threads are idle. We are one of them
+        // only if the last handle was in epoch garbage, which a worker collects as it steals.
+        let current = thread::current().id();
+        for other in self.frame_threads.drain(..).filter(|handle| handle.thread().id() != current) {
+            let _ = other.join();
         }
     }
 }

@@ -35,7 +35,8 @@ impl Shape {
     }
 }
 
-/// Names a block wherever it has moved to. Once the block is freed, the handle misses.
+/// Names a block wherever it has moved to. Once the block is freed, the handle misses, until its slot has
+/// held 2³¹ more blocks. It may then find another block, but never freed bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(NonZero<u64>);
 

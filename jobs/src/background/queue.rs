@@ -69,7 +69,7 @@ impl Queue {
                 let Some(task) = self.pop() else { break };
                 // Dropping the task may drop its closure, whose panic must not end this thread.
                 // SAFETY: the task comes straight from the queue.
-                let _ = panic::catch(|| unsafe {
+                panic::contain(|| unsafe {
                     self.run(task, &mut scratch, |task, payload| task.panic.record(payload));
                 });
             }
@@ -148,7 +148,7 @@ impl Queue {
             }
             // Dropping the task may drop its closure, whose panic has no waiter to go to.
             // SAFETY: the task comes straight from the queue.
-            let _ = panic::catch(|| unsafe { self.finish(task) });
+            panic::contain(|| unsafe { self.finish(task) });
         }
     }
 

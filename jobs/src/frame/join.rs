@@ -71,11 +71,12 @@ impl Worker<'_> {
         b: F,
     ) -> (A, B) {
         let half = Half::new(b);
-        // SAFETY: the closure and its result are `Send`. Nothing unwinds from here until
-        // `take_back` returns, and by then the job has run or its `JobRef` is dropped.
-        self.push(unsafe { JobRef::new(NonNull::from(&half)) }, Priority::Normal);
-        let a = panic::catch(|| a(self));
-        let taken_back = self.take_back(NonNull::from(&half).cast(), &half.latch);
+        let (a, taken_back) = panic::forbid(|| {
+            // SAFETY: the closure and its result are `Send`. We cannot leave before `take_back` returns,
+            // and by then the job has run or its `JobRef` is dropped.
+            self.push(unsafe { JobRef::new(NonNull::from(&half)) }, Priority::Normal);
+            (panic::catch(|| a(self)), self.take_back(NonNull::from(&half).cast(), &half.latch))
+        });
         let a = a.unwrap_or_else(|payload| panic::resume(payload));
 
         // SAFETY: no other thread has the job. Model: `a_join_sees_the_stolen_half`.

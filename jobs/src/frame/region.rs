@@ -15,12 +15,12 @@ use crossbeam_deque::Steal;
 use crossbeam_utils::CachePadded;
 
 use super::{JobRef, Latch};
-use crate::Priority;
 use crate::inbox::{Inbox, Link};
 use crate::sleep::Beds;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use crate::sync::{Deque, Stealer, UnsafeCell, hint};
+use crate::{Priority, panic};
 
 /// The bit of `state` that admits visitors. The bits above it count tickets.
 const OPEN: usize = 1;
@@ -134,7 +134,8 @@ impl Region {
         let (before, after) = self.stealers.split_at(thief + 1);
         after.iter().chain(before).find_map(|stealer| {
             loop {
-                match stealer.steal() {
+                // A steal may first collect the whole process's epoch garbage, whose destructors may panic.
+                match panic::contain(|| stealer.steal()).unwrap_or(Steal::Retry) {
                     Steal::Success(job) => return Some(job),
                     Steal::Empty => return None,
                     Steal::Retry => hint::spin_loop(),

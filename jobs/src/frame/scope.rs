@@ -61,7 +61,7 @@ impl Scheduler {
         let result = self.frame().call(|worker| {
             worker.set_context::<Outcome<'_>>(&outcome);
             let result = panic::catch(|| body(&Scope { worker, env: PhantomData }));
-            worker.finish_call();
+            panic::forbid(|| worker.finish_call());
             for lane in &worker.region.lanes {
                 // SAFETY: only the body and the jobs use the arenas, and they have all finished.
                 lane.arena.with_mut(|arena| unsafe { (*arena).reset() });

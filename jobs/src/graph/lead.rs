@@ -32,13 +32,13 @@ impl<In> Run<'_, '_, '_, In> {
     ///
     /// # Safety
     /// `worker` must have just opened its call. The graph must be borrowed exclusively, with slots that
-    /// cover every claim, and the input must be `Sync`.
+    /// cover every claim, and the input must be `Sync`. The caller must abort if this unwinds.
     pub(super) unsafe fn lead(&self, worker: &Worker<'_>) {
         worker.set_context(self);
         let watcher = Header::new(Self::watch);
         if worker.shared && self.graph.nodes.len() > 1 {
             worker.count_job();
-            // SAFETY: nothing below unwinds, and we wait for the counted jobs.
+            // SAFETY: we cannot leave before the counted jobs have run.
             worker.push(unsafe { JobRef::new(NonNull::from(&watcher)) }, Priority::Normal);
         }
         for node in &self.graph.nodes {

@@ -15,7 +15,7 @@ use crate::frame::Header;
 use crate::memory::{Arena, Tag, Usage};
 use crate::profile::Name;
 use crate::sync::atomic::{AtomicBool, AtomicU32};
-use crate::{CancelToken, Cancelled, Profiler, Scheduler};
+use crate::{CancelToken, Cancelled, Profiler, Scheduler, panic};
 
 /// Jobs with dependencies, built once and run any number of times.
 ///
@@ -134,7 +134,7 @@ impl<'env, In> Graph<'env, In> {
         self.adapt_to(jobs);
         let run = Run::new(self, jobs, input, token);
         // SAFETY: we borrow the graph exclusively, and the caller vouches for the slots.
-        let call = || jobs.frame().call(|worker| unsafe { run.lead(worker) });
+        let call = || panic::forbid(|| jobs.frame().call(|worker| unsafe { run.lead(worker) }));
         match token {
             Some(token) => token.interrupting(&self.signals, call),
             None => call(),

@@ -3,7 +3,8 @@
 //! Readers reach the current version through one atomic pointer, inside a `crossbeam-epoch` pin. That
 //! pointer owns one count of the version's `Arc`, and gives it up only when every pin that could have seen
 //! it has ended. The publisher owns the other count, so it can tell when that has happened, and it is the
-//! publisher that drops an old version: a reader with a deadline never frees a large table.
+//! publisher that drops an old version: a reader with a deadline never frees a large table. Only
+//! versions that are still retired when the publisher goes are left to whichever thread collects next.
 
 use std::fmt;
 use std::ops::Deref;

@@ -109,6 +109,37 @@ fn a_panic_reaches_the_pump_or_the_handle_and_the_job_runs_again() {
     }
 }
 
+/// Dropping it panics, with a payload that does the same, this many times over.
+struct Bomb(u32);
+
+impl Drop for Bomb {
+    fn drop(&mut self) {
+        if self.0 > 0 {
+            std::panic::panic_any(Self(self.0 - 1));
+        }
+    }
+}
+
+#[test]
+fn a_cancelled_closure_that_panics_when_dropped_fails_no_pump() {
+    let (jobs, bomb) = (scheduler(0, 0), Bomb(2));
+    let job = jobs.background_job(move |_| _ = std::hint::black_box(&bomb));
+    job.release();
+    assert!(job.cancel());
+    drop(job);
+    assert!(!jobs.pump());
+}
+
+#[test]
+fn a_closure_that_panics_when_dropped_leaves_its_thread_running() {
+    let (jobs, (let_go, is_let_go), bomb) = (scheduler(0, 1), mpsc::channel::<()>(), Bomb(2));
+    jobs.background_job(move |_| _ = std::hint::black_box((&bomb, is_let_go.recv()))).release();
+    drop(let_go);
+    let (next, runs) = counting_job(&jobs);
+    next.release();
+    wait_until(|| runs.load(Relaxed) == 1);
+}
+
 #[test]
 fn neither_a_waiter_nor_an_idle_frame_worker_runs_a_background_job() {
     let jobs = scheduler(2, 0);
