@@ -61,6 +61,7 @@ impl Queue {
     /// Runs jobs as thread number `index`, until the queue is stopped and empty.
     pub(crate) fn serve(&self, index: usize, mut scratch: Bump, mut courtesy: Courtesy) {
         // Acquire: once stopped, we see every job that was released before.
+        // Model: `stopping_runs_what_was_released`.
         let stopping = || self.stopping.load(Acquire);
         loop {
             let last_round = stopping();
@@ -99,7 +100,7 @@ impl Queue {
     }
 
     pub(crate) fn stop(&self) {
-        // Release pairs with `serve`. Model: `stopping_runs_what_was_released`.
+        // Release pairs with `serve`. Model: `stopping_runs_what_another_thread_released`.
         self.stopping.store(true, Release);
         self.idle.wake_all(Published::fence());
     }

@@ -98,6 +98,7 @@ impl<In> Run<'_, '_, '_, In> {
     #[cold]
     unsafe fn split(&self, worker: &Worker<'_>) {
         // Acquire shows us, and so whoever runs what we queue, the writes of the nodes before the cursor.
+        // Model: `a_thief_of_the_splitter_sees_the_leaders_writes`.
         let cursor = self.cursor.fetch_or(SPLIT, Acquire);
         let nodes = &self.graph.nodes;
         if cursor >= nodes.len() {

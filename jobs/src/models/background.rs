@@ -58,3 +58,17 @@ fn a_release_is_either_run_or_cancelled() {
         assert_eq!(runs.get(), 2 - usize::from(cancelled));
     });
 }
+
+#[test]
+fn stopping_runs_what_another_thread_released() {
+    model(2, || {
+        let (jobs, shared) = (scheduler(0, 1), Arc::<(Data, Event)>::default());
+        let ran = Arc::clone(&shared);
+        let job = jobs.background_job(move |_| (ran.0.add(1), ran.1.set()).1);
+        // A release ends in a fence, which on the stopping thread would stand in for the ordering under test.
+        thread::spawn(move || job.release()).join().unwrap();
+        drop(jobs);
+        shared.1.wait();
+        assert_eq!(shared.0.get(), 1);
+    });
+}

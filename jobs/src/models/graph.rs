@@ -88,6 +88,21 @@ fn a_split_takes_over_where_the_leader_is() {
     });
 }
 
+/// It takes a third thread: the splitter fences before it runs anything, and the leader made the writes.
+#[test]
+fn a_thief_of_the_splitter_sees_the_leaders_writes() {
+    model(1, || {
+        let (jobs, data, read) = (scheduler(2, 0), Data::default(), Event::default());
+        let mut builder = Graph::builder();
+        let parent = builder.node("parent", |_| data.add(1));
+        let hold = builder.node("hold the leader", |_| read.wait());
+        let child = builder.node("child", |_| (data.add(1), read.set()).1);
+        builder.edge(parent, hold).edge(parent, child);
+        builder.build().unwrap().run(&jobs, &());
+        assert_eq!(data.get(), 2);
+    });
+}
+
 #[test]
 fn a_writer_waits_for_every_reader() {
     model(2, || {
