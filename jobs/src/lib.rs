@@ -77,7 +77,6 @@ mod sync;
 mod threads;
 
 pub use background::BackgroundJob;
-pub use bumpalo::Bump;
 pub use cancel::{CancelToken, Cancelled};
 pub use frame::{Scope, Worker};
 pub use graph::{

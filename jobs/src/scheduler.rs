@@ -6,6 +6,7 @@ use std::{fmt, io};
 
 use crate::background::{self, Courtesy, Queue};
 use crate::frame::{Mailbox, Pool};
+use crate::memory::{Tag, Usage};
 use crate::sync::thread::{self, JoinHandle, ThreadId};
 use crate::threads::{Starter, invalid};
 use crate::{Profiler, ThreadRole};
@@ -48,6 +49,22 @@ impl Scheduler {
     #[inline]
     pub fn profiler(&self) -> &Profiler {
         &self.0.frame.profiler
+    }
+
+    /// The use of the arenas that hold scopes' jobs, tagged `scopes`, and of background jobs' scratch, tagged
+    /// `background`. Work is counted once it has ended and its arena is empty, so the peak is what tells:
+    /// the most that one thread has held for one scope or job.
+    ///
+    /// ```
+    /// let jobs = cellstream_jobs::Scheduler::builder().background_workers(0).build()?;
+    /// jobs.background_job(|scratch| _ = scratch.alloc([0_u8; 4096])).release();
+    /// jobs.pump();
+    /// assert_eq!(jobs.arena_usage().map(|usage| usage.peak).collect::<Vec<_>>(), [0, 4096]);
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    pub fn arena_usage(&self) -> impl Iterator<Item = Usage> {
+        [self.0.frame.scratch.usage(Tag::SCOPES), self.0.background.scratch.usage(Tag::BACKGROUND)]
+            .into_iter()
     }
 
     #[inline]

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
+use cellstream_jobs::Scheduler;
 use cellstream_jobs::memory::{Arena, Pool, Publisher, Tag, Usage, asan};
 use fastrand::Rng;
 
@@ -111,6 +112,32 @@ fn freed_memory_is_poisoned_exactly_when_the_sanitizer_is_on() {
     arena.alloc(0_u64);
     pool.remove(handle);
     assert_eq!(poisoned(), [asan::ACTIVE; 2]);
+}
+
+#[test]
+fn a_schedulers_arenas_report_their_peaks_and_poison_what_they_free() {
+    let jobs = Scheduler::builder().workers(0).background_workers(0).build().unwrap();
+    let peaks = || jobs.arena_usage().map(|usage| (usage.tag.name(), usage.peak)).collect::<Vec<_>>();
+    assert_eq!(peaks(), [("scopes", 0), ("background", 0)]);
+
+    let captured = [1_u8; 1000];
+    jobs.scope(|scope| scope.spawn(move |_| assert_eq!(captured, [1; 1000])));
+    let (log, addresses) = mpsc::channel();
+    let take = |bytes| {
+        let log = log.clone();
+        let work = move |scratch: &Arena| {
+            log.send(scratch.alloc_slice_fill_copy(bytes, 0_u8).as_ptr().expose_provenance()).unwrap();
+        };
+        jobs.background_job(work).release();
+        assert!(jobs.pump());
+        std::ptr::with_exposed_provenance(addresses.recv().unwrap())
+    };
+    for bytes in [4096, 64] {
+        // SAFETY: the scheduler keeps its scratch.
+        assert_eq!(unsafe { asan::is_poisoned(take(bytes)) }, asan::ACTIVE);
+    }
+    jobs.scope(|scope| scope.spawn(|_| ()));
+    assert!(matches!(peaks()[..], [("scopes", 1000..1100), ("background", 4096)]), "{:?}", peaks());
 }
 
 #[test]

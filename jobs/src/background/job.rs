@@ -4,9 +4,8 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use bumpalo::Bump;
-
 use super::task::Task;
+use crate::memory::Arena;
 use crate::{Priority, Scheduler};
 
 /// A reusable job that an outside event, such as a finished read, releases.
@@ -72,7 +71,7 @@ impl Scheduler {
     /// `work` gets a scratch arena, which is reset when it returns. The arena starts at 1 MiB and
     /// keeps what it grows to. Loops, joins, scopes and graphs that `work` starts stay on its thread,
     /// so they never occupy the frame's workers.
-    pub fn background_job(&self, work: impl FnMut(&Bump) + Send + 'static) -> BackgroundJob {
+    pub fn background_job(&self, work: impl FnMut(&Arena) + Send + 'static) -> BackgroundJob {
         BackgroundJob { task: Arc::new(Task::new(Box::new(work))), scheduler: self.clone() }
     }
 

@@ -7,11 +7,10 @@
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use bumpalo::Bump;
-
 use super::Courtesy;
 use super::task::Task;
 use crate::inbox::Inbox;
+use crate::memory::{Arena, ScratchPeak, Tag};
 use crate::panic::{self, Payload};
 use crate::sleep::{Beds, Published};
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -23,8 +22,8 @@ use crate::{Priority, Profiler};
 const SCRATCH_BYTES: usize = 1 << 20;
 
 /// Makes the scratch arena for one thread.
-pub(crate) fn scratch() -> Bump {
-    Bump::with_capacity(SCRATCH_BYTES)
+pub(crate) fn scratch() -> Arena {
+    Arena::with_capacity(Tag::BACKGROUND, SCRATCH_BYTES)
 }
 
 pub(crate) struct Queue {
@@ -35,7 +34,8 @@ pub(crate) struct Queue {
     pub(crate) idle: Arc<Beds>,
     stopping: AtomicBool,
     /// Scratch for callers of `pump`. Background threads bring their own.
-    spare_scratch: Mutex<Vec<Bump>>,
+    spare_scratch: Mutex<Vec<Arena>>,
+    pub(crate) scratch: ScratchPeak,
     profiler: Profiler,
 }
 
@@ -47,6 +47,7 @@ impl Queue {
             idle: Arc::new(Beds::new(threads)),
             stopping: AtomicBool::new(false),
             spare_scratch: Mutex::new(vec![scratch()]),
+            scratch: ScratchPeak::default(),
             profiler,
         }
     }
@@ -59,7 +60,7 @@ impl Queue {
     }
 
     /// Runs jobs as thread number `index`, until the queue is stopped and empty.
-    pub(crate) fn serve(&self, index: usize, mut scratch: Bump, mut courtesy: Courtesy) {
+    pub(crate) fn serve(&self, index: usize, mut scratch: Arena, mut courtesy: Courtesy) {
         // Acquire: once stopped, we see every job that was released before.
         // Model: `stopping_runs_what_was_released`.
         let stopping = || self.stopping.load(Acquire);
@@ -107,13 +108,13 @@ impl Queue {
 
     /// # Safety
     /// `task` must come straight from `pop`.
-    unsafe fn run(&self, task: Arc<Task>, scratch: &mut Bump, on_panic: impl FnOnce(&Task, Payload)) {
+    unsafe fn run(&self, task: Arc<Task>, scratch: &mut Arena, on_panic: impl FnOnce(&Task, Payload)) {
         let _job = self.profiler.job("background");
         // SAFETY: by the contract.
         if let Err(payload) = unsafe { task.run(scratch) } {
             on_panic(&task, payload);
         }
-        scratch.reset();
+        self.scratch.reset(scratch);
         // SAFETY: by the contract.
         unsafe { self.finish(task) };
     }

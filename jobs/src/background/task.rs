@@ -7,11 +7,10 @@
 //! Whoever clears `RELEASED` has that release: a start runs it, and a cancel withdraws it. A withdrawn
 //! task stays in the queue, and is passed over. Model: `a_release_is_either_run_or_cancelled`.
 
-use bumpalo::Bump;
-
 use crate::Priority;
 use crate::frame::Place;
 use crate::inbox::Link;
+use crate::memory::Arena;
 use crate::panic::{self, FirstPanic, Payload};
 use crate::sync::UnsafeCell;
 use crate::sync::atomic::AtomicU8;
@@ -22,7 +21,7 @@ const RELEASED: u8 = 1;
 /// The task is queued, or with a thread that took it from the queue.
 const BUSY: u8 = 2;
 
-type Work = Box<dyn FnMut(&Bump) + Send>;
+type Work = Box<dyn FnMut(&Arena) + Send>;
 
 #[repr(C)]
 pub(super) struct Task {
@@ -73,7 +72,7 @@ impl Task {
     ///
     /// # Safety
     /// The caller must have taken the task from the queue, and not yet called `finish`.
-    pub(super) unsafe fn run(&self, scratch: &Bump) -> Result<(), Payload> {
+    pub(super) unsafe fn run(&self, scratch: &Arena) -> Result<(), Payload> {
         // SAFETY: the task is not queued again, and so not run, before `finish`.
         let work = || self.work.with_mut(|work| unsafe { (*work)(scratch) });
         Place::Background.during(|| panic::catch(work))

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::region::{Region, Ticket};
 use super::{Mailbox, Place, Worker};
 use crate::Profiler;
+use crate::memory::ScratchPeak;
 use crate::os::Steering;
 use crate::sleep::{Beds, Published};
 use crate::sync::atomic::AtomicBool;
@@ -28,6 +29,8 @@ pub(crate) struct Pool {
     stopping: AtomicBool,
     pub(super) mailboxes: Box<[Mailbox]>,
     pub(crate) profiler: Profiler,
+    /// Of the lanes' arenas.
+    pub(crate) scratch: ScratchPeak,
 }
 
 impl Pool {
@@ -44,7 +47,18 @@ impl Pool {
         (1..calls).fold(&regions, |last, _| last.next.get_or_init(|| Box::new(Region::new(lanes))));
         let (idle, stopping) = (Arc::new(Beds::new(lanes)), AtomicBool::new(false));
         let steering = (0..lanes).map(|_| Steering::default()).collect();
-        Arc::new(Self { workers, regions, idle, steering, background, stopping, mailboxes, profiler })
+        let scratch = ScratchPeak::default();
+        Arc::new(Self {
+            workers,
+            regions,
+            idle,
+            steering,
+            background,
+            stopping,
+            mailboxes,
+            profiler,
+            scratch,
+        })
     }
 
     pub(crate) fn workers(&self) -> usize {

@@ -10,12 +10,12 @@
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 
-use bumpalo::Bump;
 use crossbeam_deque::Steal;
 use crossbeam_utils::CachePadded;
 
 use super::{JobRef, Latch};
 use crate::inbox::{Inbox, Link};
+use crate::memory::{Arena, Tag};
 use crate::sleep::Beds;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
@@ -30,7 +30,7 @@ const TICKET: usize = 2;
 pub(super) struct Lane {
     pub(super) deque: Deque<JobRef>,
     /// Holds the jobs that this thread spawns in a scope.
-    pub(super) arena: UnsafeCell<Bump>,
+    pub(super) arena: UnsafeCell<Arena>,
 }
 
 pub(crate) struct Region {
@@ -58,7 +58,7 @@ unsafe impl Sync for Region {}
 
 impl Region {
     pub(super) fn new(lanes: usize) -> Self {
-        let lane = || Lane { deque: Deque::new_lifo(), arena: UnsafeCell::new(Bump::new()) };
+        let lane = || Lane { deque: Deque::new_lifo(), arena: UnsafeCell::new(Arena::new(Tag::SCOPES)) };
         let lanes: Box<[_]> = (0..lanes).map(|_| CachePadded::new(lane())).collect();
         Self {
             state: CachePadded::default(),

@@ -64,7 +64,7 @@ impl Scheduler {
             panic::forbid(|| worker.finish_call());
             for lane in &worker.region.lanes {
                 // SAFETY: only the body and the jobs use the arenas, and they have all finished.
-                lane.arena.with_mut(|arena| unsafe { (*arena).reset() });
+                lane.arena.with_mut(|arena| worker.pool.scratch.reset(unsafe { &mut *arena }));
             }
             result
         });

@@ -34,7 +34,7 @@ pub struct Arena {
     bump: Bump,
     tag: Tag,
     /// The most that any reset has found in use.
-    peak: usize,
+    pub(super) peak: usize,
     /// How many bytes at the start of the current chunk are poisoned.
     poisoned: Cell<usize>,
 }

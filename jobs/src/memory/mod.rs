@@ -16,9 +16,11 @@ pub mod asan;
 mod models;
 mod pool;
 mod publish;
+mod scratch;
 mod usage;
 
 pub use arena::Arena;
 pub use pool::{Handle, Pool};
 pub use publish::{Publisher, Subscriber};
+pub(crate) use scratch::ScratchPeak;
 pub use usage::{Tag, Usage};

@@ -17,6 +17,9 @@ impl Tag {
     /// For memory that was given no other tag.
     pub const UNTAGGED: Self = Self("untagged");
 
+    pub(crate) const SCOPES: Self = Self("scopes");
+    pub(crate) const BACKGROUND: Self = Self("background");
+
     /// The tag of this name.
     pub const fn new(name: &'static str) -> Self {
         Self(name)
