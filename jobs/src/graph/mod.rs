@@ -5,10 +5,12 @@
 //! | declaring | `builder`, with `resource` and `access` for data, and `loops` for nodes that divide it |
 //! | checking | `outline` derives the edges and an order, `cycle` explains a failure, `dot` draws the result |
 //! | running | `bindings` lends the data, `lead` starts alone, `run` counts dependencies down |
+//! | profiling | `arrows` records the nodes, and the edges that cross threads |
 //!
 //! A `gate` is a node that waits for an outside event without holding a thread.
 
 mod access;
+mod arrows;
 mod bindings;
 mod builder;
 mod context;

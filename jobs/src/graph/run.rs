@@ -91,12 +91,14 @@ impl<'run, 'env, 'token, In> Run<'run, 'env, 'token, In> {
         worker: &Worker<'_>,
     ) -> bool {
         let (graph, profiler) = (self.graph, self.jobs.profiler());
-        let succeeded = self.outcome.attempt(|| {
-            let _job = profiler.is_enabled().then(|| profiler.job(graph.names[node.declared as usize]));
+        let call = move || {
             let context =
                 Context { input: self.input, arena: &graph.arenas[arena], worker, slots: &graph.slots };
             // SAFETY: we have the node, and the run borrows the graph exclusively.
             work.with_mut(|work| unsafe { (*work)(context) });
+        };
+        let succeeded = self.outcome.attempt(|| {
+            if profiler.is_enabled() { graph.record(node.declared as usize, profiler, call) } else { call() }
         });
         if !succeeded {
             // The events that the gates wait for may now never come.
@@ -152,7 +154,11 @@ impl<'run, 'env, 'token, In> Run<'run, 'env, 'token, In> {
         // SAFETY: we have the node, and it is this signal's.
         let succeeded = match unsafe { signal.poll(Suspended::new(node.job(), node.priority, worker)) } {
             Poll::Suspended => return None,
-            Poll::Released => true,
+            Poll::Released => {
+                let gate = node.declared as usize;
+                self.graph.arrows.precede(gate, &self.graph.outline.successors[gate]);
+                true
+            }
             Poll::Interrupted => {
                 self.outcome.leave_out_a_job();
                 false

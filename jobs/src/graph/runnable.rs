@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crossbeam_utils::CachePadded;
 
 use super::GraphBuilder;
+use super::arrows::Arrows;
 use super::gate::Signals;
 use super::node::{Action, Edge, Node, narrow};
 use super::outline::Outline;
@@ -61,6 +62,7 @@ pub struct Graph<'env, In = ()> {
     /// What `profiler` calls each node of the outline.
     pub(super) names: Vec<Name>,
     profiler: Option<Profiler>,
+    pub(super) arrows: Arrows,
 }
 
 // SAFETY: a shared reference reaches only the outline. All else is used under an exclusive borrow.
@@ -102,6 +104,7 @@ impl<'env, In> Graph<'env, In> {
         Self {
             roots: (0..nodes.len()).filter(|&at| nodes[at].parents == 0).collect(),
             pinned: (0..nodes.len()).filter(|&at| matches!(nodes[at].action, Action::Pinned(_))).collect(),
+            arrows: Arrows::new(nodes.len()),
             nodes,
             edges: edges.into(),
             signals,
@@ -132,6 +135,7 @@ impl<'env, In> Graph<'env, In> {
         In: Sync,
     {
         self.adapt_to(jobs);
+        self.arrows.begin_run(self.nodes.len(), jobs.profiler());
         let run = Run::new(self, jobs, input, token);
         // SAFETY: we borrow the graph exclusively, and the caller vouches for the slots.
         let call = || panic::forbid(|| jobs.frame().call(|worker| unsafe { run.lead(worker) }));

@@ -199,6 +199,8 @@ impl<W: Write> Trace<W> {
                 self.latest_end = at;
                 self.line(Line::new("i", "steal", "steal", tid, at))
             }
+            // Most of a graph's tails are never followed, and their marks would only bury the rest.
+            Event::Flow { flow, .. } if arrows.tails(flow).is_empty() => Ok(()),
             Event::Flow { at, flow } => self.tail("release", tid, at, arrows.tails(flow)),
             Event::Follow { at, flow } => arrows.next_head(flow).map_or(Ok(()), |id| self.head(tid, at, id)),
         }
