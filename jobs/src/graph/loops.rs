@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Columns, Context, GraphBuilder, NodeId, Reads, Resource};
+use super::{Columns, GraphBuilder, NodeId, Reads, Resource};
 use crate::Worker;
 
 /// Columns are cut into at most this many pieces. It fixes the rounding of every reduction.
@@ -33,9 +33,10 @@ impl<'env, In: Sync> GraphBuilder<'env, In> {
         shared: S,
         work: impl for<'a> Fn(Piece<'a, In>, C::Refs<'a>, S::Refs<'a>) + Send + Sync + 'env,
     ) -> NodeId {
-        let body = Body { name: name.into(), work, merge: |(), ()| () };
-        self.node_with(body.name.clone(), (columns, shared), move |context, (columns, shared)| {
-            body.run::<In, C, S, ()>(&context, columns, shared);
+        let (name, body) = (name.into(), Body { work, merge: |(), ()| () });
+        self.node_with(name.clone(), (columns, shared), move |context, (columns, shared)| {
+            let whole = Uncut::whole(&name, context.input, C::rows(&columns));
+            body.halve::<In, C, S, ()>(context.worker, whole, columns, shared);
         })
     }
 
@@ -62,42 +63,40 @@ impl<'env, In: Sync> GraphBuilder<'env, In> {
         work: impl for<'a> Fn(Piece<'a, In>, C::Refs<'a>, S::Refs<'a>) -> R + Send + Sync + 'env,
         merge: impl Fn(R, R) -> R + Send + Sync + 'env,
     ) -> NodeId {
-        let (body, access) = (Body { name: name.into(), work, merge }, (columns, shared, into.write()));
-        self.node_with(body.name.clone(), access, move |context, (columns, shared, result)| {
-            *result = body.run::<In, C, S, R>(&context, columns, shared);
+        let (name, body, access) = (name.into(), Body { work, merge }, (columns, shared, into.write()));
+        self.node_with(name.clone(), access, move |context, (columns, shared, result)| {
+            let whole = Uncut::whole(&name, context.input, C::rows(&columns));
+            *result = body.halve::<In, C, S, R>(context.worker, whole, columns, shared);
         })
     }
 }
 
+/// A piece that may still have to be cut.
+struct Uncut<'run, In> {
+    piece: Piece<'run, In>,
+    longest: usize,
+}
+
+impl<'run, In> Uncut<'run, In> {
+    /// All the rows of the loop called `name`, if its columns agree on how many there are.
+    fn whole(name: &str, input: &'run In, rows: Option<usize>) -> Self {
+        let Some(rows) = rows else {
+            panic!("the columns of `{name}` differ in length; pass the odd one as shared")
+        };
+        Self { piece: Piece { input, rows: 0..rows }, longest: rows.div_ceil(PIECES) }
+    }
+}
+
 struct Body<Work, Merge> {
-    name: String,
     work: Work,
     merge: Merge,
 }
 
 impl<Work: Sync, Merge: Sync> Body<Work, Merge> {
-    fn run<'a, In: Sync, C: Columns, S: Reads, R: Send>(
-        &self,
-        context: &Context<'a, In>,
-        columns: C::Refs<'a>,
-        shared: S::Refs<'a>,
-    ) -> R
-    where
-        Work: Fn(Piece<'a, In>, C::Refs<'a>, S::Refs<'a>) -> R,
-        Merge: Fn(R, R) -> R,
-    {
-        let Some(rows) = C::rows(&columns) else {
-            panic!("the columns of `{}` differ in length; pass the odd one as shared", self.name)
-        };
-        let whole = Piece { input: context.input, rows: 0..rows };
-        self.halve::<In, C, S, R>(context.worker, rows.div_ceil(PIECES), whole, columns, shared)
-    }
-
     fn halve<'a, In: Sync, C: Columns, S: Reads, R: Send>(
         &self,
         worker: &Worker<'_>,
-        longest: usize,
-        Piece { input, rows }: Piece<'a, In>,
+        Uncut { piece: Piece { input, rows }, longest }: Uncut<'a, In>,
         columns: C::Refs<'a>,
         shared: S::Refs<'a>,
     ) -> R
@@ -109,8 +108,8 @@ impl<Work: Sync, Merge: Sync> Body<Work, Merge> {
             return (self.work)(Piece { input, rows }, columns, shared);
         }
         let half = |rows, columns| {
-            let (piece, shared) = (Piece { input, rows }, S::copy(&shared));
-            move |worker: &Worker<'_>| self.halve::<In, C, S, R>(worker, longest, piece, columns, shared)
+            let (uncut, shared) = (Uncut { piece: Piece { input, rows }, longest }, S::copy(&shared));
+            move |worker: &Worker<'_>| self.halve::<In, C, S, R>(worker, uncut, columns, shared)
         };
         let (middle, (lower, upper)) = (rows.start + rows.len() / 2, C::split(columns, rows.len() / 2));
         let (lower, upper) = worker.join(half(rows.start..middle, lower), half(middle..rows.end, upper));

@@ -2,14 +2,14 @@
 //!
 //! In a build without `-Zsanitizer=address` these functions compile to nothing.
 //!
-//! The sanitizer tracks memory in aligned runs of [`GRAIN`] bytes. Where a range ends within one, it errs
+//! The sanitizer tracks memory in aligned runs of 8 bytes. Where a range ends within one, it errs
 //! towards allowing access. Memory must be unpoisoned before it goes back to where it came from.
 
 /// Whether this build has the sanitizer.
 pub const ACTIVE: bool = cfg!(asan);
 
 /// Ranges that start and end on a multiple of this many bytes are tracked exactly.
-pub const GRAIN: usize = 8;
+pub(super) const GRAIN: usize = 8;
 
 #[cfg(asan)]
 mod runtime {
