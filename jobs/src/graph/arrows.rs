@@ -8,11 +8,9 @@ use std::ptr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crossbeam_utils::atomic::AtomicCell;
-
 use super::Graph;
 use crate::Profiler;
-use crate::profile::Flow;
+use crate::profile::{AtomicFlow, Flow};
 
 /// In place of a parent, the start of the run.
 const START: usize = usize::MAX;
@@ -40,7 +38,7 @@ impl Tail {
 struct Ends {
     last_parent: AtomicUsize,
     /// The two halves of the node's own tail.
-    flow: AtomicCell<Flow>,
+    flow: AtomicFlow,
     thread: AtomicUsize,
 }
 

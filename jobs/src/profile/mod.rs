@@ -39,6 +39,7 @@
 //! | around any other work | [`let _scope = profiler.scope(name)`](Profiler::scope) |
 //! | when a quantity changes, or once a frame | [`profiler.counter(name, value)`](Profiler::counter) |
 
+mod atomic_flow;
 mod capture;
 mod chrome;
 mod clock;
@@ -52,6 +53,7 @@ mod threads;
 #[cfg(feature = "tracy")]
 mod tracy;
 
+pub(crate) use atomic_flow::AtomicFlow;
 pub use capture::{Capture, Event, SpanKind, ThreadCapture};
 pub use clock::Moment;
 pub use name::Name;
