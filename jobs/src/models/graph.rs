@@ -97,7 +97,9 @@ fn a_thief_of_the_splitter_sees_the_leaders_writes() {
         let parent = builder.node("parent", |_| data.add(1));
         let hold = builder.node("hold the leader", |_| read.wait());
         let child = builder.node("child", |_| (data.add(1), read.set()).1);
-        builder.edge(parent, hold).edge(parent, child);
+        // Loom cannot preempt at a fence, so this push is where it stops the splitter short of one.
+        let sibling = builder.node("sibling", |_| ());
+        builder.edge(parent, hold).edge(parent, child).edge(parent, sibling);
         builder.build().unwrap().run(&jobs, &());
         assert_eq!(data.get(), 2);
     });
