@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use cellstream::io::Backend;
 use cellstream::jobs::Scheduler;
 use cellstream::pack::write::{Contents, PackWriter, SegmentWriter};
-use cellstream::pack::{GroupId, Kind, Object, Settings};
+use cellstream::pack::{GroupId, Kind, Object, RootInfo, Settings};
 use cellstream::{AssetId, World};
 use fastrand::Rng;
 
@@ -65,12 +65,10 @@ impl Roots {
                 }
                 segments.push(writer.write(segment)?);
             }
-            let (settings, roots) =
-                (&Settings::default(), names.iter().map(String::as_str).zip((0..).map(GroupId)).collect());
-            Ok(writer.commit(
-                &segments,
-                &Contents { settings, cells: Vec::new(), roots, actors: 0, triangles: 0 },
-            )?)
+            let roots = (0..).map(GroupId).zip(&names);
+            let roots =
+                roots.map(|(group, name)| RootInfo { id: AssetId::named(name), name, group }).collect();
+            Ok(writer.commit(&segments, &Contents { roots, ..Contents::empty(&Settings::default()) })?)
         })?;
         let digest =
             chosen.clone().map(|nth| u64::from(crc32fast::hash(&Self::content(nth, sizes[nth])))).sum();

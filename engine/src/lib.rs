@@ -40,7 +40,7 @@ mod world;
 pub use cellstream_io as io;
 pub use cellstream_jobs as jobs;
 pub use glam;
-pub use pack::{ActorId, AssetId, CellId, State};
+pub use pack::{ActorId, AssetId, CellId, Shape, State};
 pub use stream::{
     Asset, Batch, Cause, Counts, Event, Failure, Provider, Sector, SharedAssets, Source, SourceError,
     SourceId, Stats, Subject, Swap,

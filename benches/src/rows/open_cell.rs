@@ -51,6 +51,7 @@ pub(super) fn prepare() -> Result<Box<dyn Contest>> {
         name,
         transform: DAffine3::from_translation(DVec3::new(rng.f64(), 0.0, rng.f64()) * 64.0),
         model: Some(AssetId::named(&names[rng.usize(..100)])),
+        instances: &[],
         assets: (0..rng.u8(..3)).map(|_| AssetId::named(&names[rng.usize(..100)])).collect(),
         references: (0..rng.u8(..10) / 9).map(|_| ActorId::named(&names[rng.usize(..ACTORS)])).collect(),
         soft_references: Vec::new(),

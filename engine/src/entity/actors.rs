@@ -23,7 +23,7 @@ impl<'a> Actors<'a> {
     /// in place. `bytes` must be aligned to 16.
     pub fn open(bytes: &'a [u8], settings: &'a Settings) -> Result<Self, Malformed> {
         let cell = CellColumns::open(bytes)?;
-        cell.validate(settings).map(|()| Self::new(cell, settings, 0..usize::MAX))
+        cell.validate(&settings.components).map(|()| Self::new(cell, settings, 0..usize::MAX))
     }
 
     /// Those of `rows` that the cell has.
@@ -168,7 +168,15 @@ impl<'a> Actor<'a> {
         self.0.models().next().flatten()
     }
 
-    /// The `[[asset]]` entries that it names. They are resident whenever it is.
+    /// Each place where its model is drawn, in the space of [`Actors::transforms`]: its own transform, or
+    /// for an instance batch that of every copy.
+    pub fn instances(&self) -> &'a [Transform] {
+        let CellColumns { batches, instances, .. } = self.0.cell;
+        let batch = batches.binary_search_by_key(&self.0.start, |batch| batch.row as usize);
+        batch.map_or(self.0.transforms(), |nth| &instances[batches[nth].instances.range()])
+    }
+
+    /// The `[[asset]]` entries that it names, and a terrain tile's heightfield. They are resident whenever it is.
     pub fn assets(&self) -> &'a [AssetId] {
         &self.0.cell.assets[self.0.cell.lists[self.0.start].assets.range()]
     }

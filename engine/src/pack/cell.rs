@@ -9,7 +9,7 @@ use super::sections::{Malformed, SectionWriter, Sections, Span, require};
 use super::{ActorId, AssetId, ComponentId, ComponentSchema, FieldType, Settings, Transform, Value};
 
 /// The sections before the components, which take two each: owners, then rows.
-const FIXED: usize = 11;
+const FIXED: usize = 13;
 
 /// A cell stores residuals if rounding to `f32` would move one of its actors further than this, in metres.
 const TOLERANCE: f64 = 1e-4;
@@ -23,6 +23,14 @@ pub(crate) struct Lists {
     pub references: Span,
     pub soft_references: Span,
     pub tags: Span,
+}
+
+/// An actor that draws its model many times.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct InstanceBatch {
+    pub row: u32,
+    pub instances: Span,
 }
 
 /// A cell's columns, read in place. Those from `ids` to `lists` have a row for each actor.
@@ -41,6 +49,9 @@ pub(crate) struct CellColumns<'a> {
     pub text: &'a [u8],
     /// The components that some actor here has, in ascending order.
     pub components: &'a [ComponentId],
+    /// In the order of their rows.
+    pub batches: &'a [InstanceBatch],
+    pub instances: &'a [Transform],
     sections: Sections<'a>,
 }
 
@@ -59,6 +70,8 @@ impl<'a> CellColumns<'a> {
             tags: sections.array(8)?,
             text: sections.array(9)?,
             components: sections.array(10)?,
+            batches: sections.array(11)?,
+            instances: sections.array(12)?,
             sections,
         })
     }
@@ -68,7 +81,7 @@ impl<'a> CellColumns<'a> {
         Ok((self.sections.array(FIXED + 2 * nth)?, self.sections.array(FIXED + 2 * nth + 1)?))
     }
 
-    pub(crate) fn validate(&self, settings: &Settings) -> Result<(), Malformed> {
+    pub(crate) fn validate(&self, components: &[ComponentSchema]) -> Result<(), Malformed> {
         self.sections.validate()?;
         let count = self.ids.len();
         let whole = [self.transforms.len(), self.models.len(), self.lists.len()] == [count; 3];
@@ -86,10 +99,12 @@ impl<'a> CellColumns<'a> {
         };
         require(self.lists.iter().all(in_range), "an actor's list runs past its array")?;
         require(self.tags.iter().copied().all(is_text), "a tag runs past the cell's text")?;
+        let batched = self.batches.is_sorted_by(|before, after| before.row < after.row)
+            && self.batches.iter().all(|it| (it.row as usize) < count && it.instances.fits(self.instances));
+        require(batched, "an instance batch runs past its cell")?;
 
         for (nth, component) in self.components.iter().enumerate() {
-            let schema =
-                settings.components.get(component.index()).ok_or(Malformed("an unknown component"))?;
+            let schema = components.get(component.index()).ok_or(Malformed("an unknown component"))?;
             let ((owners, rows), size) = (self.component(nth)?, schema.row_size());
             let owned = ascends(owners) && owners.last().is_none_or(|&last| (last as usize) < count);
             require(owned && rows.len() == owners.len() * size, "a component's rows and owners disagree")?;
@@ -118,7 +133,9 @@ pub struct ActorDescription<'a> {
     pub transform: DAffine3,
     /// The model that it draws.
     pub model: Option<AssetId>,
-    /// The `[[asset]]` entries that are resident whenever it is.
+    /// For a batch: from the space of each copy of the model to the actor's. Empty for any other actor.
+    pub instances: &'a [DAffine3],
+    /// The `[[asset]]` entries, and the heightfield, that are resident whenever it is.
     pub assets: Vec<AssetId>,
     /// The actors that are loaded whenever it is.
     pub references: Vec<ActorId>,
@@ -139,8 +156,9 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
     sorted.sort_unstable_by_key(|&(id, _)| id);
     let (ids, actors): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
 
+    let local = |actor: &ActorDescription<'_>| DAffine3::from_translation(-origin) * actor.transform;
     let place = |actor: &&ActorDescription<'_>| {
-        let exact = DAffine3 { translation: actor.transform.translation - origin, ..actor.transform };
+        let exact = local(actor);
         let rounded = Transform::from(exact);
         (rounded, (exact.translation - rounded.translation.as_dvec3()).as_vec3())
     };
@@ -160,6 +178,13 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
     };
     let lists: Vec<_> = actors.iter().map(list).collect();
 
+    let mut instances = Vec::new();
+    let batch = |(row, actor): (u32, &&ActorDescription<'_>)| {
+        let copies = actor.instances.iter().map(|&copy| Transform::from(local(actor) * copy));
+        InstanceBatch { row, instances: Span::append(&mut instances, copies) }
+    };
+    let batches: Vec<_> = (0..).zip(&actors).filter(|(_, it)| !it.instances.is_empty()).map(batch).collect();
+
     let mut columns = BTreeMap::<ComponentId, (Vec<u32>, Vec<u8>)>::new();
     for (row, actor) in (0..).zip(&actors) {
         for &(component, values) in &actor.components {
@@ -177,6 +202,7 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
         .push(&tags)
         .push(&text)
         .push(&Vec::from_iter(columns.keys().copied()));
+    writer.push(&batches).push(&instances);
     for (owners, rows) in columns.values() {
         writer.push(owners).push(rows);
     }

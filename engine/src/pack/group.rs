@@ -5,7 +5,7 @@ use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 use super::cell::CellColumns;
 use super::model::{Material, Mesh, Model};
 use super::sections::{Malformed, SectionWriter, Sections, Span, require};
-use super::{AssetId, Settings};
+use super::{AssetId, ComponentSchema, Heightfield, Settings};
 
 /// The object table, the links and the names. Each object's bytes follow, as a section of their own.
 const TABLES: usize = 3;
@@ -27,6 +27,10 @@ pub enum Kind {
     Mesh,
     /// A [`Model`].
     Model,
+    /// A [`Heightfield`].
+    Heightfield,
+    /// The actors of a spawnable prefab.
+    Prefab,
     /// The actors of a cell.
     Cell,
 }
@@ -56,8 +60,33 @@ pub struct Object<'a> {
     pub bytes: &'a [u8],
 }
 
-impl Object<'_> {
-    fn validate(&self, settings: &Settings) -> Result<(), Malformed> {
+impl<'a> Object<'a> {
+    /// The object as a model, if it is a sound one.
+    pub fn model(&self) -> Option<Model<'a>> {
+        self.view(Kind::Model, Model::open)
+    }
+
+    /// The object as a mesh, if it is a sound one.
+    pub fn mesh(&self) -> Option<Mesh<'a>> {
+        self.view(Kind::Mesh, Mesh::open)
+    }
+
+    /// The object as a material, if it is a sound one.
+    pub fn material(&self) -> Option<Material<'a>> {
+        self.view(Kind::Material, Material::open)
+    }
+
+    /// The object as a heightfield, if it is a sound one.
+    pub fn heightfield(&self) -> Option<Heightfield<'a>> {
+        self.view(Kind::Heightfield, Heightfield::open)
+    }
+
+    /// Anyone can make an object, so this validates it again.
+    fn view<T>(&self, kind: Kind, open: fn(&'a [u8]) -> Result<T, Malformed>) -> Option<T> {
+        (self.kind == kind && self.validate(&[]).is_ok()).then(|| open(self.bytes).ok())?
+    }
+
+    fn validate(&self, components: &[ComponentSchema]) -> Result<(), Malformed> {
         let links = self.links.len();
         match self.kind {
             Kind::Entry => require(links > 0, "an asset entry has no file"),
@@ -65,7 +94,8 @@ impl Object<'_> {
             Kind::Material => Material::open(self.bytes)?.validate(links),
             Kind::Mesh => Mesh::open(self.bytes)?.validate(links),
             Kind::Model => Model::open(self.bytes)?.validate(links),
-            Kind::Cell => CellColumns::open(self.bytes)?.validate(settings),
+            Kind::Heightfield => Heightfield::open(self.bytes).map(drop),
+            Kind::Prefab | Kind::Cell => CellColumns::open(self.bytes)?.validate(components),
         }
     }
 }
@@ -92,7 +122,7 @@ impl<'a> Group<'a> {
         // Objects that shared their bytes could make this take quadratic time.
         self.sections.validate()?;
         require(Span::are_consecutive(self.records.iter().map(|record| record.name)), "names overlap")?;
-        (0..self.len()).try_for_each(|position| self.object(position)?.validate(settings))
+        (0..self.len()).try_for_each(|position| self.object(position)?.validate(&settings.components))
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -26,6 +26,11 @@ impl AssetId {
         Self::of(Kind::Entry, name)
     }
 
+    /// The id of the spawnable prefab of this name.
+    pub fn prefab(name: &str) -> Self {
+        Self::of(Kind::Prefab, name)
+    }
+
     /// The id of the object of this kind and name. A file has the same id whether or not it is an image.
     pub fn of(kind: Kind, name: &str) -> Self {
         Self(id_of(if kind == Kind::Image { Kind::File } else { kind } as u8, name))

@@ -2,15 +2,19 @@
 
 mod block;
 mod cell;
+mod component;
 mod error;
 mod folder;
 mod geometry;
+mod grid;
 mod group;
+mod heightfield;
 mod ids;
 mod index;
 pub mod model;
 mod nearby;
 mod place;
+mod preset;
 mod reader;
 mod scan;
 mod schema;
@@ -19,15 +23,19 @@ mod writer;
 
 pub use block::{GroupInfo, StoredBlock};
 pub(crate) use cell::CellColumns;
+pub use component::{ComponentSchema, FieldSchema, FieldType, Value};
 pub use error::PackError;
 pub use geometry::{Bounds, Transform};
+pub use grid::{Grid, GridSet};
 pub(crate) use group::Group;
 pub use group::{Kind, Object};
+pub use heightfield::{Heightfield, Lattice};
 pub use ids::{ActorId, AssetId, CellId, ComponentId, ContentHash, GridId, GroupId, LayerId, RootId};
 pub use index::Totals;
-pub use place::{CellInfo, CellPlace};
-pub use reader::{Pack, RootInfo};
-pub use schema::{ComponentSchema, FieldSchema, FieldType, Grid, Layer, LayerLogic, Settings, State, Value};
+pub use place::{CellInfo, CellPlace, StandIn};
+pub use preset::{Coverage, Preset, Shape};
+pub use reader::{Import, Pack, RootInfo};
+pub use schema::{Layer, LayerLogic, Settings, State};
 pub use sections::Malformed;
 pub(crate) use sections::{ALIGN, Span};
 

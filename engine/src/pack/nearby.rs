@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec3;
 
 use super::index::CellRecord;
+use super::place::square;
 use super::{CellId, GridId, Settings};
 
 /// The cells of one level of one grid.
@@ -12,15 +13,15 @@ use super::{CellId, GridId, Settings};
 struct Sheet {
     grid: GridId,
     level: u16,
-    side: f64,
-    /// The furthest that a cell's bounds stick out of its square.
+    /// The furthest that a cell's bounds stick out of its square, with some slack for rounding.
     overhang: f64,
     rows: Range<usize>,
 }
 
 #[derive(Debug)]
 struct Row {
-    z: i64,
+    /// Its y, then its z.
+    at: (i64, i64),
     cells: Range<u32>,
 }
 
@@ -41,16 +42,15 @@ impl Rows {
             let (grid, level, side) = (place.grid, place.level, place.side(settings));
             let sheet = match sheets.last_mut() {
                 Some(sheet) if (sheet.grid, sheet.level) == (grid, level) => sheet,
-                _ => {
-                    sheets.push_mut(Sheet { grid, level, side, overhang: 0.0, rows: rows.len()..rows.len() })
-                }
+                _ => sheets.push_mut(Sheet { grid, level, overhang: 0.0, rows: rows.len()..rows.len() }),
             };
             let centre = place.centre(settings);
-            let reach = (cell.bounds.max - centre).max(centre - cell.bounds.min).xz().max_element();
-            sheet.overhang = sheet.overhang.max(reach - side / 2.0);
+            let reach = (cell.bounds.max - centre).max(centre - cell.bounds.min);
+            let reach = settings.grids[grid.index()].flatten(reach).max_element();
+            sheet.overhang = sheet.overhang.max((reach - side / 2.0).max(0.0) + side / 1024.0);
             match rows[sheet.rows.start..].last_mut() {
-                Some(row) if row.z == place.z => row.cells.end = id + 1,
-                _ => rows.push(Row { z: place.z, cells: id..id + 1 }),
+                Some(row) if row.at == (place.y, place.z) => row.cells.end = id + 1,
+                _ => rows.push(Row { at: (place.y, place.z), cells: id..id + 1 }),
             }
             sheet.rows.end = rows.len();
         }
@@ -58,27 +58,37 @@ impl Rows {
         Self { sheets, rows, columns }
     }
 
-    /// Visits each cell of `grid` whose bounds come within `radius` of `centre` in x and z, and a few more.
+    /// Visits each cell of `grid` whose bounds come within `radius` of `centre`, and a few more.
     pub(super) fn for_each_near(
         &self,
-        grid: GridId,
-        centre: DVec2,
+        (grid, settings): (GridId, &Settings),
+        centre: DVec3,
         radius: f64,
         mut visit: impl FnMut(CellId),
     ) {
         for sheet in self.sheets.iter().filter(|sheet| sheet.grid == grid) {
-            // The slack is for bounds that touch the circle exactly, and for rounding.
-            let reach = radius + sheet.overhang + sheet.side / 1024.0;
-            let [low, high] = [-reach, reach].map(|by| ((centre + by) / sheet.side).floor().as_i64vec2());
-            let rows = &self.rows[sheet.rows.clone()];
-            for row in
-                rows[rows.partition_point(|row| row.z < low.y)..].iter().take_while(|row| row.z <= high.y)
+            let corner = |by: f64| square(&settings.grids[grid.index()], sheet.level, centre + by);
+            let (low, high) = (corner(-radius - sheet.overhang), corner(radius + sheet.overhang));
+            let mut rows = skip_to(&self.rows[sheet.rows.clone()], |row| row.at < (low.y, low.z));
+            while let Some((row @ &Row { at: (y, z), .. }, rest)) = rows.split_first()
+                && (y, z) <= (high.y, high.z)
             {
-                let columns = &self.columns[row.cells.start as usize..row.cells.end as usize];
-                let first = columns.partition_point(|&x| x < low.x);
-                let count = columns[first..].iter().take_while(|&&x| x <= high.x).count();
-                (row.cells.start + first as u32..).take(count).map(CellId).for_each(&mut visit);
+                rows = if z < low.z {
+                    skip_to(rest, |row| row.at < (y, low.z))
+                } else if z > high.z {
+                    skip_to(rest, |row| row.at.0 == y)
+                } else {
+                    let columns = &self.columns[row.cells.start as usize..row.cells.end as usize];
+                    let first = columns.partition_point(|&x| x < low.x);
+                    let count = columns[first..].iter().take_while(|&&x| x <= high.x).count();
+                    (row.cells.start + first as u32..).take(count).map(CellId).for_each(&mut visit);
+                    rest
+                };
             }
         }
     }
+}
+
+fn skip_to(rows: &[Row], is_before: impl Fn(&Row) -> bool) -> &[Row] {
+    &rows[rows.partition_point(is_before)..]
 }

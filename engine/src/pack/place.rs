@@ -2,17 +2,20 @@
 
 use std::fmt;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, I64Vec3};
 
-use super::{Bounds, Grid, GridId, GroupId, LayerId, Settings};
+use super::{Bounds, CellId, Grid, GridId, GroupId, LayerId, Settings};
 
-/// A square of a grid. Places sort row by row.
+/// A square of a grid, or a cube of a 3D one. Places sort row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CellPlace {
     /// The grid.
     pub grid: GridId,
     /// The square's side is the grid's cell size, doubled this many times.
     pub level: u16,
+    /// Its storey, in sides from the origin. Zero on a 2D grid.
+    pub y: i64,
     /// Its row, in sides from the origin.
     pub z: i64,
     /// Its column, in sides from the origin.
@@ -25,17 +28,18 @@ impl CellPlace {
     /// The place for something with these bounds: its size picks the level, and its centre the square.
     /// So it overhangs the square by at most half a side, and lying across a border costs nothing.
     pub fn of(bounds: &Bounds, grid: GridId, settings: &Settings) -> Self {
-        let (size, declared) = (bounds.size().xz().max_element(), &settings.grids[grid.index()]);
+        let declared = &settings.grids[grid.index()];
+        let size = declared.flatten(bounds.size()).max_element();
         let level =
             (0..Self::MAX_LEVEL).find(|&level| size <= side(declared, level)).unwrap_or(Self::MAX_LEVEL);
-        let square = (bounds.centre().xz() / side(declared, level)).floor();
-        Self { grid, level, z: square.y as i64, x: square.x as i64 }
+        let I64Vec3 { x, y, z } = square(declared, level, bounds.centre());
+        Self { grid, level, y, z, x }
     }
 
-    /// The middle of the square, at height zero.
+    /// The middle of the square, which on a 2D grid is at the height of its origin.
     pub fn centre(&self, settings: &Settings) -> DVec3 {
-        let centre = (DVec2::new(self.x as f64, self.z as f64) + 0.5) * self.side(settings);
-        DVec3::new(centre.x, 0.0, centre.y)
+        let (grid, corner) = (&settings.grids[self.grid.index()], I64Vec3::new(self.x, self.y, self.z));
+        grid.origin + grid.flatten((corner.as_dvec3() + 0.5) * self.side(settings))
     }
 
     /// The side of the square, in metres.
@@ -46,6 +50,12 @@ impl CellPlace {
 
 fn side(grid: &Grid, level: u16) -> f64 {
     grid.cell_size * (1_u64 << level) as f64
+}
+
+/// The coordinates of the square that holds `point`.
+#[inline]
+pub(super) fn square(grid: &Grid, level: u16, point: DVec3) -> I64Vec3 {
+    (grid.flatten(point - grid.origin) / side(grid, level)).floor().as_i64vec3()
 }
 
 /// What is known of a cell without loading it.
@@ -59,6 +69,8 @@ pub struct CellInfo<'a> {
     pub bounds: Bounds,
     /// The group that holds its actors, and needs their assets.
     pub group: GroupId,
+    /// Whether a server leaves it out.
+    pub client_only: bool,
 }
 
 impl CellInfo<'_> {
@@ -66,12 +78,28 @@ impl CellInfo<'_> {
     pub fn name(&self, settings: &Settings) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             match self.place {
-                Some(CellPlace { grid, level, z, x }) => {
-                    write!(f, "{}/L{level}/{x},{z}", settings.grids[grid.index()].name)?;
-                }
+                Some(CellPlace { grid, level, y, z, x }) => match &settings.grids[grid.index()] {
+                    Grid { name, is_3d: true, .. } => write!(f, "{name}/L{level}/{x},{y},{z}")?,
+                    Grid { name, .. } => write!(f, "{name}/L{level}/{x},{z}")?,
+                },
+                None if self.client_only => f.write_str("always/client")?,
                 None => f.write_str("always")?,
             }
             self.layers.iter().try_for_each(|layer| write!(f, "+{}", settings.layers[layer.index()].name))
         })
     }
+}
+
+/// A cell, and a cell of a proxy layer that is drawn while it is not.
+///
+/// A proxy stands for one cell of actors, or for any number of proxies; it has their layers, and its bounds
+/// hold theirs. A cell of actors may have several proxies, each for some of its actors. A proxy has at most
+/// one, on a later grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub struct StandIn {
+    /// The finer of the two.
+    pub cell: CellId,
+    /// The coarser.
+    pub proxy: CellId,
 }

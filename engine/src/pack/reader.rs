@@ -5,23 +5,35 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use cellstream_io::FileId;
-use glam::DVec2;
+use glam::DVec3;
 
 use super::folder::{self, INDEX, Lock, READERS_LOCK};
-use super::index::{Index, Totals};
+use super::index::{Index, NamedRecord, Totals};
 use super::nearby::Rows;
 use super::{
     AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, PackError, RootId, Settings,
+    StandIn,
 };
 
-/// An `[[asset]]` entry that a game may request.
+/// An `[[asset]]` entry or a spawnable prefab that a game may request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RootInfo<'a> {
     /// Its id.
     pub id: AssetId,
-    /// Its `id` key.
+    /// Its `id` key, or the prefab's name.
     pub name: &'a str,
     /// The group that holds it.
+    pub group: GroupId,
+}
+
+/// A link from a group of an add-on to an `[[asset]]` entry or a model of its base pack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Import<'a> {
+    /// The target's id.
+    pub id: AssetId,
+    /// The target's name.
+    pub name: &'a str,
+    /// The add-on's group.
     pub group: GroupId,
 }
 
@@ -85,20 +97,23 @@ impl Pack {
     /// A cell's place, layers and bounds.
     #[inline]
     pub fn cell(&self, cell: CellId) -> CellInfo<'_> {
-        let record = &self.index.cells[cell.index()];
-        let layers = &self.index.cell_layers[record.layers.range()];
-        CellInfo { place: record.place(), layers, bounds: record.bounds, group: record.group }
+        self.index.cells[cell.index()].info(&self.index.cell_layers)
     }
 
     pub(crate) fn for_each_near(
         &self,
         grid: GridId,
-        centre: DVec2,
+        centre: DVec3,
         radius: f64,
         mut visit: impl FnMut(CellId, &Bounds),
     ) {
-        self.rows
-            .for_each_near(grid, centre, radius, |cell| visit(cell, &self.index.cells[cell.index()].bounds));
+        let with_bounds = |cell: CellId| visit(cell, &self.index.cells[cell.index()].bounds);
+        self.rows.for_each_near((grid, self.settings()), centre, radius, with_bounds);
+    }
+
+    /// Each cell that has a proxy, with that proxy, in the order of the cells.
+    pub fn stand_ins(&self) -> &[StandIn] {
+        &self.index.stand_ins
     }
 
     /// Every group, each after those that it needs.
@@ -132,12 +147,26 @@ impl Pack {
     /// A root's name and group.
     pub fn root(&self, root: RootId) -> RootInfo<'_> {
         let record = &self.index.roots[root.index()];
-        let name = record.name.text(&self.index.root_names).expect("the index was validated");
-        RootInfo { id: record.id, name, group: record.group }
+        RootInfo { id: record.id, name: self.name(record), group: record.group }
     }
 
     /// The root with this id, if there is one.
     pub fn find_root(&self, id: AssetId) -> Option<RootId> {
         self.index.roots.binary_search_by_key(&id, |root| root.id).ok().map(|at| RootId(at as u32))
+    }
+
+    /// The links from an add-on to its base pack, in the order of their groups. Other packs have none.
+    pub fn imports(&self) -> impl ExactSizeIterator<Item = Import<'_>> {
+        self.index.imports.iter().map(|it| Import { id: it.id, name: self.name(it), group: it.group })
+    }
+
+    /// The group of an `[[asset]]` entry or a model that an add-on may link to.
+    pub fn find_export(&self, id: AssetId) -> Option<GroupId> {
+        let exports = &self.index.exports;
+        exports.binary_search_by_key(&id, |export| export.id).ok().map(|at| exports[at].group)
+    }
+
+    fn name(&self, record: &NamedRecord) -> &str {
+        record.name.text(&self.index.names).expect("the index was validated")
     }
 }

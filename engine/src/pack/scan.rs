@@ -1,13 +1,14 @@
-//! Reads a whole pack from end to end, for tools. Games stream it through a `World` instead.
+//! Reads a whole pack, or one group of it, for tools. Games stream it through a `World` instead.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use cellstream_jobs::Scheduler;
 use foldhash::{HashMap, HashSet};
 
 use super::block::BLOCK;
-use super::folder::INDEX;
+use super::folder::{INDEX, segment_name};
 use super::group::Group;
 use super::sections::{AlignedBytes, Malformed, require};
 use super::{AssetId, ContentHash, GroupId, Kind, Object, Pack, PackError};
@@ -40,6 +41,19 @@ impl Pack {
         if errors.is_empty() { Ok(results) } else { Err(errors) }
     }
 
+    /// Reads and checks one group, and returns what `visit` makes of its objects.
+    pub fn read<R>(&self, group: GroupId, visit: impl FnOnce(&[Object<'_>]) -> R) -> Result<R, PackError> {
+        let info = self.group(group);
+        let path = &self.folder.join(segment_name(self.index.segments[info.file.0 as usize].hash));
+        let mut stored = vec![0; info.stored_len() as usize];
+        let read = File::open(path).and_then(|mut file| {
+            file.seek(SeekFrom::Start(info.offset))?;
+            file.read_exact(&mut stored)
+        });
+        read.map_err(PackError::unreadable(path))?;
+        self.decode(group, &stored, visit).map_err(PackError::damaged(path))
+    }
+
     /// Does a [`Self::scan`], and checks that every link, cell and root leads where the index says.
     /// `progress` is told of each group as it is done.
     pub fn verify(&self, jobs: &Scheduler, progress: impl Fn(GroupId) + Sync) -> Result<(), Vec<PackError>> {
@@ -61,17 +75,22 @@ impl Pack {
 
     fn verify_links(&self, outlines: &[Outline]) -> Result<(), Malformed> {
         let mut homes = HashMap::default();
+        let imports: HashSet<_> = self.imports().map(|import| (import.group, import.id)).collect();
         for (group, outline) in self.groups().zip(outlines) {
             let unique = outline.objects.iter().all(|&id| homes.insert(id, group).is_none());
             require(unique, "an asset is stored twice")?;
             let reached: HashSet<_> = self.group(group).needs.iter().chain([&group]).collect();
-            let leads_home = |link| homes.get(link).is_some_and(|home| reached.contains(home));
+            let leads_home = |link: &AssetId| {
+                homes.get(link).is_some_and(|home| reached.contains(home))
+                    || imports.contains(&(group, *link))
+            };
             require(outline.links.iter().all(leads_home), "a link leads outside the groups that are needed")?;
         }
         let mut cells = self.index.cells.iter();
         require(cells.all(|cell| outlines[cell.group.index()].is_cell), "a cell's group holds no cell")?;
-        let mut roots = self.index.roots.iter();
-        require(roots.all(|root| homes.get(&root.id) == Some(&root.group)), "a root is not in its group")
+        let roots = self.index.roots.iter().map(|root| (root.id, root.group));
+        let mut listed = roots.chain(self.index.exports.iter().map(|export| (export.id, export.group)));
+        require(listed.all(|(id, group)| homes.get(&id) == Some(&group)), "a root is not in its group")
     }
 
     fn scan_segment<R>(
@@ -90,19 +109,26 @@ impl Pack {
 
         let [first, end] =
             [segment, segment + 1].map(|n| self.index.groups.partition_point(|group| group.segment < n));
-        let scan_group = |id| {
-            let info = self.group(id);
-            let mut bytes = AlignedBytes::zeroed(info.len);
-            for ((block, offset, _), into) in info.placed_blocks().zip(bytes.chunks_mut(BLOCK)) {
-                block.decode(&stored[offset as usize..][..block.len as usize], into)?;
-            }
-            require(ContentHash::of(&bytes) == self.group_hash(id), "a group does not match its hash")?;
-            let group = Group::open(&bytes)?;
-            group.validate(self.settings())?;
-            let objects: Result<Vec<_>, _> =
-                (0..group.len()).map(|position| group.object(position)).collect();
-            Ok(visit(id, &objects?))
-        };
+        let scan_group = |id| self.decode(id, &stored[self.group(id).offset as usize..], |it| visit(id, it));
         (first as u32..end as u32).map(GroupId).map(scan_group).collect::<Result<_, _>>().map_err(&damaged)
+    }
+
+    /// Checks a group whose blocks are at the start of `stored`, and gives its objects to `visit`.
+    fn decode<R>(
+        &self,
+        id: GroupId,
+        stored: &[u8],
+        visit: impl FnOnce(&[Object<'_>]) -> R,
+    ) -> Result<R, Malformed> {
+        let info = self.group(id);
+        let mut bytes = AlignedBytes::zeroed(info.len);
+        for ((block, offset, _), into) in info.placed_blocks().zip(bytes.chunks_mut(BLOCK)) {
+            block.decode(&stored[(offset - info.offset) as usize..][..block.len as usize], into)?;
+        }
+        require(ContentHash::of(&bytes) == self.group_hash(id), "a group does not match its hash")?;
+        let group = Group::open(&bytes)?;
+        group.validate(self.settings())?;
+        let objects: Result<Vec<_>, _> = (0..group.len()).map(|position| group.object(position)).collect();
+        Ok(visit(&objects?))
     }
 }

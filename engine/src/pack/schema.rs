@@ -1,8 +1,6 @@
-//! What `world.toml` declares, as a pack carries it: grids, layers and components.
+//! What `world.toml` declares, as a pack carries it: grids, layers, components and presets.
 
-use std::fmt;
-
-use super::{ComponentId, GridId, LayerId};
+use super::{ComponentId, ComponentSchema, Grid, GridId, LayerId, Preset};
 
 /// How far a cell, an actor or a layer is streamed in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,12 +21,14 @@ pub struct Settings {
     pub name: String,
     /// How an actor's layers combine.
     pub layer_logic: LayerLogic,
-    /// At least one and at most [`Settings::MAX_GRIDS`]; the first is the default.
+    /// At least one and at most [`Settings::MAX_GRIDS`]; the first is the default. Proxy layers are among them.
     pub grids: Vec<Grid>,
     /// The runtime layers, each after its parent. Editor layers filter nothing and are not cooked.
     pub layers: Vec<Layer>,
     /// The components, sorted by name.
     pub components: Vec<ComponentSchema>,
+    /// The named settings for sources.
+    pub presets: Vec<Preset>,
 }
 
 impl Settings {
@@ -49,6 +49,11 @@ impl Settings {
     pub fn find_component(&self, name: &str) -> Option<ComponentId> {
         self.components.iter().position(|component| component.name == name).map(|at| ComponentId(at as u32))
     }
+
+    /// The preset of this name.
+    pub fn find_preset(&self, name: &str) -> Option<&Preset> {
+        self.presets.iter().find(|preset| preset.name == name)
+    }
 }
 
 impl Default for Settings {
@@ -56,33 +61,16 @@ impl Default for Settings {
         Self {
             name: String::new(),
             layer_logic: LayerLogic::Or,
-            grids: vec![Grid {
-                name: "main".into(),
-                cell_size: 64.0,
-                loading_range: 192.0,
-                unload_margin: 16.0,
-            }],
+            grids: vec![Grid::default()],
             layers: Vec::new(),
             components: Vec::new(),
+            presets: Vec::new(),
         }
     }
 }
 
-/// A partition of the ground plane into square cells. Lengths are in metres.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Grid {
-    /// The name by which actors and sources choose the grid.
-    pub name: String,
-    /// The side of a cell at level 0. Each level doubles it.
-    pub cell_size: f64,
-    /// How far a source reaches, in x and z.
-    pub loading_range: f64,
-    /// How far beyond a source's reach a cell stays wanted, once it is.
-    pub unload_margin: f64,
-}
-
 /// A set of actors that the game switches on and off together.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layer {
     /// The name by which actors and the game choose the layer.
     pub name: String,
@@ -90,6 +78,10 @@ pub struct Layer {
     pub parent: Option<usize>,
     /// The state when a world starts.
     pub initial: State,
+    /// Added to the priority of its cells. A cell on several layers takes the highest.
+    pub priority: i32,
+    /// Whether the game should wait for its cells when they are late.
+    pub blocking: bool,
 }
 
 /// How the states of an actor's layers combine.
@@ -100,126 +92,4 @@ pub enum LayerLogic {
     Or,
     /// The lowest state wins.
     And,
-}
-
-/// A component's fields. A row holds them in order, laid out like a `#[repr(C)]` struct.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ComponentSchema {
-    /// The name in `[component.NAME]`.
-    pub name: String,
-    /// Whether the component is declared to be kept in saves.
-    pub persist: bool,
-    /// Whether the component is declared to be sent to clients.
-    pub replicate: bool,
-    /// The fields, as declared.
-    pub fields: Vec<FieldSchema>,
-}
-
-impl ComponentSchema {
-    /// Each field with its offset in a row, in bytes.
-    pub fn layout(&self) -> impl Iterator<Item = (&FieldSchema, usize)> {
-        self.fields.iter().scan(0_usize, |end, field| {
-            let offset = end.next_multiple_of(field.ty.align());
-            *end = offset + field.ty.size();
-            Some((field, offset))
-        })
-    }
-
-    /// The size of a row in bytes, padding included.
-    pub fn row_size(&self) -> usize {
-        let end = self.layout().last().map_or(0, |(field, offset)| offset + field.ty.size());
-        end.next_multiple_of(self.fields.iter().map(|field| field.ty.align()).max().unwrap_or(1))
-    }
-}
-
-/// One field of a component.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FieldSchema {
-    /// The field's name.
-    pub name: String,
-    /// What it holds.
-    pub ty: FieldType,
-}
-
-/// What a field holds. Every type takes a multiple of four bytes, so rows seldom need padding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each is the Rust type of that name")]
-pub enum FieldType {
-    Bool,
-    I32,
-    U32,
-    I64,
-    U64,
-    F32,
-    F64,
-    String,
-}
-
-impl FieldType {
-    /// Every type, in the order of their codes in the index.
-    pub const ALL: &[Self] =
-        &[Self::Bool, Self::I32, Self::U32, Self::I64, Self::U64, Self::F32, Self::F64, Self::String];
-
-    /// The type's name in `world.toml`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bool => "bool",
-            Self::I32 => "i32",
-            Self::U32 => "u32",
-            Self::I64 => "i64",
-            Self::U64 => "u64",
-            Self::F32 => "f32",
-            Self::F64 => "f64",
-            Self::String => "string",
-        }
-    }
-
-    pub(crate) fn size(self) -> usize {
-        match self {
-            Self::Bool | Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 | Self::String => 8,
-        }
-    }
-
-    fn align(self) -> usize {
-        if self == Self::String { 4 } else { self.size() }
-    }
-}
-
-impl fmt::Display for FieldType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-/// The value of a field.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each holds a value of the `FieldType` of that name")]
-pub enum Value {
-    Bool(bool),
-    I32(i32),
-    U32(u32),
-    I64(i64),
-    U64(u64),
-    F32(f32),
-    F64(f64),
-    String(String),
-}
-
-impl Value {
-    /// What a field holds when its actor omits it.
-    pub fn zero(ty: FieldType) -> Self {
-        match ty {
-            FieldType::Bool => Self::Bool(false),
-            FieldType::I32 => Self::I32(0),
-            FieldType::U32 => Self::U32(0),
-            FieldType::I64 => Self::I64(0),
-            FieldType::U64 => Self::U64(0),
-            FieldType::F32 => Self::F32(0.0),
-            FieldType::F64 => Self::F64(0.0),
-            FieldType::String => Self::String(String::new()),
-        }
-    }
 }

@@ -8,9 +8,14 @@ use std::path::{Path, PathBuf};
 use bytemuck::Zeroable;
 
 use super::folder::{self, INDEX, Lock, READERS_LOCK, WRITER_LOCK};
-use super::index::{CellRecord, GroupRecord, Index, MAX_BYTES, RootRecord, SegmentRecord, Totals};
+use super::index::{
+    CellRecord, ExportRecord, GroupRecord, Index, MAX_BYTES, NamedRecord, SegmentRecord, Totals,
+};
 use super::sections::Span;
-use super::{AssetId, CellInfo, ContentHash, GroupId, Kind, Object, PackError, Settings, StoredBlock};
+use super::{
+    AssetId, CellInfo, ContentHash, GroupId, Import, Kind, Object, PackError, RootInfo, Settings, StandIn,
+    StoredBlock,
+};
 use super::{block, group};
 use crate::os;
 
@@ -35,6 +40,7 @@ struct StoredGroup {
     offset: u64,
     len: u32,
     assets: usize,
+    exports: Vec<AssetId>,
     blocks: Vec<StoredBlock>,
     needs: Vec<GroupId>,
 }
@@ -50,7 +56,11 @@ impl SegmentWriter {
         let (offset, blocks) = block::store(&bytes, &mut self.bytes);
         let assets = objects.iter().filter(|object| object.kind != Kind::Cell).count();
         let (hash, len) = (ContentHash::of(&bytes), bytes.len() as u32);
-        self.groups.push(StoredGroup { hash, offset, len, assets, blocks, needs: needs.to_vec() });
+        // What follows a cell in its group is that cell's alone.
+        let shared = objects.iter().take_while(|object| object.kind != Kind::Cell);
+        let exports =
+            shared.filter(|it| matches!(it.kind, Kind::Entry | Kind::Model)).map(|it| it.id).collect();
+        self.groups.push(StoredGroup { hash, offset, len, assets, exports, blocks, needs: needs.to_vec() });
         Ok(())
     }
 }
@@ -69,12 +79,24 @@ pub struct Contents<'a> {
     pub settings: &'a Settings,
     /// The cells, sorted by place.
     pub cells: Vec<CellInfo<'a>>,
-    /// The `[[asset]]` entries that a game may request, each with its group.
-    pub roots: Vec<(&'a str, GroupId)>,
+    /// Each cell that has a proxy, with that proxy.
+    pub stand_ins: Vec<StandIn>,
+    /// What a game may request.
+    pub roots: Vec<RootInfo<'a>>,
+    /// For an add-on: each link to its base pack, once for every group that has it.
+    pub imports: Vec<Import<'a>>,
     /// Actors, in all cells.
     pub actors: u64,
     /// Triangles, as placed.
     pub triangles: u64,
+}
+
+impl<'a> Contents<'a> {
+    /// Those of a pack with nothing in it.
+    pub fn empty(settings: &'a Settings) -> Self {
+        let (cells, stand_ins, roots, imports) = Default::default();
+        Self { settings, cells, stand_ins, roots, imports, actors: 0, triangles: 0 }
+    }
 }
 
 /// The one writer of a pack's folder. Nothing that it does shows until [`Self::commit`].
@@ -153,34 +175,58 @@ impl PackWriter {
 
 fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
     let mut totals = Totals { actors: contents.actors, triangles: contents.triangles, ..Totals::zeroed() };
-    let (mut groups, mut blocks, mut needs) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut groups, mut blocks, mut needs, mut exports) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (segment, written) in (0..).zip(segments) {
         for group in &written.groups {
             let StoredGroup { hash, offset, len, .. } = *group;
             let blocks = Span::append(&mut blocks, group.blocks.iter().copied());
             let needs = Span::append(&mut needs, group.needs.iter().copied());
+            let id = GroupId(groups.len() as u32);
+            exports.extend(group.exports.iter().map(|&export| ExportRecord {
+                id: export,
+                group: id,
+                reserved: 0,
+            }));
             groups.push(GroupRecord { hash, offset, segment, len, blocks, needs });
             totals.assets += group.assets as u64;
         }
     }
 
-    let (mut cell_layers, mut root_names) = (Vec::new(), Vec::new());
+    exports.sort_unstable_by_key(|export| (export.id, export.group));
+
+    let (mut cell_layers, mut names) = (Vec::new(), Vec::new());
     let cell = |cell: &CellInfo<'_>| {
-        let layers = Span::append(&mut cell_layers, cell.layers.iter().copied());
-        CellRecord::new(cell.place, cell.bounds, layers, cell.group)
+        CellRecord::new(cell, Span::append(&mut cell_layers, cell.layers.iter().copied()))
     };
     let cells = contents.cells.iter().map(cell).collect();
-    let mut roots: Vec<_> =
-        contents.roots.iter().map(|&(name, group)| (AssetId::named(name), name, group)).collect();
-    roots.sort_unstable();
-    let root = |(id, name, group): (_, &str, _)| RootRecord {
+    let (mut roots, mut imports, mut stand_ins) =
+        (contents.roots.clone(), contents.imports.clone(), contents.stand_ins.clone());
+    roots.sort_unstable_by_key(|root| root.id);
+    imports.sort_unstable_by_key(|import| (import.group, import.id));
+    stand_ins.sort_unstable();
+    let mut named = |id, name: &str, group| NamedRecord {
         id,
-        name: Span::append(&mut root_names, name.bytes()),
+        name: Span::append(&mut names, name.bytes()),
         group,
         reserved: 0,
     };
-    let roots = roots.into_iter().map(root).collect();
+    let roots = roots.into_iter().map(|root| named(root.id, root.name, root.group)).collect();
+    let imports = imports.into_iter().map(|import| named(import.id, import.name, import.group)).collect();
 
     let (settings, segments) = (contents.settings.clone(), segments.iter().map(|each| each.record).collect());
-    Index { settings, totals, segments, groups, blocks, needs, cells, cell_layers, roots, root_names }
+    Index {
+        settings,
+        totals,
+        segments,
+        groups,
+        blocks,
+        needs,
+        cells,
+        cell_layers,
+        roots,
+        imports,
+        names,
+        exports,
+        stand_ins,
+    }
 }

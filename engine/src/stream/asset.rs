@@ -7,7 +7,7 @@ use cellstream_io::Pin;
 use super::residency::Residency;
 use super::shared::narrow;
 use crate::pack::model::{LinkIndex, Material, Mesh, Model};
-use crate::pack::{AssetId, GroupId, Kind, Object, VALIDATED};
+use crate::pack::{AssetId, GroupId, Heightfield, Kind, Object, VALIDATED};
 
 /// A resident asset, read in place: an `[[asset]]` entry, a file, or a part of a model.
 #[derive(Clone, Copy)]
@@ -78,6 +78,11 @@ impl<'a> Asset<'a> {
     /// The asset as a material, if it is one.
     pub fn material(&self) -> Option<Material<'a>> {
         (self.kind() == Kind::Material).then(|| Material::open(self.object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as a tile of terrain, if it is one.
+    pub fn heightfield(&self) -> Option<Heightfield<'a>> {
+        (self.kind() == Kind::Heightfield).then(|| Heightfield::open(self.object.bytes).expect(VALIDATED))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use glam::DVec2;
+use glam::DVec3;
 
 use crate::pack::{
     AssetId, Bounds, CellId, CellInfo, GridId, GroupId, GroupInfo, Pack, RootId, RootInfo, Settings,
@@ -41,7 +41,7 @@ pub trait Provider: fmt::Debug + Send + Sync {
 
     /// Visits at least each cell of `grid` whose bounds come within `radius` of `centre` in x and z.
     /// Called for every source in every frame that one moves, so it should not allocate.
-    fn for_each_near(&self, grid: GridId, centre: DVec2, radius: f64, visit: &mut dyn FnMut(CellId, &Bounds));
+    fn for_each_near(&self, grid: GridId, centre: DVec3, radius: f64, visit: &mut dyn FnMut(CellId, &Bounds));
 
     /// What a group needs, and where it is stored.
     fn group(&self, group: GroupId) -> GroupInfo<'_>;
@@ -78,7 +78,7 @@ impl Provider for Pack {
     fn for_each_near(
         &self,
         grid: GridId,
-        centre: DVec2,
+        centre: DVec3,
         radius: f64,
         visit: &mut dyn FnMut(CellId, &Bounds),
     ) {

@@ -231,7 +231,7 @@ fn orphan(group: GroupId, groups: &mut [GroupState], orphans: &mut BinaryHeap<Gr
     }
 }
 
-/// An entry only names a file, and a cell has events of its own.
+/// An entry or a prefab only names other assets, and a cell has events of its own.
 fn has_events(kind: Kind) -> bool {
-    !matches!(kind, Kind::Entry | Kind::Cell)
+    !matches!(kind, Kind::Entry | Kind::Prefab | Kind::Cell)
 }

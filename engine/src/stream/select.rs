@@ -67,21 +67,26 @@ fn select_on(
     let Some(range) = source.range_on(id, grid) else { return };
     // A wedge's margin is square, so its corners reach further.
     let radius = range + grid.unload_margin * std::f64::consts::SQRT_2;
-    provider.for_each_near(id, source.centre(), radius, &mut |cell, bounds| {
-        let Some(reach) = source.reach(bounds, range, grid.unload_margin) else { return };
-        let (demand, state) = match (demands.cell_mut(cell), reach) {
-            (Some(demand), Reach::Range) => (demand, source.state()),
-            (Some(demand), Reach::Margin) => {
-                let kept = source.state().min(demand.asked);
-                (demand, kept)
-            }
-            (None, Reach::Range) => (add(demands, cell, layers, provider), source.state()),
-            (None, Reach::Margin) => return,
-        };
-        let rank = Rank::Reached(Reverse(source.priority()), source.remoteness(bounds).to_bits());
-        demand.rank = if demand.asking == State::Unloaded { rank } else { rank.min(demand.rank) };
-        demand.asking = demand.asking.max(state);
-    });
+    provider.for_each_near(
+        id,
+        glam::DVec3::new(source.centre().x, 0.0, source.centre().y),
+        radius,
+        &mut |cell, bounds| {
+            let Some(reach) = source.reach(bounds, range, grid.unload_margin) else { return };
+            let (demand, state) = match (demands.cell_mut(cell), reach) {
+                (Some(demand), Reach::Range) => (demand, source.state()),
+                (Some(demand), Reach::Margin) => {
+                    let kept = source.state().min(demand.asked);
+                    (demand, kept)
+                }
+                (None, Reach::Range) => (add(demands, cell, layers, provider), source.state()),
+                (None, Reach::Margin) => return,
+            };
+            let rank = Rank::Reached(Reverse(source.priority()), source.remoteness(bounds).to_bits());
+            demand.rank = if demand.asking == State::Unloaded { rank } else { rank.min(demand.rank) };
+            demand.asking = demand.asking.max(state);
+        },
+    );
 }
 
 fn add<'a>(

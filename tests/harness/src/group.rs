@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use cellstream::glam::{DVec2, DVec3};
+use cellstream::glam::DVec3;
 use cellstream::io::{Backend, FileId, SimulatedDisk};
 use cellstream::jobs::Scheduler;
 use cellstream::pack::{
@@ -104,15 +104,21 @@ impl Provider for OneGroup {
     }
 
     fn cell(&self, _: CellId) -> CellInfo<'_> {
-        let place = Some(CellPlace { grid: GridId(0), level: 0, z: 0, x: 0 });
-        CellInfo { place, layers: &[], bounds: Bounds::point(DVec3::ZERO), group: GroupId(0) }
+        let place = Some(CellPlace { grid: GridId(0), level: 0, y: 0, z: 0, x: 0 });
+        CellInfo {
+            place,
+            layers: &[],
+            bounds: Bounds::point(DVec3::ZERO),
+            group: GroupId(0),
+            client_only: false,
+        }
     }
 
     fn placeless_cells(&self) -> Vec<CellId> {
         Vec::new()
     }
 
-    fn for_each_near(&self, grid: GridId, _: DVec2, _: f64, visit: &mut dyn FnMut(CellId, &Bounds)) {
+    fn for_each_near(&self, grid: GridId, _: DVec3, _: f64, visit: &mut dyn FnMut(CellId, &Bounds)) {
         if grid == GridId(0) {
             visit(CellId(0), &Bounds::point(DVec3::ZERO));
         }

@@ -5,7 +5,6 @@ use std::hint::black_box;
 use std::io::{Seek, Write};
 
 use cellstream::Provider;
-use cellstream::glam::Vec3Swizzles;
 use cellstream::pack::{Pack, Settings};
 use tempfile::TempDir;
 
@@ -56,6 +55,10 @@ fn walk(pack: &Pack) {
         assert_eq!(pack.find_root(root.id), Some(id));
         black_box(pack.group(root.group));
     }
+    for import in pack.imports() {
+        black_box((pack.group(import.group), pack.find_export(import.id).map(|group| pack.group(group))));
+    }
+    assert!(pack.stand_ins().iter().all(|pair| pack.cell(pair.cell).layers == pack.cell(pair.proxy).layers));
 }
 
 fn walk_settings(settings: &Settings) {
@@ -85,12 +88,13 @@ fn walk_cells(pack: &Pack) {
         let Some(place) = cell.place else { continue };
         black_box(place.centre(pack.settings()));
         // Past what any cooked world reaches, rounding is coarser than a cell, and a search only has to end.
-        let lengths = [place.centre(pack.settings()), cell.bounds.min, cell.bounds.max];
+        let origin = pack.settings().grids[place.grid.index()].origin;
+        let lengths = [origin, place.centre(pack.settings()), cell.bounds.min, cell.bounds.max];
         let scale = place.side(pack.settings()) * 1e9;
         let is_exact = scale > 1.0 && lengths.iter().all(|corner| corner.abs().max_element() < scale);
         for corner in [cell.bounds.min, cell.bounds.max] {
             let mut visits = 0;
-            Provider::for_each_near(pack, place.grid, corner.xz(), 0.0, &mut |near, _| {
+            Provider::for_each_near(pack, place.grid, corner, 0.0, &mut |near, _| {
                 visits += usize::from(near == id);
             });
             assert!(visits == 1 || visits == 0 && !is_exact, "{visits} visits to {cell:?}");

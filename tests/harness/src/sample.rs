@@ -9,8 +9,9 @@ use cellstream::pack::model::{
 };
 use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
 use cellstream::pack::{
-    Bounds, CellInfo, CellPlace, ComponentId, ComponentSchema, FieldSchema, FieldType, Grid, GridId, GroupId,
-    Kind, Layer, LayerId, Object, Pack, Settings, Value,
+    Bounds, CellId, CellInfo, CellPlace, ComponentId, ComponentSchema, Coverage, FieldSchema, FieldType,
+    Grid, GridId, GridSet, GroupId, Heightfield, Import, Kind, Lattice, Layer, LayerId, Object, Pack, Preset,
+    RootInfo, Settings, Shape, StandIn, Value,
 };
 use cellstream::{ActorId, AssetId, State};
 use tempfile::TempDir;
@@ -36,9 +37,14 @@ impl Sample {
         let folder = TempDir::new().unwrap();
         let writer = PackWriter::new(folder.path()).unwrap();
         let segments = [whole_group(), small_groups()].map(|segment| writer.write(segment).unwrap());
-        let (settings, roots) = (settings(), vec![(ROOT, GroupId(0)), ("other", GroupId(2))]);
-        let contents =
-            Contents { cells: cells(&settings), settings: &settings, roots, actors: 3, triangles: 1 };
+        let (settings, root) = (settings(), |name, group| RootInfo { id: AssetId::named(name), name, group });
+        let contents = Contents {
+            cells: cells(&settings),
+            stand_ins: vec![StandIn { cell: CellId(1), proxy: CellId(3) }],
+            roots: vec![root(ROOT, GroupId(0)), root("other", GroupId(2))],
+            imports: vec![Import { id: AssetId::named("theirs"), name: "theirs", group: GroupId(1) }],
+            ..Contents::empty(&settings)
+        };
         writer.commit(&segments, &contents).unwrap();
 
         let pack = Pack::open(folder.path()).unwrap();
@@ -56,7 +62,8 @@ pub(crate) fn settings() -> Settings {
         let fields = fields.iter().map(|&(name, ty)| FieldSchema { name: name.into(), ty }).collect();
         ComponentSchema { name: name.into(), persist: true, replicate: false, fields }
     };
-    let layer = |name: &str, parent| Layer { name: name.into(), parent, initial: State::Loaded };
+    let layer =
+        |name: &str, parent| Layer { name: name.into(), parent, initial: State::Loaded, ..Layer::default() };
     let mut settings = Settings {
         name: "sample".into(),
         layers: vec![layer("town", None), layer("market", Some(0))],
@@ -67,7 +74,14 @@ pub(crate) fn settings() -> Settings {
         ],
         ..Settings::default()
     };
-    settings.grids.push(Grid { name: "far".into(), ..settings.grids[0] });
+    settings.grids.push(Grid {
+        name: "far".into(),
+        is_3d: true,
+        proxy_of: Some(GridSet::ALL),
+        ..Grid::default()
+    });
+    let coverage = Coverage { shapes: vec![Shape::sector(90.0)], ..Coverage::default() };
+    settings.presets.push(Preset { name: "narrow".into(), coverage });
     settings
 }
 
@@ -75,9 +89,15 @@ fn cells(settings: &Settings) -> Vec<CellInfo<'static>> {
     let placed = |grid, x, size| {
         let bounds = Bounds::around(DVec3::new(x, 0.0, -x), DVec3::splat(size));
         let place = Some(CellPlace::of(&bounds, GridId(grid), settings));
-        CellInfo { place, layers: &[LayerId(0), LayerId(1)], bounds, group: GroupId(grid) }
+        CellInfo {
+            place,
+            layers: &[LayerId(0), LayerId(1)],
+            bounds,
+            group: GroupId(grid),
+            client_only: false,
+        }
     };
-    let always = CellInfo { place: None, layers: &[], bounds: BOUNDS, group: GroupId(0) };
+    let always = CellInfo { place: None, layers: &[], bounds: BOUNDS, group: GroupId(0), client_only: true };
     let mut cells = vec![always, placed(0, 5.0, 1.0), placed(0, 90.0, 9.0), placed(1, -300.0, 100.0)];
     cells.sort_by_key(|cell| cell.place);
     cells
@@ -95,6 +115,8 @@ fn whole_group() -> SegmentWriter {
     let mut segment = SegmentWriter::default();
     let placed = ModelDescription { bounds: BOUNDS, instances }.encode();
     let (actors, surface, geometry) = (cell_bytes(model[0]), material_bytes(), mesh_bytes());
+    let lattice = Lattice { origin: DVec3::ZERO, step: DVec3::ONE, size: [2, 3].into() };
+    let heights = Heightfield::new(&lattice, &[1, 2, 3, 4, 5, 6]).unwrap().encode();
     let objects = [
         object(Kind::Cell, "", &model, &actors),
         object(Kind::File, "song.ogg", &[], b"la la la"),
@@ -103,6 +125,7 @@ fn whole_group() -> SegmentWriter {
         object(Kind::Material, "é", &image, &surface),
         object(Kind::Mesh, "é", &material, &geometry),
         object(Kind::Model, "é", &mesh, &placed),
+        object(Kind::Heightfield, "é", &[], &heights),
     ];
     segment.push(&objects, &[]).unwrap();
     segment
@@ -126,6 +149,7 @@ fn cell_bytes(model: AssetId) -> Vec<u8> {
         // So far from the origin, the cell stores residuals.
         transform: DAffine3::from_translation(DVec3::splat(123_456.789)),
         model: (nth > 0).then_some(model),
+        instances: &[DAffine3::IDENTITY; 2][..nth],
         assets: vec![AssetId::named(ROOT)],
         references: vec![ActorId::named("a")],
         soft_references: vec![ActorId::named("elsewhere")],

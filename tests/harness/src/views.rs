@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use bytemuck::{Pod, Zeroable};
 use cellstream::entity::{Actors, Component, Flag, Text};
-use cellstream::glam::Affine2;
+use cellstream::glam::{Affine2, Vec3Swizzles};
 use cellstream::pack::model::{Attribute, Attributes, Mesh};
 use cellstream::{Asset, World};
 
@@ -28,7 +28,7 @@ pub(crate) fn actors(world: &World, actors: Actors<'_>) {
     for actor in actors.iter() {
         assert_eq!(actors.find(actor.id()).map(|found| found.name()), Some(actor.name()));
         black_box((actor.transform(), actor.model(), actor.assets(), Vec::from_iter(actor.tags())));
-        black_box((actor.references(), actor.soft_references()));
+        black_box((actor.references(), actor.soft_references(), actor.instances()));
         for component in &world.settings().components {
             for field in &component.fields {
                 black_box(actor.field(&component.name, &field.name));
@@ -68,6 +68,10 @@ pub(crate) fn asset(asset: Asset<'_>) {
         }
         let slots: usize = material.textures().map(|texture| texture.slot.len()).sum();
         assert!(slots <= asset.bytes().len(), "reading the material takes more than linear time");
+    }
+    if let Some(tile) = asset.heightfield() {
+        let far = tile.vertex(tile.lattice().size - 1);
+        black_box((tile.bounds(), tile.height_at(far.xz())));
     }
     if let Some(mesh) = asset.mesh() {
         mesh.primitives().filter_map(|primitive| primitive.material()).for_each(follow);

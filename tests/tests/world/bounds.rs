@@ -126,13 +126,14 @@ fn write_plain(site: &Site, side: i64) {
     let (settings, writer) = (&Settings::default(), PackWriter::new(&site.pack()).unwrap());
     let (mut cells, mut segments, mut segment) = (Vec::new(), Vec::new(), SegmentWriter::default());
     for (z, x) in (0..side).flat_map(|z| (0..side).map(move |x| (z, x))) {
-        let place = CellPlace { grid: GridId(0), level: 0, z, x };
+        let place = CellPlace { grid: GridId(0), level: 0, y: 0, z, x };
         let (centre, names) =
             (place.centre(settings), Vec::from_iter((0..25).map(|nth| format!("{x},{z}/{nth}"))));
         let actors = Vec::from_iter(names.iter().map(|name| ActorDescription {
             name,
             transform: DAffine3::from_translation(centre),
             model: None,
+            instances: &[],
             assets: Vec::new(),
             references: Vec::new(),
             soft_references: Vec::new(),
@@ -143,13 +144,14 @@ fn write_plain(site: &Site, side: i64) {
         let cell = Object { id: AssetId::of(Kind::Cell, name), kind: Kind::Cell, name, links: &[], bytes };
         segment.push(&[cell], &[]).unwrap();
         let group = GroupId(cells.len() as u32);
-        cells.push(CellInfo { place: Some(place), layers: &[], bounds: Bounds::point(centre), group });
+        let bounds = Bounds::point(centre);
+        cells.push(CellInfo { place: Some(place), layers: &[], bounds, group, client_only: false });
         if x + 1 == side && (z % 50 == 49 || z + 1 == side) {
             segments.push(writer.write(std::mem::take(&mut segment)).unwrap());
         }
     }
     let actors = cells.len() as u64 * 25;
-    writer.commit(&segments, &Contents { settings, cells, roots: Vec::new(), actors, triangles: 0 }).unwrap();
+    writer.commit(&segments, &Contents { cells, actors, ..Contents::empty(settings) }).unwrap();
 }
 
 #[test]

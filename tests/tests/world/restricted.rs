@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 
 use cellstream::io::{Backend, BackendKind};
 use cellstream::pack::write::{Contents, PackWriter, SegmentWriter};
-use cellstream::pack::{GroupId, Kind, Object, Settings};
+use cellstream::pack::{GroupId, Kind, Object, RootInfo, Settings};
 use cellstream::{AssetId, Source, World};
 use cellstream_tests::{Host, Site, Town, in_own_process, threaded_jobs};
 use rustix::process::{Resource, Rlimit, setrlimit};
@@ -27,11 +27,9 @@ fn write_roots(site: &Site, names: &[String]) {
         }
         writer.write(segment).unwrap()
     }));
-    let (settings, roots) =
-        (&Settings::default(), names.iter().map(String::as_str).zip((0..).map(GroupId)).collect());
-    writer
-        .commit(&segments, &Contents { settings, cells: Vec::new(), roots, actors: 0, triangles: 0 })
-        .unwrap();
+    let roots = (0..).map(GroupId).zip(names);
+    let roots = roots.map(|(group, name)| RootInfo { id: AssetId::named(name), name, group }).collect();
+    writer.commit(&segments, &Contents { roots, ..Contents::empty(&Settings::default()) }).unwrap();
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use cellstream::glam::DVec2;
+use cellstream::glam::DVec3;
 use cellstream::io::{Backend, Miss};
 use cellstream::pack::{Bounds, CellInfo, GridId, GroupId, GroupInfo, Pack, RootId, RootInfo, Settings};
 use cellstream::{AssetId, CellId, Counts, Pace, Provider, SharedAssets, Source, World};
@@ -42,7 +42,7 @@ impl Provider for Understated {
         self.0.placeless_cells()
     }
 
-    fn for_each_near(&self, grid: GridId, at: DVec2, radius: f64, visit: &mut dyn FnMut(CellId, &Bounds)) {
+    fn for_each_near(&self, grid: GridId, at: DVec3, radius: f64, visit: &mut dyn FnMut(CellId, &Bounds)) {
         self.0.for_each_near(grid, at, radius, visit);
     }
 

@@ -11,7 +11,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::sections::{AlignedBytes, Malformed, SectionWriter, Sections, Span, require};
 use super::{
-    AssetId, Bounds, CellPlace, ContentHash, GridId, GroupId, LayerId, PackError, Settings, StoredBlock,
+    AssetId, Bounds, CellInfo, CellPlace, ContentHash, GridId, GroupId, LayerId, PackError, Settings,
+    StandIn, StoredBlock,
 };
 
 /// The version of the whole format: the index, groups and every kind of object.
@@ -67,31 +68,57 @@ pub(super) struct GroupRecord {
 pub(super) struct CellRecord {
     pub bounds: Bounds,
     x: i64,
+    y: i64,
     z: i64,
     pub layers: Span,
     pub group: GroupId,
     grid: u16,
-    level: u16,
+    level: u8,
+    client_only: u8,
 }
 
 impl CellRecord {
     const NOT_SPATIAL: u16 = u16::MAX;
 
-    pub(super) fn new(place: Option<CellPlace>, bounds: Bounds, layers: Span, group: GroupId) -> Self {
-        let (grid, level, x, z) =
-            place.map_or((Self::NOT_SPATIAL, 0, 0, 0), |at| (at.grid.0 as u16, at.level, at.x, at.z));
-        Self { bounds, x, z, layers, group, grid, level }
+    pub(super) fn new(cell: &CellInfo<'_>, layers: Span) -> Self {
+        let CellInfo { place, bounds, group, client_only, .. } = *cell;
+        let (grid, level, [x, y, z]) = place.map_or((Self::NOT_SPATIAL, 0, [0; 3]), |at| {
+            (at.grid.0 as u16, at.level as u8, [at.x, at.y, at.z])
+        });
+        Self { bounds, x, y, z, layers, group, grid, level, client_only: client_only.into() }
     }
 
     pub(super) fn place(&self) -> Option<CellPlace> {
-        let Self { x, z, level, grid, .. } = *self;
-        (grid != Self::NOT_SPATIAL).then_some(CellPlace { grid: GridId(grid.into()), level, z, x })
+        let Self { x, y, z, level, grid, .. } = *self;
+        (grid != Self::NOT_SPATIAL).then_some(CellPlace {
+            grid: GridId(grid.into()),
+            level: level.into(),
+            y,
+            z,
+            x,
+        })
+    }
+
+    #[inline]
+    pub(super) fn info<'a>(&self, layers: &'a [LayerId]) -> CellInfo<'a> {
+        let (place, layers) = (self.place(), &layers[self.layers.range()]);
+        CellInfo { place, layers, bounds: self.bounds, group: self.group, client_only: self.client_only != 0 }
     }
 }
 
+/// An object that other packs may link to.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct RootRecord {
+pub(super) struct ExportRecord {
+    pub id: AssetId,
+    pub group: GroupId,
+    pub reserved: u32,
+}
+
+/// A root with the group that holds it, or an import with a group that links to it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct NamedRecord {
     pub id: AssetId,
     pub name: Span,
     pub group: GroupId,
@@ -111,8 +138,15 @@ pub(super) struct Index {
     pub cells: Vec<CellRecord>,
     pub cell_layers: Vec<LayerId>,
     /// Sorted by id.
-    pub roots: Vec<RootRecord>,
-    pub root_names: Vec<u8>,
+    pub roots: Vec<NamedRecord>,
+    /// Sorted by group.
+    pub imports: Vec<NamedRecord>,
+    /// Of the roots, then of the imports.
+    pub names: Vec<u8>,
+    /// Sorted by id.
+    pub exports: Vec<ExportRecord>,
+    /// Sorted.
+    pub stand_ins: Vec<StandIn>,
 }
 
 impl Index {
@@ -144,16 +178,20 @@ impl Index {
             cells: sections.array(6)?.to_vec(),
             cell_layers: sections.array(7)?.to_vec(),
             roots: sections.array(8)?.to_vec(),
-            root_names: sections.array(9)?.to_vec(),
+            imports: sections.array(9)?.to_vec(),
+            names: sections.array(10)?.to_vec(),
+            exports: sections.array(11)?.to_vec(),
+            stand_ins: sections.array(12)?.to_vec(),
         };
         index.validate().map(|()| index)
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {
-        let mut writer = SectionWriter::new(10);
+        let mut writer = SectionWriter::new(13);
         writer.push(&settings::encode(&self.settings)).push(&[self.totals]).push(&self.segments);
         writer.push(&self.groups).push(&self.blocks).push(&self.needs);
-        writer.push(&self.cells).push(&self.cell_layers).push(&self.roots).push(&self.root_names);
+        writer.push(&self.cells).push(&self.cell_layers).push(&self.roots).push(&self.imports);
+        writer.push(&self.names).push(&self.exports).push(&self.stand_ins);
         let body = writer.finish();
         let header = Header { magic: MAGIC, version: VERSION, crc: crc32fast::hash(&body) };
         [bytemuck::bytes_of(&header), &body].concat()

@@ -1,13 +1,18 @@
 //! [`Settings`] as the index stores them.
 
 use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
 
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
-use crate::pack::{ComponentSchema, FieldSchema, FieldType, Grid, Layer, LayerLogic, Settings, State};
+use crate::pack::{
+    ComponentSchema, Coverage, FieldSchema, FieldType, Grid, GridSet, Layer, LayerLogic, Preset, Settings,
+    Shape, State,
+};
 
 const LOGICS: &[LayerLogic] = &[LayerLogic::Or, LayerLogic::And];
 const STATES: &[State] = &[State::Unloaded, State::Loaded, State::Activated];
 const NO_PARENT: u32 = u32::MAX;
+const NO_RANGE: f64 = -1.0;
 
 /// The world, or a field: a name and the code of an enum.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -24,6 +29,11 @@ struct GridRecord {
     cell_size: f64,
     loading_range: f64,
     unload_margin: f64,
+    origin: DVec3,
+    proxy_of: u64,
+    priority: i32,
+    /// Whether it is 3D, blocking, client-only and a proxy layer.
+    flags: [u8; 4],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,6 +42,33 @@ struct LayerRecord {
     name: Span,
     parent: u32,
     initial: u32,
+    priority: i32,
+    blocking: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PresetRecord {
+    name: Span,
+    shapes: Span,
+    grids: u64,
+    proxies: u64,
+    range: f64,
+    range_scale: f64,
+    priority: i32,
+    state: u16,
+    /// Whether it is blocking, and names its proxy layers.
+    flags: [u8; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ShapeRecord {
+    offset: DVec3,
+    yaw: f64,
+    angle: f64,
+    range: f64,
+    range_scale: f64,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -52,17 +89,21 @@ fn variant<T: Copy>(all: &[T], code: u32) -> Result<T, Malformed> {
 }
 
 pub(super) fn encode(settings: &Settings) -> Vec<u8> {
-    let (mut text, mut fields) = (Vec::new(), Vec::new());
+    let (mut text, mut fields, mut shapes) = (Vec::new(), Vec::new(), Vec::new());
     let mut name = |name: &str| Span::append(&mut text, name.bytes());
     let world = Coded { name: name(&settings.name), code: code(LOGICS, settings.layer_logic) };
     let grids = Vec::from_iter(settings.grids.iter().map(|grid| {
-        let Grid { cell_size, loading_range, unload_margin, .. } = *grid;
-        GridRecord { name: name(&grid.name), cell_size, loading_range, unload_margin }
+        let Grid { cell_size, loading_range, unload_margin, origin, priority, .. } = *grid;
+        let flags = [grid.is_3d, grid.blocking, grid.client_only, grid.is_proxy()].map(u8::from);
+        let (name, proxy_of) = (name(&grid.name), grid.proxy_of.unwrap_or_default().0);
+        GridRecord { name, cell_size, loading_range, unload_margin, origin, proxy_of, priority, flags }
     }));
     let layers = Vec::from_iter(settings.layers.iter().map(|layer| LayerRecord {
         name: name(&layer.name),
         parent: layer.parent.map_or(NO_PARENT, |parent| parent as u32),
         initial: code(STATES, layer.initial),
+        priority: layer.priority,
+        blocking: layer.blocking.into(),
     }));
     let components = Vec::from_iter(settings.components.iter().map(|component| {
         let own_name = name(&component.name);
@@ -75,8 +116,28 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
             replicate: component.replicate.into(),
         }
     }));
-    let mut writer = SectionWriter::new(6);
+    let shape = |&Shape { offset, yaw, angle, range, range_scale }| ShapeRecord {
+        offset,
+        yaw,
+        angle,
+        range: range.unwrap_or(NO_RANGE),
+        range_scale,
+    };
+    let presets =
+        Vec::from_iter(settings.presets.iter().map(|Preset { name: own, coverage }| PresetRecord {
+            name: name(own),
+            shapes: Span::append(&mut shapes, coverage.shapes.iter().map(shape)),
+            grids: coverage.grids.0,
+            proxies: coverage.proxies.unwrap_or_default().0,
+            range: coverage.range.unwrap_or(NO_RANGE),
+            range_scale: coverage.range_scale,
+            priority: coverage.priority,
+            state: code(STATES, coverage.state) as u16,
+            flags: [coverage.blocking, coverage.proxies.is_some()].map(u8::from),
+        }));
+    let mut writer = SectionWriter::new(8);
     writer.push(&[world]).push(&grids).push(&layers).push(&components).push(&fields).push(&text);
+    writer.push(&presets).push(&shapes);
     writer.finish()
 }
 
@@ -91,12 +152,26 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         span.text(text).map(String::from)
     };
     let grid = |grid: &GridRecord| {
-        let GridRecord { cell_size, loading_range, unload_margin, .. } = *grid;
-        Ok(Grid { name: name(grid.name)?, cell_size, loading_range, unload_margin })
+        let GridRecord { cell_size, loading_range, unload_margin, origin, priority, .. } = *grid;
+        let [is_3d, blocking, client_only, is_proxy] = grid.flags.map(|flag| flag != 0);
+        let (name, proxy_of) = (name(grid.name)?, is_proxy.then_some(GridSet(grid.proxy_of)));
+        Ok(Grid {
+            name,
+            cell_size,
+            loading_range,
+            unload_margin,
+            origin,
+            is_3d,
+            priority,
+            blocking,
+            client_only,
+            proxy_of,
+        })
     };
     let layer = |layer: &LayerRecord| {
         let parent = (layer.parent != NO_PARENT).then_some(layer.parent as usize);
-        Ok(Layer { name: name(layer.name)?, parent, initial: variant(STATES, layer.initial)? })
+        let (initial, blocking) = (variant(STATES, layer.initial)?, layer.blocking != 0);
+        Ok(Layer { name: name(layer.name)?, parent, initial, priority: layer.priority, blocking })
     };
     let field =
         |field: &Coded| Ok(FieldSchema { name: name(field.name)?, ty: variant(FieldType::ALL, field.code)? });
@@ -108,7 +183,30 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
             fields: component.fields.of(fields)?.iter().map(field).collect::<Result<_, _>>()?,
         })
     };
-    let components = sections.array::<ComponentRecord>(3)?;
+    let optional = |range: f64| (range != NO_RANGE).then_some(range);
+    let shape = |&ShapeRecord { offset, yaw, angle, range, range_scale }| Shape {
+        offset,
+        yaw,
+        angle,
+        range: optional(range),
+        range_scale,
+    };
+    let preset = |preset: &PresetRecord| {
+        let [blocking, names_proxies] = preset.flags.map(|flag| flag != 0);
+        let coverage = Coverage {
+            state: variant(STATES, preset.state.into())?,
+            priority: preset.priority,
+            grids: GridSet(preset.grids),
+            proxies: names_proxies.then_some(GridSet(preset.proxies)),
+            range: optional(preset.range),
+            range_scale: preset.range_scale,
+            blocking,
+            shapes: preset.shapes.of(sections.array(7)?)?.iter().map(shape).collect(),
+        };
+        Ok(Preset { name: name(preset.name)?, coverage })
+    };
+    let (components, presets) = (sections.array::<ComponentRecord>(3)?, sections.array::<PresetRecord>(6)?);
+    require(Span::are_consecutive(presets.iter().map(|preset| preset.shapes)), "shapes overlap")?;
     require(Span::are_consecutive(components.iter().map(|component| component.fields)), "fields overlap")?;
     Ok(Settings {
         name: name(world.name)?,
@@ -116,5 +214,6 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         grids: sections.array(1)?.iter().map(grid).collect::<Result<_, _>>()?,
         layers: sections.array(2)?.iter().map(layer).collect::<Result<_, _>>()?,
         components: components.iter().map(component).collect::<Result<_, _>>()?,
+        presets: presets.iter().map(preset).collect::<Result<_, _>>()?,
     })
 }

@@ -1,9 +1,11 @@
 //! What must hold of an index before anything is looked up in it.
 
-use super::{GroupRecord, Index, MAX_BYTES};
+use foldhash::HashMap;
+
+use super::{GroupRecord, Index, MAX_BYTES, NamedRecord};
 use crate::pack::block::BLOCK;
 use crate::pack::sections::{Malformed, Span, require};
-use crate::pack::{CellPlace, GroupId, Settings};
+use crate::pack::{CellId, CellPlace, GroupId, Settings, StandIn};
 
 impl Index {
     /// Takes time linear in the index: no two records may share a list.
@@ -12,7 +14,7 @@ impl Index {
         let apart = Span::are_consecutive(self.groups.iter().map(|group| group.blocks))
             && Span::are_consecutive(self.groups.iter().map(|group| group.needs))
             && Span::are_consecutive(self.cells.iter().map(|cell| cell.layers))
-            && Span::are_consecutive(self.roots.iter().map(|root| root.name));
+            && Span::are_consecutive(self.named().map(|record| record.name));
         require(apart, "lists overlap")?;
         require(self.segments.iter().all(|segment| segment.len <= 2 * MAX_BYTES), "a segment is too long")?;
         require(self.groups.is_sorted_by_key(|group| group.segment), "groups are out of order")?;
@@ -21,7 +23,8 @@ impl Index {
         require(self.cells.is_sorted_by_key(|cell| cell.place()), "cells are out of order")?;
         for cell in &self.cells {
             let on_a_grid = |at: CellPlace| {
-                at.grid.index() < self.settings.grids.len() && at.level <= CellPlace::MAX_LEVEL
+                let grid = self.settings.grids.get(at.grid.index());
+                grid.is_some_and(|grid| grid.is_3d || at.y == 0) && at.level <= CellPlace::MAX_LEVEL
             };
             require(cell.place().is_none_or(on_a_grid), "a cell is on no grid")?;
             require(cell.bounds.size().is_finite() && !cell.bounds.is_empty(), "a cell has no bounds")?;
@@ -34,10 +37,43 @@ impl Index {
         }
 
         require(self.roots.is_sorted_by(|before, after| before.id < after.id), "roots are out of order")?;
-        self.roots.iter().try_for_each(|root| {
-            root.name.text(&self.root_names)?;
-            require(root.group.index() < self.groups.len(), "a root's group is missing")
-        })
+        require(self.imports.is_sorted_by_key(|import| import.group), "imports are out of order")?;
+        require(self.exports.is_sorted_by_key(|export| export.id), "exports are out of order")?;
+        self.named().try_for_each(|record| record.name.text(&self.names).map(drop))?;
+        let mut homes = self.named().map(|it| it.group).chain(self.exports.iter().map(|it| it.group));
+        require(homes.all(|group| group.index() < self.groups.len()), "an asset's group is missing")?;
+        self.validate_stand_ins()
+    }
+
+    fn named(&self) -> impl Iterator<Item = &NamedRecord> {
+        self.roots.iter().chain(&self.imports)
+    }
+
+    /// The rules of [`StandIn`], which streaming relies on to end and to show each place once.
+    fn validate_stand_ins(&self) -> Result<(), Malformed> {
+        require(self.stand_ins.is_sorted_by(|before, after| before < after), "proxies are out of order")?;
+        let placed = |cell: CellId| {
+            let info = self.cells.get(cell.index())?.info(&self.cell_layers);
+            let grid = info.place?.grid;
+            Some((grid, self.settings.grids[grid.index()].is_proxy(), info.layers))
+        };
+        // By proxy: whether what it stands for are proxies.
+        let mut merges = HashMap::default();
+        let mut last = None;
+        for &StandIn { cell, proxy } in &self.stand_ins {
+            let (Some((grid, is_proxy, layers)), Some((above, true, same))) = (placed(cell), placed(proxy))
+            else {
+                return Err(Malformed("a proxy is not on a proxy layer"));
+            };
+            let has_another = last.replace(cell) == Some(cell);
+            let others_are_proxies = merges.insert(proxy, is_proxy);
+            let nests = match is_proxy {
+                true => grid < above && !has_another && others_are_proxies != Some(false),
+                false => others_are_proxies.is_none(),
+            };
+            require(nests && layers == same, "proxies do not nest")?;
+        }
+        Ok(())
     }
 
     fn validate_group(&self, id: GroupId, group: &GroupRecord) -> Result<(), Malformed> {
@@ -63,7 +99,10 @@ fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     for grid in &settings.grids {
         let lengths = [grid.cell_size, grid.loading_range, grid.unload_margin];
         let usable = grid.cell_size > 0.0 && lengths.iter().all(|length| (0.0..1e18).contains(length));
-        require(usable, "a grid has an impossible length")?;
+        require(usable && grid.origin.is_finite(), "a grid has an impossible length")?;
+    }
+    if let Some(fault) = settings.presets.iter().find_map(|preset| preset.coverage.fault()) {
+        return Err(Malformed(fault));
     }
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")

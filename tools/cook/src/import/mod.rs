@@ -11,7 +11,7 @@ use glam::DAffine3;
 use crate::diagnostic::{Diagnostics, quoted};
 use crate::model::{self, ModelFile};
 use crate::progress::{Stage, Tracker};
-use crate::source::{self, Actor, Asset, NamedFile};
+use crate::source::{self, Actor, Asset, NamedFile, Recipe};
 
 /// A world with nothing left to parse.
 #[derive(Debug, Default)]
@@ -19,6 +19,7 @@ pub(crate) struct Imported {
     /// What the names of files are relative to.
     pub folder: PathBuf,
     pub settings: Settings,
+    pub recipe: Recipe,
     pub actors: Vec<Actor>,
     pub assets: Vec<Asset>,
     pub files: Vec<(NamedFile, ModelFile)>,
@@ -66,7 +67,8 @@ pub(crate) fn import(
     if world.is_file() && world.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("toml")) {
         return scene::import(world, diagnostics);
     }
-    let source::Authored { settings, actors, assets, models } = source::read(world, jobs, diagnostics);
+    let source::Authored { settings, recipe, actors, assets, models } =
+        source::read(world, jobs, diagnostics);
     progress.begin(Stage::Importing, models.iter().map(|file| file.len).sum());
     let files = jobs.map(&models, |file| {
         let content = import_file(file, diagnostics);
@@ -74,7 +76,7 @@ pub(crate) fn import(
         (file.clone(), content)
     });
     let models = files.iter().enumerate().map(|(at, file)| Placeable::whole(at, file)).collect();
-    Imported { folder: world.into(), settings, actors, assets, files, models }
+    Imported { folder: world.into(), settings, recipe, actors, assets, files, models }
 }
 
 fn import_file(file: &NamedFile, diagnostics: &Diagnostics) -> ModelFile {

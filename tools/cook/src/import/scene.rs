@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use cellstream::pack::GridId;
 use foldhash::{HashMap, HashSet};
 use glam::DAffine3;
 
@@ -32,21 +31,8 @@ pub(super) fn import(path: &Path, diagnostics: &mut Diagnostics) -> Imported {
             world.models.push(Placeable::new(name.clone(), (0, &content), instances));
             ModelIndex(world.models.len() as u32 - 1)
         });
-        world.actors.push(Actor {
-            id: unique_id(node, &mut ids),
-            origin: file.origin,
-            transform: node.transform,
-            model: Some(model),
-            extent: None,
-            assets: Vec::new(),
-            references: Vec::new(),
-            soft_references: Vec::new(),
-            layers: Vec::new(),
-            grid: GridId(0),
-            spatial: true,
-            tags: Vec::new(),
-            components: Vec::new(),
-        });
+        let actor = Actor::new(unique_id(node, &mut ids), file.origin);
+        world.actors.push(Actor { transform: node.transform, model: Some(model), ..actor });
     }
     world.files.push((file, content));
     world

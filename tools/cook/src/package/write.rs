@@ -6,7 +6,7 @@ use std::path::Path;
 
 use cellstream::jobs::Scheduler;
 use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
-use cellstream::pack::{ActorId, AssetId, CellInfo, GroupId, Kind, Object, PackError};
+use cellstream::pack::{ActorId, AssetId, CellInfo, GroupId, Kind, Object, PackError, RootInfo};
 use glam::DVec3;
 
 use super::objects::Content;
@@ -24,7 +24,7 @@ enum Run {
     Cells(Range<usize>),
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
     pub(crate) fn write(
         &self,
         folder: &Path,
@@ -99,10 +99,13 @@ impl Plan<'_> {
         let named = distinct(actors().flat_map(|actor| named_by(actor, &self.objects)));
         let (links, needs) =
             (&distinct(self.ids(&named)), distinct(named.iter().map(|&root| self.grouping.home(root))));
-        segment.push(
-            &[Object { id: AssetId::of(Kind::Cell, name), kind: Kind::Cell, name, links, bytes }],
-            &needs,
-        )
+        let object =
+            |kind, name, links, bytes| Object { id: AssetId::of(kind, name), kind, name, links, bytes };
+        let tile = |actor: &'a Actor| Some((&actor.id, actor.terrain.as_ref()?.heightfield().encode()));
+        let tiles: Vec<_> = actors().filter_map(tile).collect();
+        let mut objects = vec![object(Kind::Cell, name, links, bytes)];
+        objects.extend(tiles.iter().map(|(name, bytes)| object(Kind::Heightfield, name, &[], bytes)));
+        segment.push(&objects, &needs)
     }
 
     fn describe<'b>(&self, actor: &'b Actor) -> ActorDescription<'b> {
@@ -110,10 +113,12 @@ impl Plan<'_> {
             name: &actor.id,
             transform: actor.transform,
             model: actor.model.map(|model| self.objects.get(self.objects.model(model)).id),
+            instances: &actor.instances,
             assets: actor
                 .assets
                 .iter()
                 .map(|&asset| self.objects.get(self.objects.entry(asset)).id)
+                .chain(actor.terrain.as_ref().map(|_| AssetId::of(Kind::Heightfield, &actor.id)))
                 .collect(),
             references: actor
                 .references
@@ -139,8 +144,14 @@ impl Plan<'_> {
     }
 
     fn cell_info(&self, index: usize) -> CellInfo<'_> {
-        let Cell { place, ref layers, bounds, .. } = self.cells[index];
-        CellInfo { place, layers, bounds, group: GroupId((self.asset_groups().len() + index) as u32) }
+        let Cell { place, ref layers, client_only, bounds, .. } = self.cells[index];
+        CellInfo {
+            place,
+            layers,
+            bounds,
+            client_only,
+            group: GroupId((self.asset_groups().len() + index) as u32),
+        }
     }
 
     fn cell_name(&self, index: usize) -> String {
@@ -150,19 +161,19 @@ impl Plan<'_> {
     fn contents(&self) -> Contents<'_> {
         let world = self.world;
         let root = |&asset: &AssetIndex| {
-            (world.assets[asset.index()].id.as_str(), self.grouping.home(self.objects.entry(asset)))
+            let name = &world.assets[asset.index()].id;
+            RootInfo { id: AssetId::named(name), name, group: self.grouping.home(self.objects.entry(asset)) }
         };
-        let triangles = world
-            .actors
-            .iter()
-            .filter_map(|actor| actor.model)
-            .map(|model| world.models[model.index()].triangles);
+        let triangles = world.actors.iter().filter_map(|actor| {
+            let copies = actor.instances.len().max(1) as u64;
+            Some(world.models[actor.model?.index()].triangles.saturating_mul(copies))
+        });
         Contents {
-            settings: &world.settings,
             cells: (0..self.cells.len()).map(|cell| self.cell_info(cell)).collect(),
             roots: self.requestable.iter().map(root).collect(),
             actors: world.actors.len() as u64,
             triangles: triangles.fold(0, u64::saturating_add),
+            ..Contents::empty(&world.settings)
         }
     }
 }

@@ -18,6 +18,7 @@ const MAX_REACH: f64 = 1e10;
 pub(crate) struct Cell {
     pub place: Option<CellPlace>,
     pub layers: Vec<LayerId>,
+    pub client_only: bool,
     pub bounds: Bounds,
     pub actors: Vec<ActorIndex>,
 }
@@ -36,16 +37,17 @@ pub(crate) fn partition(world: &Imported, jobs: &Scheduler, diagnostics: &Diagno
     let mut homes = jobs.map(&all, |&index| {
         let (actor, cluster) = (&actors[index.index()], &cluster_bounds[leaders[index.index()].index()]);
         let place = actor.spatial.then(|| CellPlace::of(cluster, actor.grid, &world.settings));
-        (place, &actor.layers[..], index)
+        let client_only = world.settings.grids[actor.grid.index()].client_only;
+        ((place, &actor.layers[..], client_only), index)
     });
     jobs.join(|_| homes.sort_unstable(), |_| refuse_colliding_ids(actors, jobs, diagnostics));
 
-    let cells: Vec<_> = homes.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)).collect();
-    jobs.map(&cells, |members| Cell {
-        place: members[0].0,
-        layers: members[0].1.to_vec(),
-        bounds: members.iter().map(|member| bounds[member.2.index()]).collect(),
-        actors: members.iter().map(|member| member.2).collect(),
+    let cells: Vec<_> = homes.chunk_by(|one, other| one.0 == other.0).collect();
+    jobs.map(&cells, |members| {
+        let (place, layers, client_only) = members[0].0;
+        let actors = Vec::from_iter(members.iter().map(|&(_, actor)| actor));
+        let bounds = actors.iter().map(|actor| bounds[actor.index()]).collect();
+        Cell { place, layers: layers.to_vec(), client_only, bounds, actors }
     })
 }
 
@@ -53,7 +55,11 @@ fn bounds_of(actor: &Actor, world: &Imported, diagnostics: &Diagnostics) -> Boun
     let drawn =
         actor.model.map(|model| world.models[model.index()].bounds).filter(|bounds| !bounds.is_empty());
     let own = actor.extent.map(|extent| Bounds::around(DVec3::ZERO, extent)).or(drawn);
-    let bounds = own.unwrap_or(Bounds::point(DVec3::ZERO)).transformed(&actor.transform);
+    let own = own.unwrap_or(Bounds::point(DVec3::ZERO));
+    let bounds = match &actor.terrain {
+        Some(tile) => tile.heightfield().bounds(),
+        None => actor.placements().map(|placement| own.transformed(&placement)).collect(),
+    };
     if [bounds.min, bounds.max].iter().all(|corner| corner.abs().cmple(DVec3::splat(MAX_REACH)).all()) {
         return bounds;
     }

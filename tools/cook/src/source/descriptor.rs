@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use cellstream::pack::{ComponentId, GridId, LayerId, Settings, Value};
+use cellstream::pack::{ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
 use glam::{DAffine3, DVec3};
 
+use super::Recipe;
 use crate::diagnostic::Location;
 
 macro_rules! index_type {
@@ -34,6 +35,7 @@ index_type! {
 #[derive(Debug, Default)]
 pub(crate) struct Authored {
     pub settings: Settings,
+    pub recipe: Recipe,
     /// Without those that are editor-only.
     pub actors: Vec<Actor>,
     pub assets: Vec<Asset>,
@@ -49,6 +51,10 @@ pub(crate) struct Actor {
     /// From the actor's space to the world's.
     pub transform: DAffine3,
     pub model: Option<ModelIndex>,
+    /// For a batch: from the space of each copy of the model to the actor's. Empty for any other actor.
+    pub instances: Vec<DAffine3>,
+    /// For a tile of terrain, which lies where its lattice says, whatever the actor's transform.
+    pub terrain: Option<Box<Tile>>,
     /// Half the size of the bounds, in the actor's space, where the author gave it.
     pub extent: Option<DVec3>,
     /// Sorted and distinct.
@@ -60,9 +66,62 @@ pub(crate) struct Actor {
     pub layers: Vec<LayerId>,
     pub grid: GridId,
     pub spatial: bool,
+    pub proxy: ProxyChoice,
     pub tags: Vec<String>,
     /// Sorted by component, each with a value for every field of its schema, in order.
     pub components: Vec<(ComponentId, Vec<Value>)>,
+}
+
+impl Actor {
+    /// One with every key at its default.
+    pub(crate) fn new(id: String, origin: Location) -> Self {
+        Self {
+            id,
+            origin,
+            transform: DAffine3::IDENTITY,
+            model: None,
+            instances: Vec::new(),
+            terrain: None,
+            extent: None,
+            assets: Vec::new(),
+            references: Vec::new(),
+            soft_references: Vec::new(),
+            layers: Vec::new(),
+            grid: GridId(0),
+            spatial: true,
+            proxy: ProxyChoice::Default,
+            tags: Vec::new(),
+            components: Vec::new(),
+        }
+    }
+
+    /// From the space of each copy of its model to the world's.
+    pub(crate) fn placements(&self) -> impl Iterator<Item = DAffine3> {
+        let alone = self.instances.is_empty().then_some(self.transform);
+        self.instances.iter().map(|&copy| self.transform * copy).chain(alone)
+    }
+}
+
+/// The proxy layer that an actor asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ProxyChoice {
+    /// That of its grid; or none, if it has a persistent component.
+    Default,
+    None,
+    Layer(GridId),
+}
+
+/// A valid heightfield.
+#[derive(Clone, Debug)]
+pub(crate) struct Tile {
+    pub lattice: Lattice,
+    pub samples: Vec<u16>,
+}
+
+impl Tile {
+    pub(crate) fn heightfield(&self) -> Heightfield<'_> {
+        Heightfield::new(&self.lattice, &self.samples).expect("a tile is cut from a checked heightmap")
+    }
 }
 
 #[derive(Debug)]

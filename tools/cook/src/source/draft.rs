@@ -6,7 +6,7 @@ use cellstream::jobs::Scheduler;
 use cellstream::pack::GridId;
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
-use super::descriptor::{Actor, AssetIndex};
+use super::descriptor::{Actor, AssetIndex, ProxyChoice};
 use super::files::{Files, read_path};
 use super::limits::{MAX_METRES, MAX_SCALE};
 use super::names::{Lost, Name, Names, distinct};
@@ -87,8 +87,9 @@ impl DraftReader<'_> {
         let references = Name::list(table.optional("references"));
         let soft_references = Name::list(table.optional("soft_references"));
         let layers = table.optional("layers").map(|list| self.declared.layers.read(list));
-        let grid = table.optional("grid").and_then(|item| self.declared.grid_names.read(item));
+        let grid = table.optional("grid").and_then(|item| self.declared.grids.names.read(item));
         let spatial = table.optional("spatial").and_then(Item::boolean);
+        let proxy = table.optional("proxy").and_then(|item| self.read_proxy(item));
         let editor_only = table.optional("editor_only").and_then(Item::boolean).unwrap_or(false);
         let prefab =
             table.optional("prefab").and_then(|item| Some((self.prefabs.read(item)?, item.location())));
@@ -97,19 +98,14 @@ impl DraftReader<'_> {
 
         let Name { text: id, at: origin } = id?;
         let actor = Actor {
-            id,
-            origin,
             transform,
-            model: None,
             extent,
             assets: distinct(assets.unwrap_or_default()),
-            references: Vec::new(),
-            soft_references: Vec::new(),
             layers: layers.unwrap_or_default(),
-            grid: GridId(0),
-            spatial: true,
+            proxy: proxy.unwrap_or(ProxyChoice::Default),
             tags: tags.unwrap_or_default(),
             components: components.unwrap_or_default(),
+            ..Actor::new(id, origin)
         };
         Some(Draft {
             actor,
@@ -122,6 +118,17 @@ impl DraftReader<'_> {
             prefab,
             doubtful: false,
         })
+    }
+
+    /// Reads a proxy layer's name, or `false`.
+    fn read_proxy(self, item: Item<'_>) -> Option<ProxyChoice> {
+        if !item.is_boolean() {
+            return self.declared.grids.proxy_names.read(item).map(ProxyChoice::Layer);
+        }
+        if item.boolean()? {
+            item.error("`proxy` takes a proxy layer's name or `false`, not `true`");
+        }
+        Some(ProxyChoice::None)
     }
 }
 

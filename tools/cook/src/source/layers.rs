@@ -2,6 +2,7 @@
 
 use cellstream::pack::{Layer, LayerId, State};
 
+use super::coverage::STATES;
 use super::limits::MAX_LAYERS;
 use super::names::{Lost, Name, Names, distinct};
 use super::order::{Node, dependencies_first};
@@ -28,6 +29,8 @@ struct Written {
     /// `None` if at fault.
     kind: Option<Kind>,
     initial: State,
+    priority: i32,
+    blocking: bool,
 }
 
 impl<'d> Layers<'d> {
@@ -59,7 +62,8 @@ impl<'d> Layers<'d> {
             if layer.kind != Some(Kind::Editor) {
                 let parent = parent.and_then(|&(parent, _)| self.cooked[parent]).map(LayerId::index);
                 self.cooked[place] = Some(LayerId(self.runtime.len() as u32));
-                self.runtime.push(Layer { name: name.text.clone(), parent, initial: layer.initial });
+                let Written { initial, priority, blocking, .. } = *layer;
+                self.runtime.push(Layer { name: name.text.clone(), parent, initial, priority, blocking });
             } else if let Some(&(parent, at)) = parent
                 && let (parent, Written { kind: Some(Kind::Runtime), .. }) = &written[parent]
             {
@@ -80,14 +84,14 @@ impl<'d> Layers<'d> {
 
 fn read_layer(table: &mut Table<'_>) -> Option<(Name, Written)> {
     const KINDS: &[(&str, Kind)] = &[("runtime", Kind::Runtime), ("editor", Kind::Editor)];
-    const STATES: &[(&str, State)] =
-        &[("unloaded", State::Unloaded), ("loaded", State::Loaded), ("activated", State::Activated)];
 
     let name = table.required("name").and_then(Name::read);
     let layer = Written {
         parent: table.optional("parent").and_then(Name::read),
         kind: table.optional("kind").map_or(Some(Kind::Runtime), |item| item.choice(KINDS)),
         initial: table.optional("initial").and_then(|item| item.choice(STATES)).unwrap_or_default(),
+        priority: table.optional("priority").and_then(Item::integer).unwrap_or_default(),
+        blocking: table.optional("blocking").and_then(Item::boolean).unwrap_or_default(),
     };
     Some((name?, layer))
 }

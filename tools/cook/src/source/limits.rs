@@ -22,3 +22,5 @@ pub(super) const MAX_LAYERS: usize = 16_384;
 pub(super) const MAX_COMPONENTS: usize = 4096;
 /// Fields in a component.
 pub(super) const MAX_FIELDS: usize = 256;
+/// Presets in a world.
+pub(super) const MAX_PRESETS: usize = 4096;

@@ -6,15 +6,18 @@
 
 mod assets;
 mod components;
+mod coverage;
 mod descriptor;
 mod draft;
 mod files;
+mod grids;
 mod layers;
 mod limits;
 mod names;
 mod order;
 mod placement;
 mod prefabs;
+mod recipe;
 mod references;
 mod scan;
 mod sections;
@@ -31,6 +34,7 @@ pub(crate) use descriptor::*;
 use draft::DraftReader;
 use files::Files;
 use prefabs::Prefabs;
+pub(crate) use recipe::Recipe;
 use settings::Declared;
 
 use crate::diagnostic::Diagnostics;
@@ -53,5 +57,6 @@ pub(crate) fn read(folder: &Path, jobs: &Scheduler, diagnostics: &mut Diagnostic
     let placed = placement::place(drafts, lost, &prefabs, diagnostics);
     let mut actors = references::resolve(placed, diagnostics);
     let models = files.into_models_of(&mut actors);
-    Authored { settings: declared.into_settings(), actors, assets, models }
+    let (settings, recipe) = declared.into_settings();
+    Authored { settings, recipe, actors, assets, models }
 }

@@ -1,11 +1,14 @@
 //! Reads `world.toml`, and keeps the names that it declares for actors to use.
 
-use cellstream::pack::{Grid, GridId, LayerLogic, Settings};
+use cellstream::pack::{Coverage, LayerLogic, Preset, Settings};
 
 use super::components::Components;
+use super::coverage::read_coverage;
+use super::grids::Grids;
 use super::layers::Layers;
-use super::limits::{MAX_METRES, MIN_CELL_SIZE};
+use super::limits::MAX_PRESETS;
 use super::names::{Lost, Name, Names};
+use super::recipe::Recipe;
 use super::table::{self, Item, Table};
 use super::uncooked;
 use crate::diagnostic::{Diagnostics, Location};
@@ -15,8 +18,9 @@ use crate::diagnostic::{Diagnostics, Location};
 pub(super) struct Declared<'d> {
     name: String,
     layer_logic: LayerLogic,
-    grids: Vec<Grid>,
-    pub grid_names: Names<'d, GridId>,
+    presets: Vec<Preset>,
+    recipe: Recipe,
+    pub grids: Grids<'d>,
     pub layers: Layers<'d>,
     pub components: Components<'d>,
 }
@@ -28,8 +32,9 @@ impl<'d> Declared<'d> {
         let mut declared = Self {
             name: defaults.name,
             layer_logic: defaults.layer_logic,
-            grids: defaults.grids,
-            grid_names: Names::new("grid", diagnostics),
+            presets: defaults.presets,
+            recipe: Recipe::default(),
+            grids: Grids::new(diagnostics),
             layers: Layers::new(diagnostics),
             components: Components::new(diagnostics),
         };
@@ -46,19 +51,22 @@ impl<'d> Declared<'d> {
         } else {
             declared.components.doubt();
         }
-        declared.grid_names.lost.merge(lost.clone());
+        declared.grids.names.lost.merge(lost.clone());
+        declared.grids.proxy_names.lost.merge(lost.clone());
         declared.layers.names.lost.merge(lost);
         declared
     }
 
-    pub(super) fn into_settings(self) -> Settings {
-        Settings {
+    pub(super) fn into_settings(self) -> (Settings, Recipe) {
+        let settings = Settings {
             name: self.name,
             layer_logic: self.layer_logic,
-            grids: self.grids,
+            grids: self.grids.list,
             layers: self.layers.runtime,
             components: self.components.schemas,
-        }
+            presets: self.presets,
+        };
+        (settings, self.recipe)
     }
 
     fn read_keys(&mut self, top: &mut Table<'_>, diagnostics: &'d Diagnostics) {
@@ -67,19 +75,19 @@ impl<'d> Declared<'d> {
         self.layer_logic =
             top.optional("layer_logic").and_then(|item| item.choice(LOGICS)).unwrap_or_default();
 
-        let grids = top.optional("grid").map(|item| item.tables(read_grid)).unwrap_or_default();
-        let grids = self.grid_names.declare_all(grids, Settings::MAX_GRIDS, GridId);
-        if grids.is_empty() {
-            self.grid_names.declare(&self.grids[0].name, top.location(), GridId(0));
-        } else {
-            self.grids = grids.into_iter().map(|(_, grid)| grid).collect();
-        }
-
+        self.grids.declare(top);
         if let Some(layers) = top.optional("layer") {
             self.layers.declare(layers, diagnostics);
         }
         if let Some(components) = top.optional("component") {
             self.components.declare(components, diagnostics);
+        }
+        self.recipe = Recipe::read(top, &mut self.grids);
+        if let Some(presets) = top.optional("preset") {
+            let written = presets.tables(|table| self.read_preset(table));
+            let distinct = Names::new("preset", diagnostics).declare_all(written, MAX_PRESETS, drop);
+            self.presets =
+                distinct.into_iter().map(|(name, coverage)| Preset { name: name.text, coverage }).collect();
         }
         if let Some(schedules) = top.optional("schedule") {
             uncooked::check_schedules(schedules, &self.layers, diagnostics);
@@ -88,22 +96,12 @@ impl<'d> Declared<'d> {
             uncooked::check_nav(nav, diagnostics);
         }
     }
-}
 
-fn read_grid(table: &mut Table<'_>) -> Option<(Name, Grid)> {
-    let name = table.required("name").and_then(Name::read);
-    let length = |item: Item<'_>| item.number_in(MIN_CELL_SIZE..=MAX_METRES);
-    let cell_size = table.required("cell_size").and_then(length);
-    let loading_range = table.required("loading_range").and_then(length);
-    let unload_margin = table.optional("unload_margin").and_then(|item| item.number_in(0.0..=MAX_METRES));
-
-    let (name, stand_in) = (name?, &Settings::default().grids[0]);
-    let cell_size = cell_size.unwrap_or(stand_in.cell_size);
-    let grid = Grid {
-        name: name.text.clone(),
-        cell_size,
-        loading_range: loading_range.unwrap_or(stand_in.loading_range),
-        unload_margin: unload_margin.unwrap_or(cell_size / 4.0),
-    };
-    Some((name, grid))
+    fn read_preset(&self, table: &mut Table<'_>) -> Option<(Name, Coverage)> {
+        let (name, Grids { names, proxy_names, .. }) =
+            (table.required("name").and_then(Name::read), &self.grids);
+        let coverage =
+            read_coverage(table, Coverage::default(), |it| names.read(it), |it| proxy_names.read(it));
+        Some((name?, coverage))
+    }
 }

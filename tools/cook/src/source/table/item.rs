@@ -154,6 +154,10 @@ impl<'a> Item<'a> {
         self.value.get_ref().is_array()
     }
 
+    pub(crate) fn is_boolean(self) -> bool {
+        self.value.get_ref().is_bool()
+    }
+
     /// Marks the document as at fault, for a mistake that is reported by other means.
     pub(crate) fn reject(self) {
         self.document.faulty.set(true);

@@ -31,6 +31,7 @@ mod item;
 use std::cell::Cell;
 use std::ops::Range;
 
+pub use super::coverage::{STATES, read_coverage, read_sector};
 pub use item::Item;
 use toml::de::DeTable;
 

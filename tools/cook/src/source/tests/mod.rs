@@ -77,7 +77,7 @@ fn summarise(diagnostic: &Diagnostic) -> String {
     format!("{:?}{}: {}{help}", diagnostic.severity, places.collect::<String>(), diagnostic.message)
 }
 
-fn assert_indices_are_valid(Authored { settings, actors, assets, models }: &Authored) {
+fn assert_indices_are_valid(Authored { settings, actors, assets, models, .. }: &Authored) {
     for actor in actors {
         assert!(actor.transform.is_finite() && actor.grid.index() < settings.grids.len());
         assert!(actor.model.is_none_or(|model| model.index() < models.len()));

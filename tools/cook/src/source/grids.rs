@@ -1,0 +1,74 @@
+//! Reads `[[grid]]`, and the keys that proxy layers have in common with grids.
+
+use cellstream::pack::{Grid, GridId, Settings};
+
+use super::limits::{MAX_METRES, MIN_CELL_SIZE};
+use super::names::{Name, Names};
+use super::table::{Item, Table};
+use crate::diagnostic::Diagnostics;
+
+#[derive(Debug)]
+pub(super) struct Grids<'d> {
+    /// Those of actors, then the proxy layers.
+    pub list: Vec<Grid>,
+    pub names: Names<'d, GridId>,
+    pub proxy_names: Names<'d, GridId>,
+    /// By grid of actors: the proxy layer of those that choose none.
+    pub default_proxies: Vec<Option<Name>>,
+}
+
+impl<'d> Grids<'d> {
+    pub(super) fn new(diagnostics: &'d Diagnostics) -> Self {
+        Self {
+            list: Settings::default().grids,
+            names: Names::new("grid", diagnostics),
+            proxy_names: Names::new("proxy layer", diagnostics),
+            default_proxies: vec![None],
+        }
+    }
+
+    pub(super) fn declare(&mut self, top: &mut Table<'_>) {
+        let grids = top.optional("grid").map(|item| item.tables(read_grid)).unwrap_or_default();
+        let grids = self.names.declare_all(grids, Settings::MAX_GRIDS, GridId);
+        if grids.is_empty() {
+            self.names.declare(&self.list[0].name, top.location(), GridId(0));
+        } else {
+            (self.list, self.default_proxies) = grids.into_iter().map(|(_, grid)| grid).unzip();
+        }
+    }
+}
+
+fn read_grid(table: &mut Table<'_>) -> Option<(Name, (Grid, Option<Name>))> {
+    let common = read_common(table);
+    let client_only = table.optional("client_only").and_then(Item::boolean).unwrap_or(false);
+    let proxy = table.optional("proxy").and_then(Name::read);
+    common.map(|(name, grid)| (name, (Grid { client_only, ..grid }, proxy)))
+}
+
+/// Reads the keys of both a grid and a proxy layer.
+pub(super) fn read_common(table: &mut Table<'_>) -> Option<(Name, Grid)> {
+    let name = table.required("name").and_then(Name::read);
+    let length = |item: Item<'_>| item.number_in(MIN_CELL_SIZE..=MAX_METRES);
+    let cell_size = table.required("cell_size").and_then(length);
+    let loading_range = table.required("loading_range").and_then(length);
+    let unload_margin = table.optional("unload_margin").and_then(|item| item.number_in(0.0..=MAX_METRES));
+    let origin = table.optional("origin").and_then(|item| item.vector_in(-MAX_METRES..=MAX_METRES));
+    let is_3d = table.optional("kind").and_then(|item| item.choice(&[("2d", false), ("3d", true)]));
+    let priority = table.optional("priority").and_then(Item::integer);
+    let blocking = table.optional("blocking").and_then(Item::boolean);
+
+    let (name, defaults) = (name?, Grid::default());
+    let cell_size = cell_size.unwrap_or(defaults.cell_size);
+    let grid = Grid {
+        name: name.text.clone(),
+        cell_size,
+        loading_range: loading_range.unwrap_or(defaults.loading_range),
+        unload_margin: unload_margin.unwrap_or(cell_size / 4.0),
+        origin: origin.unwrap_or_default(),
+        is_3d: is_3d.unwrap_or_default(),
+        priority: priority.unwrap_or_default(),
+        blocking: blocking.unwrap_or_default(),
+        ..defaults
+    };
+    Some((name, grid))
+}
