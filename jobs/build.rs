@@ -1,10 +1,12 @@
-//! Tells the crate whether it is built with AddressSanitizer. `cfg(sanitize)` would need a nightly compiler.
+//! Tells the crate which sanitizer it is built with. `cfg(sanitize)` would need a nightly compiler.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(asan)");
     let sanitizers = std::env::var("CARGO_CFG_SANITIZE").unwrap_or_default();
-    if sanitizers.split(',').any(|sanitizer| sanitizer == "address") {
-        println!("cargo::rustc-cfg=asan");
+    for (name, cfg) in [("address", "asan"), ("thread", "tsan")] {
+        println!("cargo::rustc-check-cfg=cfg({cfg})");
+        if sanitizers.split(',').any(|sanitizer| sanitizer == name) {
+            println!("cargo::rustc-cfg={cfg}");
+        }
     }
 }

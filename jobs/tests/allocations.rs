@@ -114,6 +114,9 @@ fn releasing_and_pumping_never_allocate(jobs: &Scheduler) {
 }
 
 fn main() {
+    if cfg!(tsan) {
+        return println!("skipped: under ThreadSanitizer, crossbeam-epoch allocates to advance its epoch");
+    }
     // All are built first and dropped last, since a thread that stops frees its memory.
     let schedulers = [(0, 0), (1, 1), (4, 2)].map(|(workers, background_workers)| {
         let builder = Scheduler::builder().workers(workers).background_workers(background_workers);
