@@ -11,7 +11,7 @@ use glam::DAffine3;
 use crate::diagnostic::{Diagnostics, quoted};
 use crate::model::{self, ModelFile};
 use crate::progress::{Stage, Tracker};
-use crate::source::{self, Actor, Asset, NamedFile, Recipe};
+use crate::source::{self, Actor, Asset, NamedFile, Recipe, Spawnable, Thresholds};
 
 /// A world with nothing left to parse.
 #[derive(Debug, Default)]
@@ -20,7 +20,10 @@ pub(crate) struct Imported {
     pub folder: PathBuf,
     pub settings: Settings,
     pub recipe: Recipe,
+    pub thresholds: Thresholds,
     pub actors: Vec<Actor>,
+    #[expect(dead_code, reason = "a pack does not carry spawnable prefabs")]
+    pub spawnables: Vec<Spawnable>,
     pub assets: Vec<Asset>,
     pub files: Vec<(NamedFile, ModelFile)>,
     /// By [`ModelIndex`](crate::source::ModelIndex).
@@ -67,7 +70,7 @@ pub(crate) fn import(
     if world.is_file() && world.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("toml")) {
         return scene::import(world, diagnostics);
     }
-    let source::Authored { settings, recipe, actors, assets, models } =
+    let source::Authored { settings, recipe, thresholds, actors, spawnables, assets, models } =
         source::read(world, jobs, diagnostics);
     progress.begin(Stage::Importing, models.iter().map(|file| file.len).sum());
     let files = jobs.map(&models, |file| {
@@ -76,7 +79,7 @@ pub(crate) fn import(
         (file.clone(), content)
     });
     let models = files.iter().enumerate().map(|(at, file)| Placeable::whole(at, file)).collect();
-    Imported { folder: world.into(), settings, recipe, actors, assets, files, models }
+    Imported { folder: world.into(), settings, recipe, thresholds, actors, spawnables, assets, files, models }
 }
 
 fn import_file(file: &NamedFile, diagnostics: &Diagnostics) -> ModelFile {

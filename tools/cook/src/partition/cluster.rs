@@ -1,4 +1,4 @@
-//! Clusters: the actors that hard references tie together, whichever way they point.
+//! Clusters: the actors that hard references and `parent` tie together, whichever way they point.
 
 use crate::source::{Actor, ActorIndex};
 
@@ -6,8 +6,7 @@ use crate::source::{Actor, ActorIndex};
 pub(super) fn leaders(actors: &[Actor]) -> Vec<ActorIndex> {
     let mut parents: Vec<_> = (0..actors.len() as u32).map(ActorIndex).collect();
     for (from, actor) in (0..).map(ActorIndex).zip(actors) {
-        // A target that is not spatial is loaded whenever its holder is, so it ties nothing.
-        for &to in actor.references.iter().filter(|to| actors[to.index()].spatial) {
+        for to in ties(actor, actors) {
             let (one, other) = (find(&mut parents, from), find(&mut parents, to));
             parents[one.max(other).index()] = one.min(other);
         }
@@ -17,6 +16,12 @@ pub(super) fn leaders(actors: &[Actor]) -> Vec<ActorIndex> {
         parents[at] = parents[parents[at].index()];
     }
     parents
+}
+
+/// The actors that `actor` names and must share a cell with.
+pub(super) fn ties(actor: &Actor, actors: &[Actor]) -> impl Iterator<Item = ActorIndex> {
+    // A target that is not spatial is loaded whenever its holder is, so it ties nothing.
+    actor.references.iter().copied().chain(actor.parent).filter(|to| actors[to.index()].spatial)
 }
 
 /// Follows parents to the top, halving the path on the way.

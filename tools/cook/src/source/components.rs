@@ -53,8 +53,8 @@ impl<'d> Components<'d> {
         }
     }
 
-    /// Reads an actor's `components` table.
-    pub(super) fn read(&self, components: Item<'_>) -> Vec<(ComponentId, Vec<Value>)> {
+    /// Reads an actor's `components` table. A field that it leaves out is `None`.
+    pub(super) fn read(&self, components: Item<'_>) -> Vec<(ComponentId, Vec<Option<Value>>)> {
         let rows = components.table(Table::entries).into_iter().flatten().filter_map(|row| {
             let component = self.names.resolve(row.key(), row.key_location())?;
             Some((component, self.read_row(component, row)))
@@ -64,14 +64,12 @@ impl<'d> Components<'d> {
         rows
     }
 
-    fn read_row(&self, component: ComponentId, row: Item<'_>) -> Vec<Value> {
+    fn read_row(&self, component: ComponentId, row: Item<'_>) -> Vec<Option<Value>> {
         let (fields, names) = (&self.schemas[component.index()].fields, &self.fields[component.index()]);
-        let mut values: Vec<_> = fields.iter().map(|field| Value::zero(field.ty)).collect();
+        let mut values = vec![None; fields.len()];
         for item in row.table(Table::entries).into_iter().flatten() {
-            if let Some(place) = names.resolve(item.key(), item.key_location())
-                && let Some(value) = item.field(fields[place].ty)
-            {
-                values[place] = value;
+            if let Some(place) = names.resolve(item.key(), item.key_location()) {
+                values[place] = item.field(fields[place].ty);
             }
         }
         values

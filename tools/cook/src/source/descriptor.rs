@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cellstream::pack::{ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
 use glam::{DAffine3, DVec3};
 
-use super::Recipe;
+use super::{Recipe, Thresholds};
 use crate::diagnostic::Location;
 
 macro_rules! index_type {
@@ -36,11 +36,25 @@ index_type! {
 pub(crate) struct Authored {
     pub settings: Settings,
     pub recipe: Recipe,
+    pub thresholds: Thresholds,
     /// Without those that are editor-only.
     pub actors: Vec<Actor>,
+    pub spawnables: Vec<Spawnable>,
     pub assets: Vec<Asset>,
-    /// The distinct model files that actors name.
+    /// The distinct model files that actors name, those of spawnable prefabs included.
     pub models: Vec<NamedFile>,
+}
+
+/// A prefab that the game may spawn by name, expanded at the origin.
+#[derive(Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "a pack does not carry spawnable prefabs"))]
+pub(crate) struct Spawnable {
+    pub name: String,
+    /// Where it is marked as spawnable.
+    pub origin: Location,
+    /// Their ids have no instance's prefix, and their hard references and parents are places in this list.
+    /// A soft reference that is the id of none of them is that of an actor of the world.
+    pub actors: Vec<Actor>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +64,8 @@ pub(crate) struct Actor {
     pub origin: Location,
     /// From the actor's space to the world's.
     pub transform: DAffine3,
+    /// The actor that it is attached to, which comes before it and has its layers, grid and `spatial`.
+    pub parent: Option<ActorIndex>,
     pub model: Option<ModelIndex>,
     /// For a batch: from the space of each copy of the model to the actor's. Empty for any other actor.
     pub instances: Vec<DAffine3>,
@@ -79,6 +95,7 @@ impl Actor {
             id,
             origin,
             transform: DAffine3::IDENTITY,
+            parent: None,
             model: None,
             instances: Vec::new(),
             terrain: None,

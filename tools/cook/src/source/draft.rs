@@ -1,48 +1,47 @@
 //! Reads one actor as written, in the world or in a prefab, before it is placed.
-//!
-//! A value at fault is reported and replaced by its default, so the actor still exists for others to name.
 
-use cellstream::jobs::Scheduler;
-use cellstream::pack::GridId;
-use glam::{DAffine3, DQuat, DVec3, EulerRot};
-
-use super::descriptor::{Actor, AssetIndex, ProxyChoice};
-use super::files::{Files, read_path};
-use super::limits::{MAX_METRES, MAX_SCALE};
-use super::names::{Lost, Name, Names, distinct};
+use super::descriptor::AssetIndex;
+use super::files::Files;
+use super::keys::Keys;
+use super::names::{Name, Names};
 use super::prefabs::PrefabIndex;
-use super::scan::TomlFile;
-use super::sections::{self, Entry};
 use super::settings::Declared;
 use super::table::{Item, Table, nearest};
 use crate::diagnostic::{Diagnostics, Location};
 
+/// The key that heads an actor in double brackets.
+pub(super) const ACTOR: &str = "actor";
+
 #[derive(Clone, Debug)]
 pub(super) struct Draft {
-    /// Relative to whatever places it. Its model, references, grid and `spatial` are yet to come from below.
-    pub actor: Actor,
-    pub mesh: Option<Name>,
-    pub references: Vec<Name>,
-    pub soft_references: Vec<Name>,
-    pub grid: Option<GridId>,
-    pub spatial: Option<bool>,
-    pub editor_only: bool,
+    pub id: Name,
+    pub keys: Keys,
+    /// The actor that it is attached to.
+    pub parent: Option<Name>,
     pub prefab: Option<(PrefabIndex, Location)>,
+    pub overrides: Vec<Override>,
     /// An error may have cost it its grid, layers or `spatial`, so comparing those would mislead.
     pub doubtful: bool,
 }
 
-impl Draft {
-    pub(super) fn find_model(&mut self, files: &mut Files<'_>) {
-        self.actor.model = self.mesh.take().and_then(|name| files.model(name));
-    }
+/// What one instance of a prefab changes in one of its descendants.
+#[derive(Clone, Debug)]
+pub(super) struct Override {
+    /// Its id within the prefab.
+    pub child: Name,
+    pub keys: Keys,
+    pub remove: Option<bool>,
 }
 
-impl Entry for Draft {
-    const KEY: &str = "actor";
+impl Draft {
+    pub(super) fn find_models(&mut self, files: &mut Files<'_>) {
+        self.keys.find_model(files);
+        self.overrides.iter_mut().for_each(|each| each.keys.find_model(files));
+    }
 
-    fn doubt(&mut self) {
-        self.doubtful = true;
+    /// Its own keys, then those of its overrides.
+    pub(super) fn all_keys(&self) -> impl Iterator<Item = &Keys> {
+        [&self.keys].into_iter().chain(self.overrides.iter().map(|each| &each.keys))
     }
 }
 
@@ -56,95 +55,59 @@ pub(super) struct DraftReader<'a> {
 }
 
 impl DraftReader<'_> {
-    /// The actors of `files` in order, in batches that can be freed one by one.
-    pub(super) fn read(self, files: &[TomlFile], jobs: &Scheduler) -> (Vec<Vec<Draft>>, Lost) {
-        sections::read(files, jobs, self.diagnostics, |top| self.read_top_level(top))
-    }
-
-    /// A file holds nothing, one actor at its top level, or a list, whose header may be misspelt.
-    fn read_top_level(self, top: &mut Table<'_>) -> Vec<Draft> {
-        if top.keys().next().is_some() && nearest(Draft::KEY, top.keys()).is_none() {
+    /// Beside the keys `others`, a file holds nothing, one actor at its top level, or a list, whose header
+    /// may be misspelt.
+    pub(super) fn read_top_level(self, top: &mut Table<'_>, others: &[&str]) -> Vec<Draft> {
+        let mut own = top.keys().filter(|key| nearest(key, others.iter().copied()).is_none());
+        if own.next().is_some() && nearest(ACTOR, top.keys()).is_none() {
             return self.read_actor(top).into_iter().collect();
         }
-        if top.keys().any(|key| key == "components")
-            && let Some(stray) = top.optional("components")
-        {
-            stray
-                .error("`components` belongs to no actor here")
-                .help("under `[[actor]]`, write `[actor.components.NAME]`");
+        for key in ["components", "overrides"] {
+            if top.keys().any(|written| written == key)
+                && let Some(stray) = top.optional(key)
+            {
+                stray
+                    .error(format!("`{key}` belongs to no actor here"))
+                    .help(format!("under `[[actor]]`, write `[actor.{key}.NAME]`"));
+            }
         }
-        top.optional(Draft::KEY)
-            .map(|actors| actors.tables(|table| self.read_actor(table)))
-            .unwrap_or_default()
+        top.optional(ACTOR).map(|actors| actors.tables(|table| self.read_actor(table))).unwrap_or_default()
     }
 
     fn read_actor(self, table: &mut Table<'_>) -> Option<Draft> {
         let id = table.required("id").and_then(Name::read);
-        let transform = read_transform(table);
-        let mesh = table.optional("mesh").and_then(read_path);
-        let extent = table.optional("extent").and_then(|item| item.vector_in(0.0..=MAX_METRES));
-        let assets = table.optional("assets").map(|list| list.list(|item| self.assets.read(item)?));
-        let references = Name::list(table.optional("references"));
-        let soft_references = Name::list(table.optional("soft_references"));
-        let layers = table.optional("layers").map(|list| self.declared.layers.read(list));
-        let grid = table.optional("grid").and_then(|item| self.declared.grids.names.read(item));
-        let spatial = table.optional("spatial").and_then(Item::boolean);
-        let proxy = table.optional("proxy").and_then(|item| self.read_proxy(item));
-        let editor_only = table.optional("editor_only").and_then(Item::boolean).unwrap_or(false);
-        let prefab =
-            table.optional("prefab").and_then(|item| Some((self.prefabs.read(item)?, item.location())));
-        let tags = table.optional("tags").map(|list| list.list(|item| item.name().map(String::from)));
-        let components = table.optional("components").map(|item| self.declared.components.read(item));
+        let keys = Keys::read(table, self.declared, self.assets);
+        let parent = table.optional("parent").and_then(Name::read);
+        let (prefab, overrides) = (table.optional("prefab"), table.optional("overrides"));
+        if let (None, Some(overrides)) = (prefab, overrides) {
+            overrides
+                .error("`overrides` changes a prefab's children, and this actor has no `prefab`")
+                .help("name the prefab, or set the keys on the actor itself");
+        }
+        let prefab = prefab.and_then(|item| Some((self.prefabs.read(item)?, item.location())));
+        let overrides = overrides.and_then(|item| item.table(Table::entries)).into_iter().flatten();
+        let overrides = overrides.filter_map(|item| self.read_override(item)).collect();
+        Some(Draft { id: id?, keys, parent, prefab, overrides, doubtful: false })
+    }
 
-        let Name { text: id, at: origin } = id?;
-        let actor = Actor {
-            transform,
-            extent,
-            assets: distinct(assets.unwrap_or_default()),
-            layers: layers.unwrap_or_default(),
-            proxy: proxy.unwrap_or(ProxyChoice::Default),
-            tags: tags.unwrap_or_default(),
-            components: components.unwrap_or_default(),
-            ..Actor::new(id, origin)
-        };
-        Some(Draft {
-            actor,
-            mesh,
-            references,
-            soft_references,
-            grid,
-            spatial,
-            editor_only,
-            prefab,
-            doubtful: false,
+    fn read_override(self, item: Item<'_>) -> Option<Override> {
+        const FIXED: [(&str, &str); 4] = [
+            ("id", "a child's id is the one in its prefab"),
+            ("prefab", "remove the child, and place the other prefab as an actor"),
+            ("parent", "remove the child, and attach an actor in its place"),
+            ("overrides", "name a nested child by its whole id, as in `overrides.\"barn/door\"`"),
+        ];
+        item.table(|table| {
+            for (key, remedy) in FIXED {
+                if table.keys().any(|written| written == key)
+                    && let Some(fixed) = table.optional(key)
+                {
+                    fixed.error(format!("an override cannot set `{key}`")).help(remedy);
+                }
+            }
+            let keys = Keys::read(table, self.declared, self.assets);
+            let remove = table.optional("remove").and_then(Item::boolean);
+            Override { child: Name::of_key(item), keys, remove }
         })
     }
-
-    /// Reads a proxy layer's name, or `false`.
-    fn read_proxy(self, item: Item<'_>) -> Option<ProxyChoice> {
-        if !item.is_boolean() {
-            return self.declared.grids.proxy_names.read(item).map(ProxyChoice::Layer);
-        }
-        if item.boolean()? {
-            item.error("`proxy` takes a proxy layer's name or `false`, not `true`");
-        }
-        Some(ProxyChoice::None)
-    }
-}
-
-fn read_transform(table: &mut Table<'_>) -> DAffine3 {
-    let position = table.optional("position").and_then(|item| item.vector_in(-MAX_METRES..=MAX_METRES));
-    let rotation = table.optional("rotation").and_then(Item::vector).map(|degrees| {
-        let radians = degrees.map(f64::to_radians);
-        DQuat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z)
-    });
-    let scale = table.optional("scale").and_then(|item| {
-        let range = -MAX_SCALE..=MAX_SCALE;
-        if item.is_list() { item.vector_in(range) } else { item.number_in(range).map(DVec3::splat) }
-    });
-    DAffine3::from_scale_rotation_translation(
-        scale.unwrap_or(DVec3::ONE),
-        rotation.unwrap_or(DQuat::IDENTITY),
-        position.unwrap_or(DVec3::ZERO),
-    )
 }

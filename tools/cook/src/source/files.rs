@@ -83,11 +83,15 @@ impl<'d> Files<'d> {
         Some(index)
     }
 
+    pub(super) fn name(&self, model: ModelIndex) -> &str {
+        &self.models[model.index()].name
+    }
+
     /// The models that `actors` use, renumbered to leave out those of editor-only actors and unused prefabs.
-    pub(super) fn into_models_of(self, actors: &mut [Actor]) -> Vec<NamedFile> {
+    pub(super) fn into_models_of<'a>(self, actors: impl Iterator<Item = &'a mut Actor>) -> Vec<NamedFile> {
         let mut used = Vec::new();
         let mut renumbered = vec![None; self.models.len()];
-        for model in actors.iter_mut().filter_map(|actor| actor.model.as_mut()) {
+        for model in actors.filter_map(|actor| actor.model.as_mut()) {
             *model = *renumbered[model.index()].get_or_insert_with(|| {
                 used.push(self.models[model.index()].clone());
                 ModelIndex(used.len() as u32 - 1)

@@ -6,8 +6,8 @@ use super::coverage::STATES;
 use super::limits::MAX_LAYERS;
 use super::names::{Lost, Name, Names, distinct};
 use super::order::{Node, dependencies_first};
-use super::table::{Item, Table};
-use crate::diagnostic::{Diagnostics, quoted};
+use super::table::{self, Item, Table};
+use crate::diagnostic::{Diagnostics, Location, quoted};
 
 #[derive(Debug)]
 pub(super) struct Layers<'d> {
@@ -38,14 +38,21 @@ impl<'d> Layers<'d> {
         Self { names: Names::new("layer", diagnostics), cooked: Vec::new(), runtime: Vec::new() }
     }
 
-    pub(super) fn declare(&mut self, layers: Item<'_>, diagnostics: &Diagnostics) {
-        let written = layers.tables(|table| {
-            let layer = read_layer(table);
-            if layer.is_none() {
+    /// Declares the layers of the `shared` files, and then the world's own.
+    pub(super) fn declare(
+        &mut self,
+        shared: &[Option<Location>],
+        own: Option<Item<'_>>,
+        diagnostics: &Diagnostics,
+    ) {
+        let mut written = Vec::new();
+        for text in shared {
+            let read = |top: &mut Table<'_>| written.extend(self.read_list(top.optional("layer")));
+            if text.and_then(|text| table::read(diagnostics, text, read)).is_none() {
                 self.names.lost = Lost::everything();
             }
-            layer
-        });
+        }
+        written.extend(self.read_list(own));
         let written = self.names.declare_all(written, MAX_LAYERS, |place| place as usize);
         let link = |parent: &Name| Some((self.names.resolve(&parent.text, parent.at)?, parent.at));
         let nodes: Vec<_> = written
@@ -74,6 +81,32 @@ impl<'d> Layers<'d> {
                     .help("an editor layer filters nothing: make it a runtime layer, or remove `parent`");
             }
         }
+    }
+
+    /// Reads a table of the states in which this world's layers start.
+    pub(super) fn set_initial_states(&mut self, states: Item<'_>) {
+        for item in states.table(Table::entries).into_iter().flatten() {
+            let place = self.names.resolve(item.key(), item.key_location());
+            let Some((place, state)) = place.zip(item.choice(STATES)) else { continue };
+            match self.cooked[place] {
+                Some(layer) => self.runtime[layer.index()].initial = state,
+                None => {
+                    item.error(format!("the editor layer {} has no state", quoted(item.key())))
+                        .help("remove this line, or make it a runtime layer");
+                }
+            }
+        }
+    }
+
+    fn read_list(&mut self, layers: Option<Item<'_>>) -> Vec<(Name, Written)> {
+        let read = |table: &mut Table<'_>| {
+            let layer = read_layer(table);
+            if layer.is_none() {
+                self.names.lost = Lost::everything();
+            }
+            layer
+        };
+        layers.map(|layers| layers.tables(read)).unwrap_or_default()
     }
 
     /// Reads a list of layers' names, and returns the runtime ones, sorted and distinct.

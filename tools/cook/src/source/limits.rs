@@ -24,3 +24,15 @@ pub(super) const MAX_COMPONENTS: usize = 4096;
 pub(super) const MAX_FIELDS: usize = 256;
 /// Presets in a world.
 pub(super) const MAX_PRESETS: usize = 4096;
+/// Samples along a side of a heightmap or a mask.
+pub(super) const MAX_RASTER_SIDE: u32 = 16_385;
+/// Samples in all the heightmaps and masks of a world.
+pub(super) const MAX_SAMPLES: u64 = 1_100_000_000;
+/// Squares along a side of a tile of terrain.
+pub(super) const MAX_TILE_SQUARES: u32 = 1024;
+/// Places that all the scatters of a world list or try.
+pub(super) const MAX_SCATTERED: u64 = 32_000_000;
+/// Copies a square metre, at the least.
+pub(super) const MIN_DENSITY: f64 = 1e-9;
+/// Copies a square metre, at the most.
+pub(super) const MAX_DENSITY: f64 = 1e4;

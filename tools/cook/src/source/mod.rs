@@ -5,12 +5,17 @@
 //! and in the actors that they expand to.
 
 mod assets;
+mod attachment;
 mod components;
+mod contents;
 mod coverage;
 mod descriptor;
 mod draft;
 mod files;
 mod grids;
+mod keys;
+mod landscape;
+mod layer_files;
 mod layers;
 mod limits;
 mod names;
@@ -22,20 +27,26 @@ mod references;
 mod scan;
 mod sections;
 mod settings;
+mod size;
 pub mod table;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
+mod thresholds;
 mod uncooked;
 
 use std::path::Path;
 
 use cellstream::jobs::Scheduler;
+use contents::Contents;
 pub(crate) use descriptor::*;
 use draft::DraftReader;
 use files::Files;
-use prefabs::Prefabs;
+use landscape::Landscape;
+use placement::Context;
+use prefabs::{Prefab, Prefabs};
 pub(crate) use recipe::Recipe;
 use settings::Declared;
+pub(crate) use thresholds::Thresholds;
 
 use crate::diagnostic::Diagnostics;
 
@@ -43,20 +54,31 @@ use crate::diagnostic::Diagnostics;
 /// so later stages can add theirs to the same report.
 pub(crate) fn read(folder: &Path, jobs: &Scheduler, diagnostics: &mut Diagnostics) -> Authored {
     let Some(toml) = scan::load(folder, jobs, diagnostics) else { return Authored::default() };
+    let layer_files = layer_files::open(folder, toml.settings, diagnostics);
     let diagnostics = &*diagnostics;
     let mut files = Files::new(folder, diagnostics);
 
-    let declared = Declared::read(toml.settings, diagnostics);
+    let declared = Declared::read(toml.settings, &layer_files, diagnostics);
     let (assets, asset_ids) = assets::read(&toml.assets, &mut files, jobs, diagnostics);
     let prefab_names = prefabs::declare(&toml.prefabs, diagnostics);
     let reader = DraftReader { declared: &declared, assets: &asset_ids, prefabs: &prefab_names, diagnostics };
     let prefabs = Prefabs::read(&toml.prefabs, reader, &mut files, jobs);
-    let (mut drafts, lost) = reader.read(&toml.actors, jobs);
-    drafts.iter_mut().flatten().for_each(|draft| draft.find_model(&mut files));
+    let Contents { drafts, features, lost } = Contents::read(&toml.actors, reader, &mut files, jobs);
+    let landscape = Landscape::build(features, &lost, &declared.grids.list, &mut files, jobs, diagnostics);
 
-    let placed = placement::place(drafts, lost, &prefabs, diagnostics);
-    let mut actors = references::resolve(placed, diagnostics);
-    let models = files.into_models_of(&mut actors);
+    let context = Context { declared: &declared, prefabs: &prefabs, files: &files, diagnostics };
+    let (world, spawnables) = placement::place(drafts, landscape, lost, context);
+    let (mut actors, spawnables) = references::resolve(world, spawnables, &declared.grids.list, diagnostics);
+    let spawnable = |((prefab, origin, _), actors): ((&Prefab<'_>, _, _), _)| Spawnable {
+        name: prefab.name.clone(),
+        origin,
+        actors,
+    };
+    let mut spawnables: Vec<_> = prefabs.spawnable().zip(spawnables).map(spawnable).collect();
+
+    let spawned = spawnables.iter_mut().flat_map(|each| &mut each.actors);
+    let models = files.into_models_of(actors.iter_mut().chain(spawned));
+    let thresholds = declared.thresholds;
     let (settings, recipe) = declared.into_settings();
-    Authored { settings, recipe, actors, assets, models }
+    Authored { settings, recipe, thresholds, actors, spawnables, assets, models }
 }

@@ -67,7 +67,7 @@ impl Lost {
     }
 
     fn contains(&self, name: &str) -> bool {
-        let parents = name.match_indices('/').map(|(slash, _)| &name[..slash]);
+        let parents = splits(name).map(|(parent, _)| parent);
         self.everything || parents.chain([name]).any(|name| self.names.contains(name))
     }
 }
@@ -108,6 +108,11 @@ impl<'d, T: Copy> Names<'d, T> {
                 false
             }
         }
+    }
+
+    /// Changes what a declared name means.
+    pub(super) fn redefine(&mut self, name: &str, meaning: T) {
+        self.declared.get_mut(name).expect("the name is declared").0 = meaning;
     }
 
     /// What `name` means and where it was declared. Reports nothing.
@@ -159,6 +164,11 @@ impl<'d, T: Copy> Names<'d, T> {
         entries.retain(|(name, _)| self.declare(&name.text, name.at, meaning(self.declared.len() as u32)));
         entries
     }
+}
+
+/// Each way to read `id` as that of a prefab's instance and that of a child.
+pub(super) fn splits(id: &str) -> impl Iterator<Item = (&str, &str)> {
+    id.match_indices('/').map(|(slash, _)| (&id[..slash], &id[slash + 1..]))
 }
 
 /// Sorts `indices` and drops repeats.

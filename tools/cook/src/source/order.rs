@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostics, Location, quoted};
 /// The most links of one cycle that a report shows.
 const MAX_SHOWN: usize = 32;
 
-/// A layer, a schedule or a prefab.
+/// A layer, a schedule, a prefab or an attached actor.
 #[derive(Debug)]
 pub(super) struct Node<'a> {
     pub name: &'a str,

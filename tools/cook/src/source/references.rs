@@ -1,8 +1,9 @@
 //! Resolves the references between placed actors, and checks that hard ones can stream as one cluster.
 //!
-//! Inside a prefab an id means a sibling, or a sibling's descendant, if there is one, and otherwise an
+//! Inside a prefab an id means a sibling or a sibling's descendant; a soft reference to neither means an
 //! actor of the world. Each reference as written is reported once, however often its prefab is placed.
 
+use cellstream::pack::Grid;
 use foldhash::HashSet;
 
 use super::descriptor::{Actor, ActorIndex};
@@ -10,25 +11,29 @@ use super::names::{Name, Names, distinct};
 use super::placement::{Placed, Referrer, Standing};
 use crate::diagnostic::{Diagnostics, Location, Report, Severity, quoted, suggestion};
 
-/// Returns the actors with their references filled in.
-pub(super) fn resolve(placed: Placed<'_>, diagnostics: &Diagnostics) -> Vec<Actor> {
-    let Placed { mut actors, ids, referrers } = placed;
-    let mut resolver = Resolver { ids, diagnostics, reported: HashSet::default() };
-    for from in referrers {
-        let hard = from.hard.iter().filter_map(|name| resolver.hard(&from, name, &actors)).collect();
-        let soft = from.soft.iter().map(|name| resolver.soft(&from, name)).collect();
-        if let Some(index) = from.standing.index {
-            actors[index.index()].references = distinct(hard);
-            actors[index.index()].soft_references = soft;
-        }
-    }
-    actors
+/// Returns the actors of the world and of each spawnable prefab, with their references filled in.
+pub(super) fn resolve(
+    world: Placed<'_>,
+    spawnables: Vec<Placed<'_>>,
+    grids: &[Grid],
+    diagnostics: &Diagnostics,
+) -> (Vec<Actor>, Vec<Vec<Actor>>) {
+    let mut reported = HashSet::default();
+    let mut fill = |actors, referrers, own: &Names<'_, Standing>| {
+        Resolver { own, world: &world.ids, grids, diagnostics, reported: &mut reported }
+            .fill(actors, referrers)
+    };
+    let actors = fill(world.actors, world.referrers, &world.ids);
+    (actors, spawnables.into_iter().map(|each| fill(each.actors, each.referrers, &each.ids)).collect())
 }
 
 struct Resolver<'d> {
-    ids: Names<'d, Standing>,
+    /// The ids of the actors being resolved: the world's, or a spawnable prefab's.
+    own: &'d Names<'d, Standing>,
+    world: &'d Names<'d, Standing>,
+    grids: &'d [Grid],
     diagnostics: &'d Diagnostics,
-    reported: HashSet<Location>,
+    reported: &'d mut HashSet<Location>,
 }
 
 struct Target {
@@ -38,81 +43,101 @@ struct Target {
 }
 
 impl<'d> Resolver<'d> {
-    fn hard(&mut self, from: &Referrer, name: &Name, actors: &[Actor]) -> Option<ActorIndex> {
-        let target = self.find(from, name, Severity::Error)?;
-        let (actor, index) = (&actors[from.standing.index?.index()], target.standing.index?);
-        let differences = differences(actor, &actors[index.index()]);
-        if differences.is_empty() {
-            return Some(index);
+    fn fill(mut self, mut actors: Vec<Actor>, referrers: Vec<Referrer>) -> Vec<Actor> {
+        for from in referrers {
+            if from.is_hard {
+                let targets =
+                    from.targets.iter().filter_map(|name| self.hard(&from, name, &actors)).collect();
+                if let Some(index) = from.index {
+                    actors[index.index()].references = distinct(targets);
+                }
+            } else {
+                let targets = from.targets.iter().map(|name| self.soft(&from, name)).collect();
+                if let Some(index) = from.index {
+                    actors[index.index()].soft_references = targets;
+                }
+            }
         }
-        if !from.standing.doubtful && !target.standing.doubtful {
-            let (a, b, keys) = (quoted(&actor.id), quoted(&target.id), differences.join(" and "));
-            self.report(from, name, Severity::Error, format!("{a} cannot stream with {b}: they differ in {keys}"))?
+        actors
+    }
+
+    fn hard(&mut self, from: &Referrer, name: &Name, actors: &[Actor]) -> Option<ActorIndex> {
+        let target = self.find(from, name)?;
+        let (actor, index) = (&actors[from.index?.index()], target.standing.index.ok()?);
+        let Some((fault, remedy)) = self.conflict(actor, &actors[index.index()]) else { return Some(index) };
+        if !from.doubtful && !target.standing.doubtful {
+            let (a, b) = (quoted(&actor.id), quoted(&target.id));
+            self.report(from, name, format!("{a} cannot stream with {b}: {fault}"))?
                 .also(target.origin, "the target of the hard reference")
-                .help("make them agree, use `soft_references`, or give the target `spatial = false` and no runtime layer");
+                .help(remedy);
         }
         None
     }
 
     /// The target's full id; or the name as written, which the game may yet spawn.
     fn soft(&mut self, from: &Referrer, name: &Name) -> String {
-        self.find(from, name, Severity::Warning).map_or_else(|| name.text.clone(), |target| target.id)
+        self.find(from, name).map_or_else(|| name.text.clone(), |target| target.id)
+    }
+
+    /// What keeps `target` from being resident whenever `actor` is, and the remedy.
+    fn conflict(&self, actor: &Actor, target: &Actor) -> Option<(String, &'static str)> {
+        if !target.spatial && target.layers.is_empty() {
+            let (own, other) = (&self.grids[actor.grid.index()], &self.grids[target.grid.index()]);
+            return (other.client_only && !own.client_only).then(|| {
+                let fault = format!("a server leaves out the client-only grid {}", quoted(&other.name));
+                (fault, "use `soft_references`, or move the target to a grid that servers load")
+            });
+        }
+        let keys = [
+            ("`grid`", actor.grid != target.grid),
+            ("`layers`", actor.layers != target.layers),
+            ("`spatial`", actor.spatial != target.spatial),
+        ];
+        let keys = Vec::from_iter(keys.into_iter().filter_map(|(key, differs)| differs.then_some(key)));
+        let remedy = "make them agree, use `soft_references`, or give the target `spatial = false` and \
+                      no runtime layer";
+        (!keys.is_empty()).then(|| (format!("they differ in {}", keys.join(" and ")), remedy))
     }
 
     /// Reports a target that is unknown, or that will be missing from a pack that has the referrer.
-    fn find(&mut self, from: &Referrer, name: &Name, severity: Severity) -> Option<Target> {
-        let sibling = format!("{}{}", from.scope, name.text);
-        let found = [&sibling, &name.text].into_iter().find_map(|id| Some((id, self.ids.get(id)?)));
+    fn find(&mut self, from: &Referrer, name: &Name) -> Option<Target> {
+        let sibling = from.scope.qualify(&name.text);
+        // A prefab's own check has reported a hard reference that leads out of it.
+        let is_confined = from.is_hard && from.scope.prefix.is_some();
+        let meanings = [(self.own, &sibling), (self.world, &name.text)];
+        let meanings = &meanings[..if is_confined { 1 } else { 2 }];
+        let found = meanings.iter().find_map(|&(ids, id)| Some((id, ids.get(id)?)));
         let Some((id, (standing, origin))) = found else {
-            if !(self.ids.is_lost(&sibling) || self.ids.is_lost(&name.text)) {
-                let report =
-                    self.report(from, name, severity, format!("unknown actor {}", quoted(&name.text)))?;
+            if !is_confined && !meanings.iter().any(|(ids, id)| ids.is_lost(id)) {
+                let report = self.report(from, name, format!("unknown actor {}", quoted(&name.text)))?;
                 report.maybe_help(self.suggestion(from, name, &sibling));
             }
             return None;
         };
-        if standing.index.is_none()
-            && from.standing.index.is_some()
-            && let Some(report) = self.report(from, name, severity, format!("{} is editor-only", quoted(id)))
-        {
-            report.also(origin, "not cooked").help("remove the reference, or the target's `editor_only`");
+        if let (Err(absence), Some(_)) = (standing.index, from.index) {
+            let (state, cause, remedy) = absence.explain(origin);
+            self.report(from, name, format!("{} {state}", quoted(id)))
+                .map(|report| report.also(cause, "not cooked").help(remedy));
         }
         Some(Target { id: id.clone(), standing, origin })
     }
 
     fn suggestion(&self, from: &Referrer, name: &Name, sibling: &str) -> Option<String> {
-        let dictionary = self.ids.dictionary();
-        let mut known = dictionary.candidates(&name.text);
-        if !from.scope.is_empty() {
-            known.extend(dictionary.candidates(sibling).iter().filter_map(|id| id.strip_prefix(&from.scope)));
+        let mut known = self.world.dictionary().candidates(&name.text);
+        if let Some(prefix) = &from.scope.prefix {
+            known.extend(
+                self.own.dictionary().candidates(sibling).iter().filter_map(|id| id.strip_prefix(prefix)),
+            );
         }
         suggestion(&name.text, &known)
     }
 
     /// `None` if this reference has been reported already.
-    fn report(
-        &mut self,
-        from: &Referrer,
-        name: &Name,
-        severity: Severity,
-        message: String,
-    ) -> Option<Report<'d>> {
-        let is_first = self.reported.insert(name.at);
-        is_first.then(|| {
-            self.diagnostics
-                .report(name.at, severity, message)
-                .also_each(from.instance, "placed by this actor")
+    fn report(&mut self, from: &Referrer, name: &Name, message: String) -> Option<Report<'d>> {
+        let severity = if from.is_hard { Severity::Error } else { Severity::Warning };
+        self.reported.insert(name.at).then(|| {
+            let report = self.diagnostics.report(name.at, severity, message);
+            report.also_each(from.scope.instance, "placed by this actor")
         })
     }
-}
-
-/// The keys that keep `target` from being resident whenever `actor` is.
-fn differences(actor: &Actor, target: &Actor) -> Vec<&'static str> {
-    let always_loaded = !target.spatial && target.layers.is_empty();
-    let keys = [
-        ("`grid`", actor.grid != target.grid),
-        ("`layers`", actor.layers != target.layers),
-        ("`spatial`", actor.spatial != target.spatial),
-    ];
-    keys.into_iter().filter(|&(_, differs)| differs && !always_loaded).map(|(key, _)| key).collect()
 }

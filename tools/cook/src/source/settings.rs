@@ -5,11 +5,14 @@ use cellstream::pack::{Coverage, LayerLogic, Preset, Settings};
 use super::components::Components;
 use super::coverage::read_coverage;
 use super::grids::Grids;
+use super::landscape::Feature;
+use super::layer_files::LAYER_FILES;
 use super::layers::Layers;
 use super::limits::MAX_PRESETS;
 use super::names::{Lost, Name, Names};
 use super::recipe::Recipe;
 use super::table::{self, Item, Table};
+use super::thresholds::Thresholds;
 use super::uncooked;
 use crate::diagnostic::{Diagnostics, Location};
 
@@ -20,20 +23,26 @@ pub(super) struct Declared<'d> {
     layer_logic: LayerLogic,
     presets: Vec<Preset>,
     recipe: Recipe,
+    pub thresholds: Thresholds,
     pub grids: Grids<'d>,
     pub layers: Layers<'d>,
     pub components: Components<'d>,
 }
 
 impl<'d> Declared<'d> {
-    /// `text` is `None` if the file could not be read.
-    pub(super) fn read(text: Option<Location>, diagnostics: &'d Diagnostics) -> Self {
+    /// `text` is `None` if the file could not be read, and so is each of `layer_files`.
+    pub(super) fn read(
+        text: Option<Location>,
+        layer_files: &[Option<Location>],
+        diagnostics: &'d Diagnostics,
+    ) -> Self {
         let defaults = Settings::default();
         let mut declared = Self {
             name: defaults.name,
             layer_logic: defaults.layer_logic,
             presets: defaults.presets,
             recipe: Recipe::default(),
+            thresholds: Thresholds::default(),
             grids: Grids::new(diagnostics),
             layers: Layers::new(diagnostics),
             components: Components::new(diagnostics),
@@ -42,7 +51,7 @@ impl<'d> Declared<'d> {
         if let Some(text) = text {
             let sound = table::read(diagnostics, text, |top| {
                 lost = Lost::default();
-                declared.read_keys(top, diagnostics);
+                declared.read_keys(top, layer_files, diagnostics);
             });
             if sound.is_none() {
                 lost.add_values_in(diagnostics.text(text));
@@ -69,15 +78,23 @@ impl<'d> Declared<'d> {
         (settings, self.recipe)
     }
 
-    fn read_keys(&mut self, top: &mut Table<'_>, diagnostics: &'d Diagnostics) {
+    fn read_keys(
+        &mut self,
+        top: &mut Table<'_>,
+        layer_files: &[Option<Location>],
+        diagnostics: &'d Diagnostics,
+    ) {
         const LOGICS: &[(&str, LayerLogic)] = &[("or", LayerLogic::Or), ("and", LayerLogic::And)];
         self.name = top.optional("name").and_then(Item::text).unwrap_or_default().into();
         self.layer_logic =
             top.optional("layer_logic").and_then(|item| item.choice(LOGICS)).unwrap_or_default();
 
         self.grids.declare(top);
-        if let Some(layers) = top.optional("layer") {
-            self.layers.declare(layers, diagnostics);
+        // Its value was read when the files were opened.
+        top.optional(LAYER_FILES);
+        self.layers.declare(layer_files, top.optional("layer"), diagnostics);
+        if let Some(states) = top.optional("initial_states") {
+            self.layers.set_initial_states(states);
         }
         if let Some(components) = top.optional("component") {
             self.components.declare(components, diagnostics);
@@ -91,6 +108,15 @@ impl<'d> Declared<'d> {
         }
         if let Some(schedules) = top.optional("schedule") {
             uncooked::check_schedules(schedules, &self.layers, diagnostics);
+        }
+        self.thresholds =
+            top.optional("check").and_then(|item| item.table(Thresholds::read)).unwrap_or_default();
+        for key in Feature::KEYS {
+            if top.keys().any(|written| written == key)
+                && let Some(stray) = top.optional(key)
+            {
+                stray.error(format!("`[[{key}]]` is not a setting")).help("move it to a file in `actors/`");
+            }
         }
         if let Some(nav) = top.optional("nav") {
             uncooked::check_nav(nav, diagnostics);

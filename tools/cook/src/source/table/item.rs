@@ -142,6 +142,19 @@ impl<'a> Item<'a> {
         self.list(|item| item.table(&mut reader).flatten())
     }
 
+    /// Reads a list of two, which `form` describes.
+    pub(crate) fn pair<T>(self, form: &str, reader: impl Fn(Self) -> Option<T>) -> Option<[T; 2]> {
+        let parts = self.value.get_ref().as_array().and_then(|list| <&[_; 2]>::try_from(&list[..]).ok());
+        let [one, other] = self.expect(form, parts)?.each_ref().map(|value| reader(Self { value, ..self }));
+        Some([one?, other?])
+    }
+
+    /// Reads `[low, high]`, both within `range`.
+    pub(crate) fn interval_in(self, range: RangeInclusive<f64>) -> Option<[f64; 2]> {
+        let ends = self.pair("two numbers, `[low, high]`", |item| item.number_in(range.clone()))?;
+        self.expect("the lower number first", ends.is_sorted().then_some(ends))
+    }
+
     pub(crate) fn key(self) -> &'a str {
         self.key.get_ref()
     }
@@ -152,6 +165,10 @@ impl<'a> Item<'a> {
 
     pub(crate) fn is_list(self) -> bool {
         self.value.get_ref().is_array()
+    }
+
+    pub(crate) fn is_list_of_lists(self) -> bool {
+        self.value.get_ref().as_array().is_some_and(|list| list.iter().all(|it| it.get_ref().is_array()))
     }
 
     pub(crate) fn is_boolean(self) -> bool {

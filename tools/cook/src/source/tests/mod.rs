@@ -1,37 +1,56 @@
 //! Writes small world folders and reads them back.
 
 mod actors;
+mod attachment;
 mod folders;
+mod grids;
+mod layer_files;
+mod lists;
+mod overrides;
+mod packing;
 mod prefabs;
+mod scatter;
 mod settings;
+mod terrain;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use cellstream::jobs::Scheduler;
+use glam::{DAffine3, DVec3};
 use tempfile::TempDir;
 
 use super::{Actor, Authored};
 use crate::{Diagnostic, Diagnostics};
 
 /// A world folder with room beside it. Its `world.toml` is empty unless given.
-struct Folder(TempDir);
+pub(crate) struct Folder(TempDir);
 
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         folder.write("world.toml", "");
         files.iter().for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join("world").join(name)
     }
 
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+    pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Writes a 16-bit PNG, or raw samples, as the name's extension says.
+    pub(crate) fn write_map(&self, name: &str, [columns, rows]: [u32; 2], sample: impl Fn(u32, u32) -> u16) {
+        let image = image::ImageBuffer::from_fn(columns, rows, |x, z| image::Luma([sample(x, z)]));
+        if name.ends_with(".png") {
+            image.save(self.path(name)).unwrap();
+        } else {
+            self.write(name, Vec::from_iter(image.iter().flat_map(|sample| sample.to_le_bytes())));
+        }
     }
 
     fn read(&self) -> Outcome {
@@ -57,17 +76,22 @@ impl Outcome {
     /// Requires one diagnostic for each of `expected`, in order, containing that text.
     #[track_caller]
     fn says(self, expected: &[&str]) -> Authored {
-        let matches = self.said.iter().zip(expected).all(|(said, expected)| said.contains(expected));
-        assert!(matches && self.said.len() == expected.len(), "expected {expected:#?}, got {:#?}", self.said);
+        assert_said(&self.said, expected);
         self.world
     }
+}
+
+#[track_caller]
+pub(crate) fn assert_said(said: &[String], expected: &[&str]) {
+    let matches = said.iter().zip(expected).all(|(said, expected)| said.contains(expected));
+    assert!(matches && said.len() == expected.len(), "expected {expected:#?}, got {said:#?}");
 }
 
 fn read(files: &[(&str, &str)]) -> Outcome {
     Folder::with(files).read()
 }
 
-fn summarise(diagnostic: &Diagnostic) -> String {
+pub(crate) fn summarise(diagnostic: &Diagnostic) -> String {
     assert!(diagnostic.to_string().contains(&diagnostic.places[0].file));
     let places = diagnostic.places.iter().map(|place| {
         let file = Path::new(&place.file).file_name().unwrap().display();
@@ -77,8 +101,10 @@ fn summarise(diagnostic: &Diagnostic) -> String {
     format!("{:?}{}: {}{help}", diagnostic.severity, places.collect::<String>(), diagnostic.message)
 }
 
-fn assert_indices_are_valid(Authored { settings, actors, assets, models, .. }: &Authored) {
-    for actor in actors {
+fn assert_indices_are_valid(Authored { settings, actors, spawnables, assets, models, .. }: &Authored) {
+    let lists = [actors].into_iter().chain(spawnables.iter().map(|each| &each.actors));
+    for (actors, actor) in lists.flat_map(|actors| actors.iter().map(move |actor| (actors, actor))) {
+        assert!(actor.parent.is_none_or(|parent| parent.index() < actors.len()));
         assert!(actor.transform.is_finite() && actor.grid.index() < settings.grids.len());
         assert!(actor.model.is_none_or(|model| model.index() < models.len()));
         assert!(actor.assets.iter().all(|asset| asset.index() < assets.len()));
@@ -104,6 +130,15 @@ impl Authored {
 
     fn actor(&self, id: &str) -> &Actor {
         self.actors.iter().find(|actor| actor.id == id).unwrap()
+    }
+
+    fn position_of(&self, id: &str) -> DVec3 {
+        (self.actor(id).transform.translation * 1e6).round() / 1e6
+    }
+
+    /// Every copy of every batch, in the world's space.
+    fn copies(&self) -> Vec<DAffine3> {
+        self.actors.iter().filter(|actor| !actor.instances.is_empty()).flat_map(Actor::placements).collect()
     }
 
     fn references_of(&self, id: &str) -> Vec<&str> {

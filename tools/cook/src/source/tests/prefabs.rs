@@ -4,6 +4,7 @@ use cellstream::pack::{GridId, LayerId};
 use glam::DVec3;
 
 use super::{Folder, read};
+use crate::source::ActorIndex;
 
 const TWO_MILLS: (&str, &str) =
     ("actors/a.toml", "actor = [{ id = 'east', prefab = 'mill' },\n{ id = 'west', prefab = 'mill' }]");
@@ -50,21 +51,76 @@ fn children_add_layers_and_inherit_what_they_leave_out() {
 }
 
 #[test]
-fn a_reference_means_a_sibling_before_an_actor_of_the_world() {
+fn a_reference_means_a_sibling_and_only_a_soft_one_can_mean_an_actor_of_the_world() {
     let world = read(&[
         TWO_MILLS,
         ("actors/b.toml", "actor = [{ id = 'lever' }, { id = 'sun', references = ['east/door'] }]"),
         ("prefabs/gear.toml", "id = 'cog'"),
         (
             "prefabs/mill.toml",
-            "actor = [{ id = 'door', references = ['lever', 'lever/cog', 'sun'], soft_references = ['lever'] },
+            "actor = [{ id = 'door', references = ['lever', 'lever/cog'], soft_references = ['lever', 'sun'] },
                       { id = 'lever', prefab = 'gear' }]",
         ),
     ])
     .says(&[]);
-    assert_eq!(world.references_of("west/door"), ["west/lever", "west/lever/cog", "sun"]);
-    assert_eq!(world.actor("west/door").soft_references, ["west/lever"]);
+    assert_eq!(world.references_of("west/door"), ["west/lever", "west/lever/cog"]);
+    assert_eq!(world.actor("west/door").soft_references, ["west/lever", "sun"]);
     assert_eq!(world.references_of("sun"), ["east/door"]);
+}
+
+#[test]
+fn a_hard_reference_out_of_a_prefab_is_an_error_even_if_it_is_never_placed() {
+    let mill = "actor = [{ id = 'door', references = ['sun', 'gear/cgo', 'gaer/cog'] }, { id = 'gear', prefab = 'gear' }]";
+    for actors in ["", TWO_MILLS.1] {
+        let sun = ("actors/sun.toml", "id = 'sun'\nspatial = false");
+        read(&[
+            ("actors/a.toml", actors),
+            sun,
+            ("prefabs/mill.toml", mill),
+            ("prefabs/gear.toml", "id = 'cog'"),
+        ])
+        .says(&[
+            "Error mill.toml:1: the prefab `mill` has no actor `sun` (a hard reference cannot leave a prefab",
+            "has no actor `gear/cgo` (did you mean `gear/cog`?)",
+            "has no actor `gaer/cog` (did you mean `gear/cog`?)",
+        ]);
+    }
+}
+
+#[test]
+fn ids_stay_when_a_prefab_is_reordered_or_edited() {
+    let [door, lever, roof] =
+        ["door", "lever", "roof"].map(|id| format!("[[actor]]\nid = '{id}'\ntags = ['{id}']\n"));
+    for mill in [format!("{door}{lever}"), format!("{roof}{lever}scale = 2\n{door}parent = 'roof'")] {
+        let world = read(&[TWO_MILLS, ("prefabs/mill.toml", &mill)]).says(&[]);
+        for (id, tag) in [("east/door", "door"), ("east/lever", "lever"), ("west/door", "door")] {
+            assert_eq!(world.actor(id).tags, [tag]);
+        }
+    }
+}
+
+#[test]
+fn a_spawnable_prefab_is_also_expanded_at_the_origin() {
+    let cart = "spawnable = true
+        [[actor]]\nid = 'bed'\nreferences = ['axle/wheel']\nsoft_references = ['axle', 'miller', 'ghost']
+        [[actor]]\nid = 'axle'\nposition = [0, 1, 0]\nprefab = 'axle'\noverrides.wheel.position = [2, 0, 0]";
+    let world = read(&[
+        ("actors/a.toml", "actor = [{ id = 'miller', mesh = 'man.obj' }, { id = 'c', prefab = 'cart', editor_only = true }]"),
+        ("prefabs/axle.toml", "id = 'wheel'\nmesh = 'wheel.obj'"),
+        ("prefabs/cart.toml", cart),
+        ("prefabs/coin.toml", "spawnable = false\nid = 'coin'"),
+        ("man.obj", ""),
+        ("wheel.obj", ""),
+    ])
+    .says(&["Warning cart.toml:5 a.toml:1: unknown actor `ghost`"]);
+    let [cart] = &world.spawnables[..] else { panic!() };
+    let [bed, _, wheel] = &cart.actors[..] else { panic!() };
+    assert_eq!((&*cart.name, &*wheel.id, world.ids()), ("cart", "axle/wheel", vec!["miller"]));
+    assert!(cart.origin < bed.origin);
+    assert_eq!(wheel.transform.translation, DVec3::new(2.0, 1.0, 0.0));
+    assert_eq!(world.models[wheel.model.unwrap().index()].name, "wheel.obj");
+    assert_eq!(bed.references, [ActorIndex(2)]);
+    assert_eq!(bed.soft_references, ["axle", "miller", "ghost"]);
 }
 
 #[test]
@@ -72,7 +128,7 @@ fn a_mistake_in_a_prefab_is_reported_once_however_often_it_is_placed() {
     let mill =
         "actor = [{ id = 'door', references = ['levre'] },\n{ id = 'lever', mesh = 'x' },\n{ id = 'lever' }]";
     read(&[TWO_MILLS, ("prefabs/mill.toml", mill)]).says(&[
-        "mill.toml:1 a.toml:1: unknown actor `levre` (did you mean `lever`?)",
+        "mill.toml:1: the prefab `mill` has no actor `levre` (did you mean `lever`?)",
         "mill.toml:2: the file `x` does not exist",
         "mill.toml:3 mill.toml:2: the actor `lever` is declared twice",
     ]);

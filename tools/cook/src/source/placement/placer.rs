@@ -1,0 +1,195 @@
+//! Turns one draft after another into actors: overridden, attached, and with their prefabs expanded.
+
+use std::mem;
+
+use foldhash::{HashMap, HashSet};
+use glam::DAffine3;
+
+use super::frame::{Frame, broken_limit};
+use super::{Absence, Context, Placed, Referrer, Scope, Standing, packing};
+use crate::diagnostic::{Location, Report, quoted};
+use crate::source::descriptor::{Actor, ActorIndex};
+use crate::source::draft::{Draft, Override};
+use crate::source::names::Name;
+use crate::source::prefabs::Prefab;
+
+pub(super) struct Placer<'d> {
+    pub placed: Placed<'d>,
+    context: Context<'d>,
+    /// By whole id, outermost first: the overrides of actors that are yet to be placed.
+    overrides: HashMap<String, Vec<(Override, Scope)>>,
+    reported: HashSet<Location>,
+    /// Each `parent` in the world that names nobody. The nearest id is known only when all are placed.
+    orphans: Vec<Name>,
+}
+
+impl<'d> Placer<'d> {
+    pub(super) fn new(context: Context<'d>) -> Self {
+        let (overrides, reported, orphans) = Default::default();
+        Self { placed: Placed::new(context.diagnostics), context, overrides, reported, orphans }
+    }
+
+    /// Returns what has been placed, and starts afresh.
+    pub(super) fn finish(&mut self) -> Placed<'d> {
+        self.orphans.drain(..).for_each(|parent| _ = self.placed.ids.resolve(&parent.text, parent.at));
+        self.overrides = HashMap::default();
+        mem::replace(&mut self.placed, Placed::new(self.context.diagnostics))
+    }
+
+    pub(super) fn place_in_world(&mut self, draft: Draft) {
+        self.context.prefabs.check_overrides(&draft);
+        self.place(draft, &Scope::default(), &Frame::WORLD);
+    }
+
+    pub(super) fn place_children(&mut self, prefab: &Prefab<'_>, scope: &Scope, frame: &Frame) {
+        let Some(mark) = prefab.packed.filter(|_| frame.absence.is_none()) else {
+            return prefab.children().for_each(|child| self.place(child.clone(), scope, frame));
+        };
+        // Placed in the instance's own space, the children are the copies of its batches as they stand.
+        let local = Frame { transform: DAffine3::IDENTITY, ..frame.clone() };
+        let (first, first_referrer) = (self.placed.actors.len(), self.placed.referrers.len());
+        prefab.children().for_each(|child| self.place(child.clone(), scope, &local));
+        let (children, referrers) =
+            (self.placed.actors.split_off(first), self.placed.referrers.split_off(first_referrer));
+        for child in &children {
+            self.placed
+                .ids
+                .redefine(&child.id, Standing { index: Err(Absence::Packed(mark)), doubtful: false });
+        }
+
+        let losses = packing::losses(&children, first, &referrers, frame);
+        if !losses.is_empty() && self.reported.insert(mark) {
+            packing::warn(&prefab.name, mark, &losses, self.context.diagnostics);
+        }
+        for (model, (origin, instances)) in packing::batches(&children) {
+            let id =
+                Name { text: scope.qualify(&format!("#{}", self.context.files.name(model))), at: origin };
+            self.admit(
+                Actor { model: Some(model), instances, ..frame.bare(id) },
+                scope,
+                None,
+                frame.doubtful,
+            );
+        }
+    }
+
+    /// Declares `actor`, and keeps it unless it is absent. Returns `None` if it is refused.
+    pub(super) fn admit(
+        &mut self,
+        actor: Actor,
+        scope: &Scope,
+        absence: Option<Absence>,
+        doubtful: bool,
+    ) -> Option<Standing> {
+        let fault = broken_limit(&actor);
+        if let Some(fault) = &fault {
+            self.error(actor.origin, scope, format!("once placed, {} {fault}", quoted(&actor.id)));
+        }
+        let index = absence.map_or(Ok(ActorIndex(self.placed.actors.len() as u32)), Err);
+        let standing = Standing { index, doubtful };
+        if fault.is_some() || !self.placed.ids.declare(&actor.id, actor.origin, standing) {
+            self.placed.ids.lost.add(&actor.id);
+            return None;
+        }
+        self.placed.actors.extend(index.is_ok().then_some(actor));
+        Some(standing)
+    }
+
+    /// Recurses as deep as prefabs nest, which measuring them has bounded.
+    fn place(&mut self, draft: Draft, scope: &Scope, outer: &Frame) {
+        let Draft { mut id, mut keys, parent, prefab, overrides, doubtful } = draft;
+        id.text.insert_str(0, scope.prefix.as_deref().unwrap_or_default());
+        let (mut hard_scope, mut soft_scope, mut removed) = (None, None, None);
+        let applied = scope.prefix.as_ref().and_then(|_| self.overrides.remove(&id.text));
+        for (over, from) in applied.into_iter().flatten().rev() {
+            hard_scope = over.keys.references.as_ref().map(|_| from.clone()).or(hard_scope);
+            soft_scope = over.keys.soft_references.as_ref().map(|_| from).or(soft_scope);
+            removed = over.remove.map_or(removed, |remove| remove.then_some(Absence::Removed(over.child.at)));
+            keys.overlay(over.keys);
+        }
+
+        let attachment = parent.as_ref().map(|parent| self.attach(parent, scope, outer));
+        let frame = attachment.as_ref().map_or(outer, |(frame, _)| frame);
+        let editor_only = (keys.editor_only == Some(true)).then_some(Absence::EditorOnly);
+        let (absence, mut doubtful) = (removed.or(frame.absence).or(editor_only), doubtful || frame.doubtful);
+        let lists =
+            [(true, keys.references.take(), hard_scope), (false, keys.soft_references.take(), soft_scope)];
+        let mut actor = frame.actor(id, keys, &self.context.declared.components.schemas);
+        if let (Some(name), Some((frame, Some(parent)))) = (&parent, &attachment) {
+            let keys = frame.differences(&actor).join(" and ");
+            actor.parent = keys.is_empty().then_some(*parent);
+            if !keys.is_empty() && !mem::replace(&mut doubtful, true) {
+                let (child, parent) = (quoted(&actor.id), quoted(&name.text));
+                let message =
+                    format!("{child} streams with its parent {parent}, so it cannot differ in {keys}");
+                if let Some(report) = self.error(name.at, scope, message) {
+                    report.help("set them on the parent only, or remove `parent`");
+                }
+            }
+        }
+
+        let prefab = prefab.map(|(prefab, _)| self.context.prefabs.get(prefab));
+        if prefab.is_some_and(|prefab| prefab.is_none_or(Prefab::is_incomplete)) {
+            self.placed.ids.lost.add(&actor.id);
+        }
+        let family = prefab.flatten().map(|prefab| {
+            let instance = scope.instance.or(Some(actor.origin));
+            let inner = Scope { prefix: Some(format!("{}/", actor.id)), instance };
+            (prefab, inner, Frame::of(&actor, absence, doubtful))
+        });
+        let standing = self.admit(actor, scope, absence, doubtful);
+        let index = standing.and_then(|standing| standing.index.ok());
+        for (is_hard, targets, from) in lists {
+            if let Some(targets) = targets {
+                let scope = from.unwrap_or_else(|| scope.clone());
+                self.placed.referrers.push(Referrer { index, doubtful, scope, is_hard, targets });
+            }
+        }
+        if let Some((prefab, inner, frame)) = family.filter(|_| standing.is_some()) {
+            for over in overrides {
+                self.overrides
+                    .entry(inner.qualify(&over.child.text))
+                    .or_default()
+                    .push((over, scope.clone()));
+            }
+            self.place_children(prefab, &inner, &frame);
+        }
+    }
+
+    /// The frame of an actor that is attached to `parent`, and the parent itself if it is cooked.
+    fn attach(&mut self, parent: &Name, scope: &Scope, outer: &Frame) -> (Frame, Option<ActorIndex>) {
+        let id = scope.qualify(&parent.text);
+        let Some((Standing { index, doubtful }, origin)) = self.placed.ids.get(&id) else {
+            // A prefab's own check has reported one that is unknown there.
+            self.orphans.extend(scope.prefix.is_none().then(|| parent.clone()));
+            return (Frame { doubtful: true, ..outer.clone() }, None);
+        };
+        let absence = match index {
+            Ok(index) => return (Frame::of(&self.placed.actors[index.index()], None, doubtful), Some(index)),
+            Err(absence) => absence,
+        };
+        // An actor goes with its parent, unless that would lose it without its author's asking.
+        let follows = match absence {
+            Absence::EditorOnly => true,
+            Absence::Removed(_) => scope.prefix.is_some(),
+            Absence::Packed(_) => false,
+        };
+        let (state, cause, remedy) = absence.explain(origin);
+        if !follows
+            && let Some(report) = self.error(parent.at, scope, format!("the parent {} {state}", quoted(&id)))
+        {
+            report.also(cause, "not cooked").help(remedy);
+        }
+        (
+            Frame { absence: outer.absence.or(follows.then_some(absence)), doubtful: true, ..outer.clone() },
+            None,
+        )
+    }
+
+    /// `None` if `at` has been reported already, for another instance.
+    fn error(&mut self, at: Location, scope: &Scope, message: String) -> Option<Report<'d>> {
+        let diagnostics = self.context.diagnostics;
+        let report = || diagnostics.error(at, message).also_each(scope.instance, "placed by this actor");
+        self.reported.insert(at).then(report)
+    }
+}
