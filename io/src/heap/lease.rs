@@ -55,7 +55,7 @@ impl Lease {
 
     /// Whether the last writer is gone. If so, all their writes are visible.
     pub(super) fn is_written(&self) -> bool {
-        // Acquire pairs with the Release in `Writer::leave`. Model: `the_heap_sees_every_part_written`.
+        // Acquire pairs with each writer's Release. Model: `the_heap_sees_every_part_written`.
         self.writers.load(Ordering::Acquire) == 0
     }
 
@@ -139,7 +139,7 @@ impl fmt::Debug for Pin {
 
 /// Exclusive access to a new block, or to a part of it. It starts with whatever the heap last held there.
 ///
-/// The block becomes readable when its last writer is finished or dropped.
+/// The block becomes readable when its last writer is dropped.
 pub struct Writer {
     hold: Hold,
     part: NonNull<[u8]>,
@@ -166,22 +166,25 @@ impl Writer {
         Writer { hold: self.hold.clone(), part, counted: true }
     }
 
-    /// Gives up this part. The last writer to do so gets the whole block, with every part's writes.
-    pub fn finish(mut self) -> Option<Pin> {
-        self.leave().then(|| Pin { _hold: self.hold.clone(), bytes: self.hold.0.bytes() })
-    }
-
-    /// Returns whether this call took the last writer away.
-    fn leave(&mut self) -> bool {
-        // Release publishes this part; Acquire shows the last writer everyone else's.
-        // Model: `the_last_writer_sees_every_part`.
-        std::mem::take(&mut self.counted) && self.hold.0.writers.fetch_sub(1, Ordering::AcqRel) == 1
+    /// Gives up this part. The last writer to do so gets the whole block instead, with every part's writes.
+    pub fn finish(mut self) -> Option<Writer> {
+        // Release publishes this part; Acquire shows the last writer everyone else's. The last stays counted,
+        // so nobody reads the block before it is dropped. Model: `the_last_writer_sees_every_part`.
+        let leave = |writers: usize| (writers > 1).then(|| writers - 1);
+        self.counted = self.hold.0.writers.fetch_update(Ordering::Release, Ordering::Acquire, leave).is_err();
+        self.counted.then(|| {
+            self.part = self.hold.0.bytes();
+            self
+        })
     }
 }
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        self.leave();
+        if self.counted {
+            // Release publishes this part. Model: `the_heap_sees_every_part_written`.
+            self.hold.0.writers.fetch_sub(1, Ordering::Release);
+        }
     }
 }
 

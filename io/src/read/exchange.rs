@@ -19,7 +19,7 @@ use crossbeam_queue::ArrayQueue;
 
 use super::coalesce::{self, MAX_RUN, Waiting};
 use super::files::{Files, Open};
-use super::request::{Completion, Read};
+use super::request::{Completion, FileId, Read};
 use super::transfer::Transfer;
 use crate::{Heap, Shape};
 
@@ -31,6 +31,7 @@ struct Inbox<T> {
     reads: Vec<Waiting<T>>,
     /// There are new reads, or priorities may have changed.
     stale: bool,
+    files: Vec<(FileId, PathBuf)>,
 }
 
 struct Queue<T> {
@@ -111,7 +112,7 @@ impl<T: Completion> Exchange<T> {
             jobs.background_job(move |_| returns.deliver_all())
         };
         Ok(Self {
-            inbox: Mutex::new(Inbox { reads: Vec::with_capacity(reads), stale: false }),
+            inbox: Mutex::new(Inbox { reads: Vec::with_capacity(reads), stale: false, files: Vec::new() }),
             queue: Mutex::new(Queue {
                 waiting: Vec::with_capacity(reads),
                 files: Files::new(paths, open_files),
@@ -140,6 +141,11 @@ impl<T: Completion> Exchange<T> {
         self.post(reads.map(|read| Waiting::new(read, false)));
     }
 
+    pub(crate) fn replace_file(&self, id: FileId, path: PathBuf) {
+        lock(&self.inbox).files.push((id, path));
+        self.returns.wake();
+    }
+
     fn post(&self, reads: impl Iterator<Item = Waiting<T>>) {
         let mut inbox = lock(&self.inbox);
         inbox.reads.extend(reads);
@@ -155,8 +161,9 @@ impl<T: Completion> Exchange<T> {
         loop {
             let mut inbox = lock(&self.inbox);
             queue.waiting.append(&mut inbox.reads);
-            let stale = std::mem::take(&mut inbox.stale);
+            let (stale, files) = (std::mem::take(&mut inbox.stale), std::mem::take(&mut inbox.files));
             drop(inbox);
+            files.into_iter().for_each(|(id, path)| queue.files.replace(id, path));
             if stale {
                 coalesce::plan(&mut queue.waiting);
             }

@@ -31,14 +31,31 @@ struct Seat {
 #[derive(Debug)]
 pub(super) struct Files {
     paths: Vec<PathBuf>,
+    cap: usize,
     seats: Vec<Seat>,
     clock: u64,
 }
 
 impl Files {
     pub(super) fn new(paths: Vec<PathBuf>, cap: usize) -> Self {
-        let seats = (0..cap.min(paths.len()).max(1)).map(|_| Seat::default()).collect();
-        Self { paths, seats, clock: 0 }
+        let mut files = Self { paths, cap, seats: Vec::new(), clock: 0 };
+        files.add_seats();
+        files
+    }
+
+    /// Makes `id` stand for `path`, and closes what it stood for unless that is being read.
+    pub(super) fn replace(&mut self, id: FileId, path: PathBuf) {
+        self.paths.resize(self.paths.len().max(id.0 as usize + 1), PathBuf::new());
+        self.paths[id.0 as usize] = path;
+        if let Some(seat) = self.seats.iter_mut().find(|seat| seat.id == Some(id)) {
+            (seat.id, seat.last_used) = (None, 0);
+            Arc::get_mut(&mut seat.file).map(Option::take);
+        }
+        self.add_seats();
+    }
+
+    fn add_seats(&mut self) {
+        self.seats.resize_with(self.cap.min(self.paths.len()).max(1), Seat::default);
     }
 
     /// Returns `None` while the cap is reached and every open file is being read.

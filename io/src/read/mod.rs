@@ -87,7 +87,7 @@ pub struct ReadStats {
     pub bytes: u64,
 }
 
-/// Reads ranges of a fixed set of files, most urgent first. The crate's page has an example.
+/// Reads ranges of a list of files, most urgent first. The crate's page has an example.
 ///
 /// Dropping a reader waits for the requests that are at the device, and drops all other reads.
 pub struct Reader<T: Completion> {
@@ -131,6 +131,13 @@ impl<T: Completion> Reader<T> {
             pool::start(&reader.exchange, &mut reader.threads)?;
         }
         Ok(reader)
+    }
+
+    /// Adds a file to the list, or replaces one that no unfinished read names. `None` only closes the old one.
+    /// The list grows to hold `id`, so keep ids small.
+    pub fn set_file(&mut self, id: FileId, path: Option<PathBuf>) {
+        self.file_count = self.file_count.max(id.0 as usize + 1);
+        self.exchange.replace_file(id, path.unwrap_or_default());
     }
 
     /// Adds a read to the next [`Self::flush`].

@@ -121,6 +121,15 @@ impl<T> Pool<T> {
         (0..self.values.len()).filter_map(|at| self.handle(at).and_then(|it| Some((it, self.get(it)?))))
     }
 
+    /// Every value, in the same order.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        let slots = self.values.iter_mut().zip(&self.generations);
+        // SAFETY: a slot whose generation is odd is initialised.
+        slots
+            .filter(|&(_, &generation)| is_filled(generation))
+            .map(|(value, _)| unsafe { value.assume_init_mut() })
+    }
+
     /// Its use. What is fragmented is the empty slots before the last value.
     pub fn usage(&self) -> Usage {
         let spanned = self.generations.iter().copied().rposition(is_filled).map_or(0, |last| last + 1);
