@@ -44,8 +44,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                     waiting.push_back((sent, batch.cell()));
                 }
                 Event::Swap(swap) => {
-                    visible += swap.shown().map(|cell| world.actors_in(cell).len()).sum::<usize>();
-                    visible -= swap.hidden().map(|cell| world.actors_in(cell).len()).sum::<usize>();
+                    visible +=
+                        world.shown(swap).iter().map(|&cell| world.actors_in(cell).len()).sum::<usize>();
+                    visible -=
+                        world.hidden(swap).iter().map(|&cell| world.actors_in(cell).len()).sum::<usize>();
                 }
                 Event::Left(batch) => waiting.retain(|&(_, cell)| cell != batch.cell()),
                 Event::Failed(failure) => eprintln!("{failure}"),

@@ -42,10 +42,10 @@ pub use cellstream_jobs as jobs;
 pub use glam;
 pub use pack::{ActorId, AssetId, CellId, Shape, State};
 pub use stream::{
-    Asset, Batch, Cause, Counts, Event, Failure, Provider, Sector, SharedAssets, Source, SourceError,
-    SourceId, Stats, Subject, Swap,
+    Asset, Batch, Cause, Colouring, Counts, Event, Failure, Lag, Line, Motion, MountError, MountId, Progress,
+    Provider, Reason, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Swap, Watch, WatchId,
 };
-pub use world::{MountError, NotARoot, Pace, World, WorldBuilder};
+pub use world::{NotARoot, Pace, World, WorldBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use cellstream::io::{Backend, SimulatedDisk};
 use cellstream::jobs::Scheduler;
 use cellstream::pack::LayerId;
-use cellstream::{AssetId, Event, Pace, Source, SourceId, State, World, WorldBuilder};
+use cellstream::{AssetId, Event, Pace, Progress, Source, SourceId, State, Watch, World, WorldBuilder};
 
 use crate::Site;
 use crate::ledger::Ledger;
@@ -32,7 +32,7 @@ pub fn disk(latency_ms: u64) -> SimulatedDisk {
 /// What is resident.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
-    /// Each actor's state, by name.
+    /// Each actor's state, by name. Those of proxies are left out.
     pub actors: BTreeMap<String, State>,
     /// The CRC-32 of each asset's bytes, by name.
     pub assets: BTreeMap<String, u32>,
@@ -86,6 +86,11 @@ impl Host {
         *self.requested.push_mut(AssetId::named(name))
     }
 
+    /// Sets a layer's own state.
+    pub fn set_layer(&mut self, name: &str, state: State) {
+        self.world.set_layer(self.world.settings().find_layer(name).unwrap(), state);
+    }
+
     /// Starts a frame, and takes no event.
     pub fn update(&mut self) {
         self.world.update(FRAME);
@@ -119,6 +124,16 @@ impl Host {
         self.ledger.audit_at_rest(&self.world);
     }
 
+    /// Blocks until a watch is over.
+    pub fn wait_for(&mut self, watch: Watch) -> Progress {
+        self.world.wait_for(watch, |world, event| self.ledger.record(world, &event)).unwrap()
+    }
+
+    /// Blocks while a late cell blocks.
+    pub fn catch_up(&mut self) {
+        self.world.catch_up(|world, event| self.ledger.record(world, &event));
+    }
+
     /// Checks that the world agrees with the events taken so far.
     pub fn audit(&self) {
         self.ledger.audit(&self.world);
@@ -126,9 +141,10 @@ impl Host {
 
     /// What is resident now.
     pub fn snapshot(&self) -> Snapshot {
-        let actors = self.world.cells().flat_map(|(cell, state)| {
-            self.world.actors_in(cell).iter().map(move |actor| (actor.name().to_owned(), state))
-        });
+        let actors =
+            self.world.cells().filter(|&(cell, _)| !self.world.is_proxy(cell)).flat_map(|(cell, state)| {
+                self.world.actors_in(cell).iter().map(move |actor| (actor.name().to_owned(), state))
+            });
         let assets = self
             .world
             .assets()
@@ -151,6 +167,9 @@ impl Host {
         self.settle();
         let stats = self.world.stats();
         assert_eq!(self.snapshot(), Snapshot::default());
-        assert_eq!((stats.resident_bytes, stats.shortfall_bytes, self.world.failures().count()), (0, 0, 0));
+        assert_eq!(
+            (stats.resident_bytes + stats.cached_bytes, stats.shortfall_bytes, self.world.failures().count()),
+            (0, 0, 0)
+        );
     }
 }

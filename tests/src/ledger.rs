@@ -5,8 +5,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use cellstream::pack::Kind;
-use cellstream::{AssetId, Batch, CellId, Event, State, World};
+use cellstream::pack::{Kind, LayerId};
+use cellstream::{AssetId, Batch, CellId, Event, Lag, State, World};
 
 const RESERVED: usize = 1 << 11;
 
@@ -45,6 +45,8 @@ pub(crate) struct Ledger {
     /// Whether each run of rows that has ever arrived is here now.
     batches: HashMap<Batch, bool>,
     roots: HashMap<AssetId, bool>,
+    layers: HashMap<LayerId, State>,
+    lag: Lag,
     closure: Vec<AssetId>,
 }
 
@@ -56,6 +58,8 @@ impl Ledger {
             cells: HashMap::with_capacity(RESERVED),
             batches: HashMap::with_capacity(RESERVED),
             roots: HashMap::with_capacity(RESERVED),
+            layers: HashMap::with_capacity(RESERVED),
+            lag: Lag::None,
             closure: Vec::with_capacity(RESERVED),
         }
     }
@@ -67,16 +71,34 @@ impl Ledger {
             Event::Arrived(batch) => self.batch(world, batch, true),
             Event::Left(batch) => self.batch(world, batch, false),
             Event::Swap(swap) => {
-                swap.shown().for_each(|cell| self.swap(world, cell, true));
-                swap.hidden().for_each(|cell| self.swap(world, cell, false));
+                world.shown(swap).iter().for_each(|&cell| self.swap(world, cell, true));
+                world.hidden(swap).iter().for_each(|&cell| self.swap(world, cell, false));
+                for (&cell, _) in self.cells.iter().filter(|(_, cell)| cell.shown) {
+                    assert!(!self.is_under_a_shown_proxy(world, cell), "{cell:?} is shown twice over");
+                }
+                assert!(world.shown(swap).len() + world.hidden(swap).len() > 0, "an empty swap");
             }
             Event::RootReady(id) => self.root(world, id, true),
             Event::RootReleased(id) => self.root(world, id, false),
+            Event::LayerChanged(layer, state) => {
+                assert_eq!(world.layer_state(layer), state);
+                assert_ne!(self.layers.insert(layer, state), Some(state), "{layer:?} has not changed");
+            }
+            Event::Lag(lag) => assert_ne!(std::mem::replace(&mut self.lag, lag), lag),
+            Event::Watched(_, progress) => assert!(progress.is_over()),
+            Event::Unmounted(_) => {
+                // The ids of its cells may come to mean others.
+                self.cells.retain(|_, cell| cell.arrived > 0);
+                self.batches.retain(|_, &mut is_here| is_here);
+            }
             Event::Failed(_) => {}
             _ => panic!("the model host has no rule for {event:?}"),
         }
         let stats = world.stats();
-        assert!(stats.resident_bytes <= stats.peak_bytes && stats.peak_bytes <= stats.budget, "{stats:?}");
+        assert!(
+            stats.resident_bytes + stats.cached_bytes <= stats.peak_bytes && stats.peak_bytes <= stats.budget,
+            "{stats:?}"
+        );
     }
 
     /// Checks that the world's own account is the one that its events have given, down to the bytes.
@@ -87,7 +109,7 @@ impl Ledger {
             assert_eq!(world.cell_state(id), cell.state(), "{id:?}");
         }
         let ready = || self.payloads.iter().filter(|(_, payload)| payload.ready);
-        let resident = world.assets().filter(|asset| asset.kind() != Kind::Entry).count();
+        let resident = world.assets().filter(|asset| has_events(asset.kind())).count();
         assert_eq!(resident, ready().count(), "assets came or went without an event");
         for (&id, payload) in ready() {
             let asset = world.asset(id).expect("a ready asset can be read");
@@ -102,6 +124,8 @@ impl Ledger {
     /// is a shortfall, and keeps what it shares with those that have left.
     pub(crate) fn audit_at_rest(&self, world: &World) {
         self.audit(world);
+        assert_eq!(world.lag(), self.lag);
+        assert!(self.layers.iter().all(|(&layer, &state)| world.layer_state(layer) == state));
         assert!(
             self.cells.values().all(|cell| [0, cell.actors].contains(&cell.arrived)),
             "a cell is half here"
@@ -158,6 +182,11 @@ impl Ledger {
         assert_eq!(world.cell_state(id), cell.state());
     }
 
+    fn is_under_a_shown_proxy(&self, world: &World, cell: CellId) -> bool {
+        let is_shown = |proxy| self.cells.get(&proxy).is_some_and(|proxy| proxy.shown);
+        world.proxies_of(cell).any(|proxy| is_shown(proxy) || self.is_under_a_shown_proxy(world, proxy))
+    }
+
     fn root(&mut self, world: &World, id: AssetId, ready: bool) {
         assert_ne!(self.roots.insert(id, ready).unwrap_or(false), ready, "{id:?} repeats its last event");
         assert_eq!(world.is_ready(id), ready);
@@ -171,7 +200,7 @@ impl Ledger {
         let mut done = 0;
         while let Some(id) = self.closure.get(done) {
             let asset = world.asset(*id).expect("what an actor or a root needs can be read");
-            if asset.kind() != Kind::Entry {
+            if has_events(asset.kind()) {
                 count(&mut self.payloads, id, adds);
             }
             for link in asset.links() {
@@ -182,6 +211,10 @@ impl Ledger {
             done += 1;
         }
     }
+}
+
+fn has_events(kind: Kind) -> bool {
+    !matches!(kind, Kind::Entry | Kind::Prefab)
 }
 
 fn count(payloads: &mut HashMap<AssetId, Payload>, id: &AssetId, adds: bool) {

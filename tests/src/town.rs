@@ -8,16 +8,19 @@ use fastrand::Rng;
 use crate::{Site, noise};
 
 const SETTINGS: &str = "
-name = 'town'
 [[grid]]
 name = 'main'
 cell_size = 32
 loading_range = 48
+#+ proxy = 'near'
 [[grid]]
 name = 'far'
 cell_size = 64
 loading_range = 100
 unload_margin = 8
+#+ kind = '3d'
+#+ origin = [5, -20, 9]
+#+ priority = -1
 [[layer]]
 name = 'town'
 initial = 'activated'
@@ -25,11 +28,19 @@ initial = 'activated'
 name = 'market'
 parent = 'town'
 initial = 'loaded'
+#+ priority = 1
 [[layer]]
 name = 'ruins'
 [component.door]
 fields = { open = 'bool', hp = 'f32', label = 'string' }
 ";
+
+const PROXY_LAYERS: &str = "proxy_layer = [
+    { name = 'near', style = 'instanced', cell_size = 32, loading_range = 70, parent = 'middle' },
+    { name = 'middle', style = 'merged', cell_size = 64, loading_range = 110, parent = 'horizon' },
+    { name = 'horizon', style = 'merged', cell_size = 128, loading_range = 200 },
+    { name = 'signs', style = 'instanced', cell_size = 64, loading_range = 120 },
+]";
 
 const LAYERS: [&str; 8] = ["", "", "", "", "'town'", "'market'", "'ruins'", "'market', 'ruins'"];
 const MODELS: usize = 4;
@@ -56,22 +67,32 @@ impl Town {
 
     /// Writes the world and cooks it.
     pub fn cook(self, site: &Site) -> Pack {
-        self.cook_with(site, LayerLogic::Or)
+        self.cook_with(site, SETTINGS, false)
     }
 
-    /// Does the same with a choice of how layers combine.
-    pub fn cook_with(self, site: &Site, logic: LayerLogic) -> Pack {
-        let mut rng = Rng::with_seed(self.seed);
+    /// Does the same with a name, a choice of how layers combine, and more: heights on a 3D grid, priorities,
+    /// and three levels of proxies beside a fourth that some actors choose.
+    pub fn cook_in_full(self, site: &Site, name: &str, logic: LayerLogic) -> Pack {
         let logic = if logic == LayerLogic::And { "and" } else { "or" };
-        site.write("world.toml", format!("layer_logic = '{logic}'{SETTINGS}"));
+        let settings = SETTINGS.replace("#+ ", "");
+        self.cook_with(
+            site,
+            &format!("name = '{name}'\nlayer_logic = '{logic}'\n{PROXY_LAYERS}{settings}"),
+            true,
+        )
+    }
+
+    fn cook_with(self, site: &Site, settings: &str, in_full: bool) -> Pack {
+        let mut rng = Rng::with_seed(self.seed);
+        site.write("world.toml", settings);
         write_models(site, &mut rng);
         (0..self.props()).for_each(|prop| write_prop(site, prop, &mut rng));
         site.actor("weather", 0.0, "spatial = false\nlayers = ['town']\nassets = ['prop1']");
-        (0..self.side).for_each(|row| self.write_row(site, row, &mut rng));
+        (0..self.side).for_each(|row| self.write_row(site, row, in_full, &mut rng));
         site.cook()
     }
 
-    fn write_row(self, site: &Site, row: u32, rng: &mut Rng) {
+    fn write_row(self, site: &Site, row: u32, in_full: bool, rng: &mut Rng) {
         let mut text = String::new();
         for (column, nth) in (0..self.side).flat_map(|column| (0..5).map(move |nth| (column, nth))) {
             let [x, z] = [column, row].map(|cell| (f64::from(cell) + rng.f64()) * 32.0);
@@ -86,7 +107,15 @@ impl Town {
                     format!("layers = [{layers}]\nassets = ['prop{}']", prop & !3)
                 }
             };
-            writeln!(text, "[[actor]]\nid = '{id}'\nposition = [{x:?}, 0, {z:?}]\n{keys}").unwrap();
+            let y = if in_full { rng.i32(-90..90) } else { 0 };
+            let more = match nth {
+                2 if in_full && rng.bool() => {
+                    format!("mesh = 'models/0.obj'\nproxy = '{}'", ["signs", "middle"][rng.usize(..2)])
+                }
+                4 if in_full => "mesh = 'models/1.obj'".into(),
+                _ => String::new(),
+            };
+            writeln!(text, "[[actor]]\nid = '{id}'\nposition = [{x:?}, {y}, {z:?}]\n{keys}\n{more}").unwrap();
         }
         site.write(&format!("actors/row{row}.toml"), text);
     }

@@ -55,7 +55,8 @@ impl Contest for LoadMap {
         world.add_source(Source::at([1024.0, 0.0, 1024.0]).range(1e4))?;
         world.settle(|world, event| {
             if let Event::Swap(swap) = event {
-                activated += swap.shown().map(|cell| world.actors_in(cell).len() as u64).sum::<u64>();
+                activated +=
+                    world.shown(swap).iter().map(|&cell| world.actors_in(cell).len() as u64).sum::<u64>();
             }
         });
         let elapsed = opening + start.elapsed();

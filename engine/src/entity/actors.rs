@@ -13,7 +13,9 @@ use crate::pack::{
 #[derive(Clone, Copy, Debug)]
 pub struct Actors<'a> {
     cell: CellColumns<'a>,
+    /// Those of the cell's own pack, and where that is mounted.
     settings: &'a Settings,
+    mount: &'a DAffine3,
     start: usize,
     end: usize,
 }
@@ -29,7 +31,11 @@ impl<'a> Actors<'a> {
     /// Those of `rows` that the cell has.
     pub(crate) fn new(cell: CellColumns<'a>, settings: &'a Settings, rows: Range<usize>) -> Self {
         let end = rows.end.min(cell.ids.len());
-        Self { cell, settings, start: rows.start.min(end), end }
+        Self { cell, settings, mount: &DAffine3::IDENTITY, start: rows.start.min(end), end }
+    }
+
+    pub(crate) fn mounted_at(self, mount: &'a DAffine3) -> Self {
+        Self { mount, ..self }
     }
 
     /// How many there are.
@@ -42,9 +48,10 @@ impl<'a> Actors<'a> {
         self.len() == 0
     }
 
-    /// The point in the world that [`Self::transforms`] are relative to.
-    pub fn origin(&self) -> DVec3 {
-        self.cell.origin
+    /// From the space of [`Self::transforms`] to the world's. It only translates, unless their pack is
+    /// mounted with a rotation.
+    pub fn to_world(&self) -> DAffine3 {
+        DAffine3 { translation: self.mount.transform_point3(self.cell.origin), ..*self.mount }
     }
 
     /// Their ids.
@@ -52,7 +59,7 @@ impl<'a> Actors<'a> {
         &self.cell.ids[self.start..self.end]
     }
 
-    /// Their transforms, relative to [`Self::origin`] and ready to upload.
+    /// Their transforms, relative to [`Self::to_world`] and ready to upload.
     pub fn transforms(&self) -> &'a [Transform] {
         &self.cell.transforms[self.start..self.end]
     }
@@ -64,7 +71,7 @@ impl<'a> Actors<'a> {
 
     /// The values of a component, for the actors that have it.
     pub fn column<T: Component>(&self, component: Binding<T>) -> Column<'a, T> {
-        let (owners, rows) = self.raw_column(component.0, size_of::<T>());
+        let (owners, rows) = self.raw_column(component.id_in(self.settings), size_of::<T>());
         let rows = match size_of::<T>() {
             // A type with no fields has rows but no bytes, so this neither allocates nor leaks.
             0 => &*bytemuck::zeroed_vec(owners.len()).leak(),
@@ -99,8 +106,10 @@ impl<'a> Actors<'a> {
     }
 
     /// The owners among these actors and their rows. Empty unless rows have `size` bytes.
-    fn raw_column(&self, component: ComponentId, size: usize) -> (&'a [u32], &'a [u8]) {
-        let Ok(nth) = self.cell.components.binary_search(&component) else { return (&[], &[]) };
+    fn raw_column(&self, component: Option<ComponentId>, size: usize) -> (&'a [u32], &'a [u8]) {
+        let Some(Ok(nth)) = component.map(|id| self.cell.components.binary_search(&id)) else {
+            return (&[], &[]);
+        };
         let (owners, rows) = self.cell.component(nth).expect(VALIDATED);
         if rows.len() != owners.len() * size {
             return (&[], &[]);
@@ -155,12 +164,14 @@ impl<'a> Actor<'a> {
     /// Where it is in the world, to a tenth of a millimetre.
     pub fn position(&self) -> DVec3 {
         let residual = self.0.cell.residuals.get(self.0.start).copied().unwrap_or_default();
-        self.0.origin() + self.0.transforms()[0].translation.as_dvec3() + residual.as_dvec3()
+        self.0
+            .to_world()
+            .transform_point3(self.0.transforms()[0].translation.as_dvec3() + residual.as_dvec3())
     }
 
     /// From its space to the world's.
     pub fn transform(&self) -> DAffine3 {
-        DAffine3 { translation: self.position(), ..self.0.transforms()[0].into() }
+        DAffine3 { translation: self.position(), ..*self.0.mount * DAffine3::from(self.0.transforms()[0]) }
     }
 
     /// The model that it draws.
@@ -200,7 +211,7 @@ impl<'a> Actor<'a> {
 
     /// Its value of a component, if it has one.
     pub fn get<T: Component>(&self, component: Binding<T>) -> Option<T> {
-        let (owners, row) = self.0.raw_column(component.0, size_of::<T>());
+        let (owners, row) = self.0.raw_column(component.id_in(self.0.settings), size_of::<T>());
         (!owners.is_empty()).then(|| bytemuck::pod_read_unaligned(row))
     }
 
@@ -209,7 +220,7 @@ impl<'a> Actor<'a> {
         let id = self.0.settings.find_component(component)?;
         let schema = &self.0.settings.components[id.index()];
         let (declared, offset) = schema.layout().find(|(declared, _)| declared.name == field)?;
-        let (owners, row) = self.0.raw_column(id, schema.row_size());
+        let (owners, row) = self.0.raw_column(Some(id), schema.row_size());
         (!owners.is_empty()).then(|| field::read(declared.ty, &row[offset..], |text| self.0.text(text)))
     }
 }

@@ -77,7 +77,7 @@ pub enum BindError {
 }
 
 /// Proof that `T` matches a component of one world. [`World::bind`](crate::World::bind) gives it.
-pub struct Binding<T>(pub(super) ComponentId, PhantomData<fn() -> T>);
+pub struct Binding<T>(ComponentId, PhantomData<fn() -> T>);
 
 impl<T: Component> Binding<T> {
     pub(crate) fn new(settings: &Settings) -> Result<Self, BindError> {
@@ -93,6 +93,12 @@ impl<T: Component> Binding<T> {
         let (cooked, rust) =
             (describe(declared(schema), schema.row_size()), describe(rust(), size_of::<T>()));
         Err(BindError::Layout { name: T::NAME, cooked, rust })
+    }
+
+    /// A mounted pack numbers its components in its own way. One of the same name has the same fields.
+    pub(super) fn id_in(self, settings: &Settings) -> Option<ComponentId> {
+        let is_same = settings.components.get(self.0.index()).is_some_and(|schema| schema.name == T::NAME);
+        if is_same { Some(self.0) } else { settings.find_component(T::NAME) }
     }
 }
 

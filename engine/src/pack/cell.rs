@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::sections::{Malformed, SectionWriter, Sections, Span, require};
+use super::sections::{Malformed, SectionWriter, Sections, Span, array_mut, require};
 use super::{ActorId, AssetId, ComponentId, ComponentSchema, FieldType, Settings, Transform, Value};
 
 /// The sections before the components, which take two each: owners, then rows.
 const FIXED: usize = 13;
+const MODELS: usize = 4;
+const ASSETS: usize = 6;
 
 /// A cell stores residuals if rounding to `f32` would move one of its actors further than this, in metres.
 const TOLERANCE: f64 = 1e-4;
@@ -63,9 +65,9 @@ impl<'a> CellColumns<'a> {
             ids: sections.array(1)?,
             transforms: sections.array(2)?,
             residuals: sections.array(3)?,
-            models: sections.array(4)?,
+            models: sections.array(MODELS)?,
             lists: sections.array(5)?,
-            assets: sections.array(6)?,
+            assets: sections.array(ASSETS)?,
             references: sections.array(7)?,
             tags: sections.array(8)?,
             text: sections.array(9)?,
@@ -118,6 +120,15 @@ impl<'a> CellColumns<'a> {
         }
         Ok(())
     }
+}
+
+/// Replaces each link to an asset in the bytes of a cell.
+pub(super) fn relink(bytes: &mut [u8], target: impl Fn(AssetId) -> AssetId) -> Result<(), Malformed> {
+    for section in [MODELS, ASSETS] {
+        let links = array_mut::<AssetId>(bytes, section)?.iter_mut().filter(|link| **link != AssetId::NONE);
+        links.for_each(|link| *link = target(*link));
+    }
+    Ok(())
 }
 
 fn ascends<T: Ord>(items: &[T]) -> bool {

@@ -48,6 +48,11 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The part of the box that is no further than `reach` from the origin along any axis.
+    pub(crate) fn clamped(self, reach: f64) -> Self {
+        Self { min: self.min.max(DVec3::splat(-reach)), max: self.max.min(DVec3::splat(reach)) }
+    }
+
     /// The smallest box that holds this one after `transform`.
     #[must_use]
     pub fn transformed(self, transform: &DAffine3) -> Self {

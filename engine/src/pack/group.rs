@@ -2,13 +2,16 @@
 
 use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
-use super::cell::CellColumns;
+use super::cell::{self, CellColumns};
+use super::ids::Scope;
 use super::model::{Material, Mesh, Model};
-use super::sections::{Malformed, SectionWriter, Sections, Span, require};
+use super::sections::{Malformed, SectionWriter, Sections, Span, array_mut, require};
 use super::{AssetId, ComponentSchema, Heightfield, Settings};
 
 /// The object table, the links and the names. Each object's bytes follow, as a section of their own.
 const TABLES: usize = 3;
+
+const NO_OBJECT: Malformed = Malformed("a group lacks an object");
 
 /// What an object holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, CheckedBitPattern)]
@@ -130,7 +133,7 @@ impl<'a> Group<'a> {
     }
 
     pub(crate) fn object(&self, position: usize) -> Result<Object<'a>, Malformed> {
-        let record = self.records.get(position).ok_or(Malformed("a group lacks an object"))?;
+        let record = self.records.get(position).ok_or(NO_OBJECT)?;
         Ok(Object {
             id: record.id,
             kind: bytemuck::checked::try_cast(record.kind)
@@ -147,6 +150,27 @@ impl<'a> Group<'a> {
         require(object.kind == Kind::Cell, "a cell's group holds no cell")?;
         CellColumns::open(object.bytes)
     }
+}
+
+/// Moves a group's objects into `scope`, and with them every link but those for which `is_import` holds.
+/// The group is yet to be validated.
+pub(crate) fn relink(
+    bytes: &mut [u8],
+    scope: Scope,
+    is_import: impl Fn(AssetId) -> bool,
+) -> Result<(), Malformed> {
+    // Objects that shared their bytes could make this take quadratic time.
+    Sections::open(bytes)?.validate()?;
+    let target = |link| if is_import(link) { link } else { scope.apply(link) };
+    array_mut::<AssetId>(bytes, 1)?.iter_mut().for_each(|link| *link = target(*link));
+    for position in 0..Group::open(bytes)?.len() {
+        let record = array_mut::<ObjectRecord>(bytes, 0)?.get_mut(position).ok_or(NO_OBJECT)?;
+        record.id = scope.apply(record.id);
+        if [Kind::Prefab as u32, Kind::Cell as u32].contains(&record.kind) {
+            cell::relink(array_mut(bytes, TABLES + position)?, target)?;
+        }
+    }
+    Ok(())
 }
 
 /// The bytes of a group that holds `objects`, in this order.

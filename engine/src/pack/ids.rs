@@ -31,9 +31,31 @@ impl AssetId {
         Self::of(Kind::Prefab, name)
     }
 
+    /// The id that this asset has once its pack, whose `world.toml` has this `name`, is
+    /// [mounted](crate::World::mount) in another.
+    #[must_use]
+    pub fn in_pack(self, name: &str) -> Self {
+        Scope::of_pack(name).apply(self)
+    }
+
     /// The id of the object of this kind and name. A file has the same id whether or not it is an image.
     pub fn of(kind: Kind, name: &str) -> Self {
         Self(id_of(if kind == Kind::Image { Kind::File } else { kind } as u8, name))
+    }
+}
+
+/// What keeps the ids of one mounted pack apart from those of every other. The default changes none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Scope(u64);
+
+impl Scope {
+    pub(crate) fn of_pack(name: &str) -> Self {
+        Self(id_of(u8::MAX - 1, name))
+    }
+
+    /// Moves an id into the scope, or back out of it.
+    pub(crate) fn apply(self, id: AssetId) -> AssetId {
+        AssetId(id.0 ^ self.0)
     }
 }
 

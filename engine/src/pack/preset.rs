@@ -50,12 +50,18 @@ impl Default for Coverage {
 }
 
 impl Coverage {
+    /// The most shapes that a source may have.
+    pub const MAX_SHAPES: usize = 8;
+
     /// The first rule that it breaks, if any.
     pub(crate) fn fault(&self) -> Option<&'static str> {
-        let is_length = |length: f64| (0.0..1e18).contains(&length);
+        let is_length = |length: f64| (0.0..f64::INFINITY).contains(&length);
         let is_range = |range: Option<f64>, scale| range.is_none_or(is_length) && is_length(scale);
         let shapes = || self.shapes.iter();
-        if !(is_range(self.range, self.range_scale) && shapes().all(|it| is_range(it.range, it.range_scale)))
+        if self.shapes.len() > Self::MAX_SHAPES {
+            Some("a source can have at most 8 shapes")
+        } else if !(is_range(self.range, self.range_scale)
+            && shapes().all(|it| is_range(it.range, it.range_scale)))
         {
             Some("a range and its scale must be finite and at least zero")
         } else if !shapes().all(|shape| shape.angle > 0.0 && shape.angle <= 360.0) {

@@ -11,7 +11,7 @@ use super::block::BLOCK;
 use super::folder::{INDEX, segment_name};
 use super::group::Group;
 use super::sections::{AlignedBytes, Malformed, require};
-use super::{AssetId, ContentHash, GroupId, Kind, Object, Pack, PackError};
+use super::{ActorId, AssetId, CellColumns, CellId, ContentHash, GroupId, Kind, Object, Pack, PackError};
 
 /// What [`Pack::verify`] keeps of a group, to check the links between groups.
 struct Outline {
@@ -52,6 +52,17 @@ impl Pack {
         });
         read.map_err(PackError::unreadable(path))?;
         self.decode(group, &stored, visit).map_err(PackError::damaged(path))
+    }
+
+    /// The cell that holds an actor. This reads every cell until it is found, so it is for tools.
+    pub fn find_actor(&self, id: ActorId) -> Result<Option<CellId>, PackError> {
+        let holds = |objects: &[Object<'_>]| {
+            let cell = objects.first().and_then(|cell| CellColumns::open(cell.bytes).ok());
+            cell.is_some_and(|cell| cell.ids.binary_search(&id).is_ok())
+        };
+        let found =
+            |cell| self.read(self.cell(cell).group, holds).map(|holds| holds.then_some(cell)).transpose();
+        self.cells().find_map(found).transpose()
     }
 
     /// Does a [`Self::scan`], and checks that every link, cell and root leads where the index says.

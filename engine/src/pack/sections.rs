@@ -99,6 +99,11 @@ impl<'a> Sections<'a> {
         cast(self.table.get(section).ok_or(Malformed("a section is missing"))?.of(self.bytes)?)
     }
 
+    /// Where a section lies in the bytes.
+    fn range(&self, section: usize) -> Result<Range<usize>, Malformed> {
+        self.array::<u8>(section).map(|_| self.table[section].range())
+    }
+
     /// A section that holds exactly one `T`.
     pub(crate) fn record<T: Pod>(&self, section: usize) -> Result<&'a T, Malformed> {
         match self.array(section)? {
@@ -110,8 +115,16 @@ impl<'a> Sections<'a> {
 
 /// Reads `bytes` as an array of `T`.
 pub(crate) fn cast<T: Pod>(bytes: &[u8]) -> Result<&[T], Malformed> {
-    bytemuck::try_cast_slice(bytes).map_err(|_| Malformed("an array has the wrong size or alignment"))
+    bytemuck::try_cast_slice(bytes).map_err(|_| MISSHAPEN)
 }
+
+/// One section of `bytes`, to be changed in place.
+pub(crate) fn array_mut<T: Pod>(bytes: &mut [u8], section: usize) -> Result<&mut [T], Malformed> {
+    let range = Sections::open(bytes)?.range(section)?;
+    bytemuck::try_cast_slice_mut(&mut bytes[range]).map_err(|_| MISSHAPEN)
+}
+
+const MISSHAPEN: Malformed = Malformed("an array has the wrong size or alignment");
 
 /// Builds a list of arrays. Padding is zero, so equal input gives equal bytes.
 #[derive(Debug)]

@@ -5,10 +5,11 @@
 
 use std::collections::VecDeque;
 
-use super::demand::{Demand, Demands, EXPECTED, Key, Rank};
+use super::catalog::Catalog;
+use super::demand::{Demand, Demands, EXPECTED, Order};
 use super::tally::Tally;
-use super::{Cause, Failure, Provider};
-use crate::pack::State;
+use super::{Cause, Failure};
+use crate::pack::{GroupId, State};
 
 #[derive(Debug)]
 pub(super) struct Admission {
@@ -17,7 +18,7 @@ pub(super) struct Admission {
     admitted: Tally,
     /// Empty between uses.
     alone: Tally,
-    order: Vec<(Rank, Key)>,
+    order: Order,
 }
 
 fn is_candidate(demand: &Demand) -> bool {
@@ -25,9 +26,38 @@ fn is_candidate(demand: &Demand) -> bool {
 }
 
 impl Admission {
-    pub(super) fn new(budget: usize, groups: usize) -> Self {
-        let [wanted, admitted, alone] = [groups; 3].map(Tally::new);
+    pub(super) fn new(budget: usize) -> Self {
+        let [wanted, admitted, alone] = std::array::from_fn(|_| Tally::new());
         Self { budget, wanted, admitted, alone, order: Vec::with_capacity(EXPECTED) }
+    }
+
+    /// Makes room for groups below `groups`.
+    pub(super) fn grow(&mut self, groups: usize) {
+        [&mut self.wanted, &mut self.admitted, &mut self.alone]
+            .into_iter()
+            .for_each(|tally| tally.grow(groups));
+    }
+
+    /// The footprint of the admitted groups.
+    pub(super) fn bytes(&self) -> usize {
+        self.admitted.bytes()
+    }
+
+    /// How many of `groups`, from the first, would fit beside the admitted ones with all that they need.
+    pub(super) fn count_fitting(
+        &mut self,
+        groups: impl Iterator<Item = GroupId> + Clone,
+        catalog: &Catalog,
+    ) -> usize {
+        let (tally, mut added) = (&mut self.admitted, 0);
+        let fits = |&group: &GroupId| {
+            tally.add(group, catalog, drop);
+            added += 1;
+            tally.bytes() <= self.budget
+        };
+        let fitting = groups.clone().take_while(fits).count();
+        groups.take(added).for_each(|group| tally.remove(group, catalog, drop));
+        fitting
     }
 
     /// The footprint of the groups that are wanted and not admitted.
@@ -35,64 +65,54 @@ impl Admission {
         self.wanted.bytes() - self.admitted.bytes()
     }
 
-    pub(super) fn run(
-        &mut self,
-        demands: &mut Demands,
-        provider: &dyn Provider,
-        failures: &mut VecDeque<Failure>,
-    ) {
+    pub(super) fn run(&mut self, demands: &mut Demands, catalog: &Catalog, failures: &mut VecDeque<Failure>) {
         for demand in demands.iter_mut() {
             if demand.wanted() == State::Unloaded {
                 demand.failure = None;
             }
             let too_large = demand.failure.as_ref().is_some_and(Failure::is_too_large);
             let (candidate, group) = (is_candidate(demand), demand.group);
-            self.wanted.set(&mut demand.counted, candidate || too_large, group, provider);
+            self.wanted.set(&mut demand.counted, candidate || too_large, group, catalog);
             if !candidate {
-                self.admit(demand, false, provider);
+                self.admit(demand, false, catalog);
             }
         }
         if self.wanted.bytes() <= self.budget {
-            demands.iter_mut().for_each(|demand| self.admit(demand, is_candidate(demand), provider));
+            demands.iter_mut().for_each(|demand| self.admit(demand, is_candidate(demand), catalog));
         } else {
-            self.admit_prefix(demands, provider, failures);
+            self.admit_prefix(demands, catalog, failures);
         }
     }
 
-    fn admit_prefix(
-        &mut self,
-        demands: &mut Demands,
-        provider: &dyn Provider,
-        failures: &mut VecDeque<Failure>,
-    ) {
-        demands.sort_into(&mut self.order, is_candidate);
+    fn admit_prefix(&mut self, demands: &mut Demands, catalog: &Catalog, failures: &mut VecDeque<Failure>) {
+        demands.sort_into(&mut self.order, |demand| is_candidate(demand).then_some(demand.claim.rank));
         // Those after both `at` and this are not admitted.
         let mut tail = self.order.len();
         for at in 0..self.order.len() {
             let key = self.order[at].1;
-            self.admit(&mut demands[key], true, provider);
+            self.admit(&mut demands[key], true, catalog);
             while self.admitted.bytes() > self.budget && tail > at + 1 {
                 tail -= 1;
-                self.admit(&mut demands[self.order[tail].1], false, provider);
+                self.admit(&mut demands[self.order[tail].1], false, catalog);
             }
             if self.admitted.bytes() > self.budget {
                 let demand = &mut demands[key];
-                self.admit(demand, false, provider);
+                self.admit(demand, false, catalog);
                 // One that could never fit must not keep out all that come after it.
-                let Some(cause) = self.too_large(demand, provider) else { break };
-                failures.push_back(demand.fail(cause, provider));
+                let Some(cause) = self.too_large(demand, catalog) else { break };
+                failures.push_back(demand.fail(cause, catalog));
             }
         }
     }
 
-    fn admit(&mut self, demand: &mut Demand, admitted: bool, provider: &dyn Provider) {
-        self.admitted.set(&mut demand.admitted, admitted, demand.group, provider);
+    fn admit(&mut self, demand: &mut Demand, admitted: bool, catalog: &Catalog) {
+        self.admitted.set(&mut demand.admitted, admitted, demand.group, catalog);
     }
 
-    fn too_large(&mut self, demand: &Demand, provider: &dyn Provider) -> Option<Cause> {
-        self.alone.add(demand.group, provider);
+    fn too_large(&mut self, demand: &Demand, catalog: &Catalog) -> Option<Cause> {
+        self.alone.add(demand.group, catalog, drop);
         let needed = self.alone.bytes();
-        self.alone.remove(demand.group, provider, |_| {});
+        self.alone.remove(demand.group, catalog, drop);
         (needed > self.budget).then_some(Cause::TooLarge { needed, budget: self.budget })
     }
 }

@@ -1,30 +1,20 @@
-//! The cells and roots that are wanted or still resident, and how far along each one is.
+//! The cells and roots that are wanted, foreseen or still resident, and how far along each one is.
 
-use std::cmp::Reverse;
 use std::ops::{Index, IndexMut};
 
-use super::event::{Cause, Failure, Subject};
-use super::{Counts, Provider};
-use crate::pack::{CellId, GroupId, RootId, State};
+use super::catalog::{Catalog, Root};
+use super::event::{Cause, Failure, Lag, Subject};
+use super::layers::{Layers, Terms};
+use super::prefetch::Hunch;
+use super::rank::{Claim, Rank};
+use crate::pack::{CellId, GroupId, State};
 
 /// How many demands fit before their lists have to grow.
 pub(super) const EXPECTED: usize = 4096;
 
-/// A position among all cells followed by all roots.
+/// A position among all cells and roots. That of a cell is its id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key(u32);
-
-/// Who loads first and is evicted last: the lowest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rank {
-    /// A cell whose actors are not spatial.
-    Placeless,
-    /// A root, by when it was requested.
-    Requested(u64),
-    /// A cell, by its source's priority and then the bits of its squared distance, which order as it does.
-    Reached(Reverse<i32>, u64),
-    Unwanted,
-}
+pub(super) struct Key(pub u32);
 
 /// How much of what a demand needs is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,17 +34,24 @@ pub(super) struct Demand {
     pub key: Key,
     pub subject: Subject,
     pub group: GroupId,
-    pub rank: Rank,
-    /// What sources or requests ask of it, and what they have asked so far in the selection under way.
-    pub asked: State,
-    pub asking: State,
-    /// The highest state that its layers allow.
-    pub cap: State,
+    pub is_proxy: bool,
+    pub terms: Terms,
+    /// The state that sources or requests ask of it, which their margins keep.
+    pub reached: State,
+    /// What they have asked so far in the selection under way.
+    pub reaching: Claim,
+    /// What they ask, and what finer cells ask of a proxy.
+    pub claim: Claim,
+    /// How much it matters, while it is not shown.
+    pub lag: Lag,
     /// For a root: the requests not yet released.
     pub requests: u32,
-    /// Whether it is in the tally of wanted bytes, and in that of admitted bytes.
+    /// Why it is worth prefetching.
+    pub hunch: Option<Hunch>,
+    /// Whether it is in the tallies of wanted, admitted and cached bytes.
     pub counted: bool,
     pub admitted: bool,
+    pub cached: bool,
     pub stage: Stage,
     /// For a fetched cell: how many actors it has, and how many of those the host has.
     pub actors: u32,
@@ -66,18 +63,22 @@ pub(super) struct Demand {
 }
 
 impl Demand {
-    fn new(key: Key, subject: Subject, group: GroupId, cap: State) -> Self {
+    fn new(key: Key, subject: Subject, group: GroupId, terms: Terms) -> Self {
         Self {
             key,
             subject,
             group,
-            rank: Rank::Unwanted,
-            asked: State::Unloaded,
-            asking: State::Unloaded,
-            cap,
+            is_proxy: false,
+            terms,
+            reached: State::Unloaded,
+            reaching: Claim::NONE,
+            claim: Claim::NONE,
+            lag: Lag::None,
             requests: 0,
+            hunch: None,
             counted: false,
             admitted: false,
+            cached: false,
             stage: Stage::Idle,
             actors: 0,
             arrived: 0,
@@ -87,9 +88,13 @@ impl Demand {
         }
     }
 
+    pub(super) fn cell(&self) -> Option<CellId> {
+        if let Subject::Cell(cell) = self.subject { Some(cell) } else { None }
+    }
+
     /// The state that it would have with memory to spare.
     pub(super) fn wanted(&self) -> State {
-        self.asked.min(self.cap)
+        self.claim.state.min(self.terms.cap)
     }
 
     /// The state that it is heading for.
@@ -100,7 +105,7 @@ impl Demand {
     /// Whether it is a root that the host has requested or released since the last selection.
     /// Its target is then out of date, so it raises no event until the next one.
     pub(super) fn is_overruled(&self) -> bool {
-        matches!(self.subject, Subject::Root(_)) && (self.requests > 0) != (self.asked > State::Unloaded)
+        self.cell().is_none() && (self.requests > 0) != (self.reached > State::Unloaded)
     }
 
     /// The state that the host has been told of.
@@ -113,8 +118,8 @@ impl Demand {
     }
 
     /// Marks it as failed, and returns what to tell the host.
-    pub(super) fn fail(&mut self, cause: Cause, provider: &dyn Provider) -> Failure {
-        self.failure.insert(Failure::new(self.subject, cause, provider)).clone()
+    pub(super) fn fail(&mut self, cause: Cause, catalog: &Catalog) -> Failure {
+        self.failure.insert(Failure::new(self.subject, cause, catalog)).clone()
     }
 }
 
@@ -124,55 +129,68 @@ pub(super) struct Demands {
     list: Vec<Demand>,
     /// By key: a position in `list`, or past its end.
     positions: Vec<u32>,
-    cells: u32,
 }
 
 impl Demands {
-    pub(super) fn new(counts: Counts) -> Self {
-        let keys = counts.cells + counts.roots;
-        Self {
-            list: Vec::with_capacity(keys.min(EXPECTED)),
-            positions: vec![u32::MAX; keys],
-            cells: counts.cells as u32,
-        }
+    pub(super) fn new() -> Self {
+        Self { list: Vec::with_capacity(EXPECTED), positions: Vec::new() }
     }
 
+    /// Makes room for keys below `keys`.
+    pub(super) fn grow(&mut self, keys: usize) {
+        self.positions.resize(keys.max(self.positions.len()), u32::MAX);
+    }
+
+    pub(super) fn get(&self, key: Key) -> Option<&Demand> {
+        self.list.get(*self.positions.get(key.0 as usize)? as usize)
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, key: Key) -> Option<&mut Demand> {
+        self.list.get_mut(*self.positions.get(key.0 as usize)? as usize)
+    }
+
+    #[inline]
     pub(super) fn cell(&self, cell: CellId) -> Option<&Demand> {
-        self.list.get(self.cell_position(cell)?)
+        self.get(Key(cell.0)).filter(|demand| demand.cell().is_some())
     }
 
     #[inline]
     pub(super) fn cell_mut(&mut self, cell: CellId) -> Option<&mut Demand> {
-        self.cell_position(cell).and_then(|position| self.list.get_mut(position))
+        self.get_mut(Key(cell.0)).filter(|demand| demand.cell().is_some())
     }
 
-    pub(super) fn root(&self, root: RootId) -> Option<&Demand> {
-        self.list.get(self.positions[(self.cells + root.0) as usize] as usize)
+    #[inline]
+    pub(super) fn cell_or_add(&mut self, cell: CellId, layers: &Layers, catalog: &Catalog) -> &mut Demand {
+        self.or_add(Key(cell.0), |key| {
+            let (group, terms) = (catalog.cell(cell).group, catalog.terms(cell, layers));
+            Demand { is_proxy: catalog.is_proxy(cell), ..Demand::new(key, Subject::Cell(cell), group, terms) }
+        })
     }
 
-    /// Adds a cell that is not among the demands.
-    pub(super) fn add_cell(&mut self, cell: CellId, group: GroupId, cap: State) -> &mut Demand {
-        self.add(Demand::new(Key(cell.0), Subject::Cell(cell), group, cap))
-    }
-
-    pub(super) fn root_or_add(&mut self, root: RootId, provider: &dyn Provider) -> &mut Demand {
-        let (key, info) = (Key(self.cells + root.0), provider.root(root));
-        match self.root(root) {
-            Some(_) => &mut self[key],
-            None => self.add(Demand::new(key, Subject::Root(info.id), info.group, State::Loaded)),
-        }
+    pub(super) fn root_or_add(&mut self, root: Root<'_>) -> &mut Demand {
+        let terms = Terms { cap: State::Loaded, priority: 0, blocking: false };
+        self.or_add(root.key, |key| Demand::new(key, Subject::Root(root.id), root.group, terms))
     }
 
     /// Forgets those that nobody asks for and that hold nothing.
     pub(super) fn sweep(&mut self) {
         for at in (0..self.list.len()).rev() {
-            let Demand { asked, stage, counted, key, .. } = self.list[at];
-            if asked == State::Unloaded && stage == Stage::Idle && !counted {
+            let Demand { claim, stage, counted, hunch, cached, key, .. } = self.list[at];
+            if claim.state == State::Unloaded
+                && stage == Stage::Idle
+                && !(counted || cached || hunch.is_some())
+            {
                 self.positions[self.list[self.list.len() - 1].key.0 as usize] = at as u32;
                 self.positions[key.0 as usize] = u32::MAX;
                 self.list.swap_remove(at);
             }
         }
+    }
+
+    /// In an order that only [`Self::sweep`] changes. New ones come last.
+    pub(super) fn all(&self) -> &[Demand] {
+        &self.list
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Demand> {
@@ -183,20 +201,21 @@ impl Demands {
         self.list.iter_mut()
     }
 
-    /// Fills `order` with those that `pick` chooses, lowest rank first.
-    pub(super) fn sort_into(&self, order: &mut Vec<(Rank, Key)>, pick: impl Fn(&Demand) -> bool) {
+    /// Fills `order` with those that `place` gives a place, lowest first.
+    pub(super) fn sort_into<R: Ord>(&self, order: &mut Vec<(R, Key)>, place: impl Fn(&Demand) -> Option<R>) {
         order.clear();
-        order.extend(self.list.iter().filter(|demand| pick(demand)).map(|demand| (demand.rank, demand.key)));
+        order.extend(self.list.iter().filter_map(|demand| Some((place(demand)?, demand.key))));
         order.sort_unstable();
     }
 
-    fn add(&mut self, demand: Demand) -> &mut Demand {
-        self.positions[demand.key.0 as usize] = self.list.len() as u32;
-        self.list.push_mut(demand)
-    }
-
-    fn cell_position(&self, cell: CellId) -> Option<usize> {
-        (cell.0 < self.cells).then(|| self.positions[cell.index()] as usize)
+    #[inline]
+    fn or_add(&mut self, key: Key, new: impl FnOnce(Key) -> Demand) -> &mut Demand {
+        let position = &mut self.positions[key.0 as usize];
+        if *position == u32::MAX {
+            *position = self.list.len() as u32;
+            self.list.push(new(key));
+        }
+        &mut self.list[*position as usize]
     }
 }
 
@@ -213,3 +232,6 @@ impl IndexMut<Key> for Demands {
         &mut self.list[self.positions[key.0 as usize] as usize]
     }
 }
+
+/// Some demands in order.
+pub(super) type Order = Vec<(Rank, Key)>;

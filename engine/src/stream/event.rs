@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Provider;
-use crate::pack::{AssetId, CellId, PackError};
+use super::catalog::Catalog;
+use super::{MountId, Progress, WatchId};
+use crate::pack::{AssetId, CellId, LayerId, PackError, State};
 
 /// A change in what is resident. It takes effect when [`World::next_event`](crate::World::next_event)
 /// returns it.
@@ -14,7 +15,7 @@ use crate::pack::{AssetId, CellId, PackError};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A file, image, material, mesh or model can be read, as can all that it links to. It comes once,
+    /// A file, image, material, mesh, model or heightfield can be read, as can all that it links to. It comes once,
     /// however many actors and `[[asset]]` entries share the asset.
     AssetReady(AssetId),
     /// Some actors of a cell are loaded, with their assets. They are hidden until a swap shows the cell.
@@ -31,6 +32,26 @@ pub enum Event {
     RootReleased(AssetId),
     /// A cell or a root cannot load. It holds no memory, and its neighbours carry on.
     Failed(Failure),
+    /// A layer has a new effective state, of its own or through an ancestor. Its cells follow.
+    LayerChanged(LayerId, State),
+    /// Streaming has fallen behind, or has caught up.
+    Lag(Lag),
+    /// Nothing that a [watch](crate::World::watch) covers is pending, and the watch has ended.
+    Watched(WatchId, Progress),
+    /// All of an unmounted pack has left. The ids of its cells may be used again.
+    Unmounted(MountId),
+}
+
+/// How far streaming is behind its sources. A cell is *late* while it is to be activated and is not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Lag {
+    /// No late cell is close to a source.
+    None,
+    /// One is within half of a source's range, or is not spatial. A game might slow its player down.
+    Slow,
+    /// One is within a quarter of that range, and the source, the grid or a layer of the cell is blocking.
+    /// A game should show a loading screen, or [wait](crate::World::catch_up).
+    Blocking,
 }
 
 /// A bounded run of one cell's actors. Read it with [`World::actors`](crate::World::actors).
@@ -53,24 +74,10 @@ impl Batch {
     }
 }
 
-/// Cells to show and cells to hide, in one step.
+/// Cells to show and cells to hide, in one frame: a cell and its proxies take each other's place in one swap.
+/// Read it with [`World::shown`](crate::World::shown) and [`World::hidden`](crate::World::hidden).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Swap {
-    pub(super) shown: Option<CellId>,
-    pub(super) hidden: Option<CellId>,
-}
-
-impl Swap {
-    /// The cells that become activated. All their actors have arrived.
-    pub fn shown(self) -> impl Iterator<Item = CellId> {
-        self.shown.into_iter()
-    }
-
-    /// The cells that stop being activated. Their actors stay until they have left.
-    pub fn hidden(self) -> impl Iterator<Item = CellId> {
-        self.hidden.into_iter()
-    }
-}
+pub struct Swap(pub(super) u64);
 
 /// Something that is loaded as a whole, or not at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,11 +120,11 @@ struct Details {
 }
 
 impl Failure {
-    pub(super) fn new(subject: Subject, cause: Cause, provider: &dyn Provider) -> Self {
+    pub(super) fn new(subject: Subject, cause: Cause, catalog: &Catalog) -> Self {
         let name = match subject {
-            Subject::Cell(cell) => format!("cell `{}`", provider.cell(cell).name(provider.settings())),
+            Subject::Cell(cell) => format!("cell `{}`", catalog.cell_name(cell)),
             Subject::Root(id) => {
-                format!("root `{}`", provider.find_root(id).map_or("", |root| provider.root(root).name))
+                format!("root `{}`", catalog.find_root(id).map_or("", |root| root.name))
             }
         };
         Self(Arc::new(Details { subject, name, cause }))

@@ -1,59 +1,95 @@
-//! The states of the runtime layers, and the cap that they put on a cell.
+//! The states of the runtime layers, and the terms that they set for a cell.
 
 use crate::pack::{LayerId, LayerLogic, Settings, State};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     parent: Option<usize>,
+    priority: i32,
+    blocking: bool,
     own: State,
     /// The lowest of its own state and its ancestors'.
     effective: State,
+    /// The effective state that the host last heard of.
+    told: State,
 }
 
-#[derive(Debug)]
+/// What a cell's layers say of it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Terms {
+    /// The highest state that it can have.
+    pub cap: State,
+    pub priority: i32,
+    pub blocking: bool,
+}
+
+#[derive(Debug, Default)]
 pub(crate) struct Layers {
-    logic: LayerLogic,
     entries: Vec<Entry>,
+    /// The host has heard of the state of every layer before this one.
+    untold: usize,
     pub(super) changed: bool,
 }
 
 impl Layers {
-    pub(super) fn new(settings: &Settings) -> Self {
-        let entries = settings.layers.iter().map(|layer| Entry {
-            parent: layer.parent,
-            own: layer.initial,
-            effective: layer.initial,
-        });
-        let mut layers = Self { logic: settings.layer_logic, entries: entries.collect(), changed: false };
-        layers.inherit_from(0);
-        layers
+    /// Adds those of the world's layers that are new, in their initial states.
+    pub(super) fn extend(&mut self, settings: &Settings) {
+        for layer in &settings.layers[self.entries.len()..] {
+            let (own, effective) = (layer.initial, self.capped(layer.initial, layer.parent));
+            let (parent, priority, blocking) = (layer.parent, layer.priority, layer.blocking);
+            self.entries.push(Entry { parent, priority, blocking, own, effective, told: effective });
+        }
     }
 
     pub(crate) fn set(&mut self, layer: LayerId, state: State) {
         self.entries[layer.index()].own = state;
-        self.inherit_from(layer.index());
-        self.changed = true;
+        // Every layer comes after its parent, so one pass is enough.
+        for at in layer.index()..self.entries.len() {
+            self.entries[at].effective = self.capped(self.entries[at].own, self.entries[at].parent);
+        }
+        (self.changed, self.untold) = (true, self.untold.min(layer.index()));
     }
 
     pub(crate) fn effective(&self, layer: LayerId) -> State {
         self.entries[layer.index()].effective
     }
 
-    /// The highest state that a cell on these layers can have.
-    pub(super) fn cap(&self, layers: &[LayerId]) -> State {
-        let states = layers.iter().map(|&layer| self.effective(layer));
-        match self.logic {
-            LayerLogic::Or => states.max(),
-            LayerLogic::And => states.min(),
-        }
-        .unwrap_or(State::Activated)
+    /// The layer at or above `layer` whose own state is the lowest.
+    pub(super) fn limiting(&self, layer: LayerId) -> LayerId {
+        let line = std::iter::successors(Some(layer.index()), |&at| self.entries[at].parent);
+        LayerId(line.min_by_key(|&at| self.entries[at].own).unwrap_or_default() as u32)
     }
 
-    /// Every layer comes after its parent, so one pass is enough.
-    fn inherit_from(&mut self, first: usize) {
-        for at in first..self.entries.len() {
-            let Entry { parent, own, .. } = self.entries[at];
-            self.entries[at].effective = parent.map_or(own, |parent| own.min(self.entries[parent].effective));
+    pub(super) fn terms(&self, layers: &[LayerId], logic: LayerLogic) -> Terms {
+        let entries = || layers.iter().map(|layer| &self.entries[layer.index()]);
+        let cap = match logic {
+            LayerLogic::Or => entries().map(|entry| entry.effective).max(),
+            LayerLogic::And => entries().map(|entry| entry.effective).min(),
+        };
+        Terms {
+            cap: cap.unwrap_or(State::Activated),
+            priority: entries().map(|entry| entry.priority).max().unwrap_or(0),
+            blocking: entries().any(|entry| entry.blocking),
         }
+    }
+
+    /// Whether some layer's effective state is not the one that the host last heard of.
+    pub(super) fn has_news(&self) -> bool {
+        self.entries[self.untold..].iter().any(|entry| entry.told != entry.effective)
+    }
+
+    /// The first such layer.
+    pub(super) fn take_news(&mut self) -> Option<(LayerId, State)> {
+        while let Some(entry) = self.entries.get_mut(self.untold) {
+            self.untold += 1;
+            if std::mem::replace(&mut entry.told, entry.effective) != entry.effective {
+                return Some((LayerId(self.untold as u32 - 1), entry.effective));
+            }
+        }
+        None
+    }
+
+    fn capped(&self, own: State, parent: Option<usize>) -> State {
+        parent.map_or(own, |parent| own.min(self.entries[parent].effective))
     }
 }

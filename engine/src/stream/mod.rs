@@ -1,7 +1,8 @@
 //! Decides what is resident, loads it, and tells the host.
 //!
 //! ```text
-//! sources, layers, requests -> select -> admit -> fetch -> [reads, jobs] -> transitions -> events
+//! sources, layers, requests -> select -> pull proxies -> admit -> prefetch -> fetch -> [reads, jobs]
+//!                           -> transitions -> events
 //! ```
 //!
 //! Each step works on the *demands*: the cells and roots that are wanted or still resident. None walks the
@@ -9,28 +10,33 @@
 
 mod admit;
 mod asset;
+mod catalog;
 mod demand;
 mod directory;
 mod event;
 mod fetch;
 mod layers;
 mod loader;
+mod prefetch;
 mod provider;
+mod proxy;
+mod rank;
 mod residency;
-mod sector;
 mod select;
 mod shared;
 mod source;
 mod streamer;
 mod tally;
 mod transitions;
+mod watch;
 
 pub use asset::Asset;
-pub use event::{Batch, Cause, Event, Failure, Subject, Swap};
+pub use catalog::{MountError, MountId};
+pub use event::{Batch, Cause, Event, Failure, Lag, Subject, Swap};
 pub use provider::{Counts, Provider};
 pub(crate) use residency::{ASSETS, CELLS};
-pub use sector::Sector;
 pub use shared::SharedAssets;
-pub use source::{Source, SourceError, SourceId};
-pub use streamer::Stats;
+pub use source::{Motion, Source, SourceError, SourceId};
+pub use streamer::{Colouring, Line, Reason, Stats};
 pub(crate) use streamer::{Options, Streamer};
+pub use watch::{Progress, Watch, WatchId};

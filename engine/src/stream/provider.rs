@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use glam::DVec3;
 
 use crate::pack::{
-    AssetId, Bounds, CellId, CellInfo, GridId, GroupId, GroupInfo, Pack, RootId, RootInfo, Settings,
+    AssetId, Bounds, CellId, CellInfo, GridId, GroupId, GroupInfo, Import, Pack, RootId, RootInfo, Settings,
+    StandIn,
 };
 
 /// How many of each thing a [`Provider`] has. Ids of each kind count up from zero.
@@ -39,7 +40,7 @@ pub trait Provider: fmt::Debug + Send + Sync {
     /// The cells that have no place, because their actors are not spatial.
     fn placeless_cells(&self) -> Vec<CellId>;
 
-    /// Visits at least each cell of `grid` whose bounds come within `radius` of `centre` in x and z.
+    /// Visits at least each cell of `grid` whose bounds come within `radius` of `centre`, in the grid's axes.
     /// Called for every source in every frame that one moves, so it should not allocate.
     fn for_each_near(&self, grid: GridId, centre: DVec3, radius: f64, visit: &mut dyn FnMut(CellId, &Bounds));
 
@@ -51,6 +52,21 @@ pub trait Provider: fmt::Debug + Send + Sync {
 
     /// A root's name and group.
     fn root(&self, root: RootId) -> RootInfo<'_>;
+
+    /// Each cell that has a proxy, with that proxy.
+    fn stand_ins(&self) -> &[StandIn] {
+        &[]
+    }
+
+    /// The links from its groups to the world that it is mounted in.
+    fn imports(&self) -> Vec<Import<'_>> {
+        Vec::new()
+    }
+
+    /// The group of an asset that add-ons may link to.
+    fn find_export(&self, _id: AssetId) -> Option<GroupId> {
+        None
+    }
 }
 
 impl Provider for Pack {
@@ -95,5 +111,17 @@ impl Provider for Pack {
 
     fn root(&self, root: RootId) -> RootInfo<'_> {
         self.root(root)
+    }
+
+    fn stand_ins(&self) -> &[StandIn] {
+        self.stand_ins()
+    }
+
+    fn imports(&self) -> Vec<Import<'_>> {
+        self.imports().collect()
+    }
+
+    fn find_export(&self, id: AssetId) -> Option<GroupId> {
+        self.find_export(id)
     }
 }

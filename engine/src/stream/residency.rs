@@ -5,12 +5,15 @@
 
 use std::collections::BinaryHeap;
 use std::io;
+use std::mem::take;
+use std::ops::Range;
 use std::sync::Arc;
 
-use cellstream_io::{Block, Heap, Pin};
+use cellstream_io::{Block, Heap, Pin, Shape};
 use cellstream_jobs::memory::Tag;
 
-use super::demand::EXPECTED;
+use super::catalog::Catalog;
+use super::demand::{Demand, EXPECTED};
 use super::directory::{Directory, Home};
 use super::loader::Lane;
 use super::tally::Tally;
@@ -44,6 +47,8 @@ pub(super) struct GroupState {
     /// How many of its objects the host has been told of, and whether that is all of them.
     announced: u32,
     fully_announced: bool,
+    /// What it adds to [`Residency::spare_bytes`].
+    spare: u32,
     /// It is in the queue of orphans.
     queued: bool,
 }
@@ -53,7 +58,11 @@ pub(super) struct Residency {
     pub heap: Heap,
     /// By group.
     pub groups: Vec<GroupState>,
-    pub held: Tally,
+    /// The groups of what is admitted or has yet to leave, and those of what is prefetched.
+    held: Tally,
+    cache: Tally,
+    /// The footprint of the groups that are in the heap only for the cache.
+    pub spare_bytes: usize,
     /// Groups that nothing held when last seen. The highest id comes first, so before all that it needs.
     orphans: BinaryHeap<GroupId>,
     /// The announced objects.
@@ -68,12 +77,21 @@ impl Residency {
         let footprints = (0..groups as u32).map(|group| provider.group(GroupId(group)).shape().footprint());
         Ok(Self {
             heap: Heap::partly_touched(budget, footprints.sum(), groups.min(EXPECTED_GROUPS))?,
-            groups: vec![GroupState::default(); groups],
-            held: Tally::new(groups),
-            orphans: BinaryHeap::with_capacity(groups.min(EXPECTED_GROUPS)),
+            groups: Vec::new(),
+            held: Tally::new(),
+            cache: Tally::new(),
+            spare_bytes: 0,
+            orphans: BinaryHeap::with_capacity(EXPECTED_GROUPS),
             assets: Directory::new(assets.min(EXPECTED_ASSETS)),
-            path: Vec::with_capacity(groups.min(EXPECTED)),
+            path: Vec::with_capacity(EXPECTED),
         })
+    }
+
+    /// Makes room for groups below `groups`.
+    pub(super) fn grow(&mut self, groups: usize) {
+        self.groups.resize(groups.max(self.groups.len()), GroupState::default());
+        self.held.grow(groups);
+        self.cache.grow(groups);
     }
 
     /// Takes back the memory that other threads have let go of.
@@ -86,9 +104,50 @@ impl Residency {
         SharedAssets { directory: self.assets.subscriber(), heap: self.heap.pinner() }
     }
 
+    pub(super) fn hold(&mut self, group: GroupId, catalog: &Catalog) {
+        self.held.add(group, catalog, |held| {
+            self.spare_bytes -= take(&mut self.groups[held.index()].spare) as usize
+        });
+    }
+
     /// Lets go of a group. What nothing else holds waits for [`Self::retire_next`].
-    pub(super) fn release(&mut self, group: GroupId, provider: &dyn Provider) {
-        self.held.remove(group, provider, |dropped| orphan(dropped, &mut self.groups, &mut self.orphans));
+    pub(super) fn release(&mut self, group: GroupId, catalog: &Catalog) {
+        self.held.remove(group, catalog, |dropped| orphan(dropped, &mut self.groups, &mut self.orphans));
+    }
+
+    /// Keeps the groups of a demand in the heap whether or not it is held, or stops doing so.
+    pub(super) fn set_cached(&mut self, demand: &mut Demand, cached: bool, catalog: &Catalog) {
+        let Self { cache, groups, orphans, .. } = self;
+        match (std::mem::replace(&mut demand.cached, cached), cached) {
+            (false, true) => cache.add(demand.group, catalog, drop),
+            (true, false) => cache.remove(demand.group, catalog, |dropped| orphan(dropped, groups, orphans)),
+            _ => {}
+        }
+    }
+
+    pub(super) fn is_needed(&self, group: GroupId) -> bool {
+        self.held.contains(group) || self.cache.contains(group)
+    }
+
+    pub(super) fn is_whole(&self, group: GroupId) -> bool {
+        self.groups[group.index()].whole
+    }
+
+    pub(super) fn has_none_of(&self, groups: Range<u32>) -> bool {
+        groups.into_iter().all(|group| matches!(self.groups[group as usize].bytes, Bytes::Absent))
+    }
+
+    /// The footprint of the held groups that are not in the heap, once no orphan is.
+    pub(super) fn missing_bytes(&self) -> usize {
+        let heap = self.heap.stats();
+        self.held.bytes() - (heap.used - heap.lingering - self.spare_bytes)
+    }
+
+    pub(super) fn begin_load(&mut self, group: GroupId, lane: Lane, shape: Shape) {
+        self.groups[group.index()].bytes = Bytes::Loading(lane);
+        if !self.held.contains(group) {
+            self.set_spare(group, shape.footprint());
+        }
     }
 
     /// Records how a load ended.
@@ -99,12 +158,23 @@ impl Residency {
         }
     }
 
+    pub(super) fn free(&mut self, group: GroupId, block: Block) {
+        self.set_spare(group, 0);
+        self.groups[group.index()] = GroupState::default();
+        self.heap.free(block);
+    }
+
+    fn set_spare(&mut self, group: GroupId, bytes: usize) {
+        self.spare_bytes -= std::mem::replace(&mut self.groups[group.index()].spare, bytes as u32) as usize;
+        self.spare_bytes += bytes;
+    }
+
     pub(super) fn has_orphans(&self) -> bool {
         !self.orphans.is_empty()
     }
 
-    /// Frees orphans until one has an asset that the host must hear is gone, and returns that.
-    pub(super) fn retire_next(&mut self) -> Option<AssetId> {
+    /// Frees orphans, or leaves them to the cache, until one has an asset that the host must hear is gone.
+    pub(super) fn retire_next(&mut self, catalog: &Catalog) -> Option<AssetId> {
         while let Some(&group) = self.orphans.peek() {
             let state = &mut self.groups[group.index()];
             if self.held.contains(group) {
@@ -117,8 +187,11 @@ impl Residency {
                     true => return Some(id),
                     false => continue,
                 }
-            } else if let Bytes::Ready(block) = std::mem::take(state).bytes {
-                self.heap.free(block);
+            } else if self.cache.contains(group) {
+                (state.queued, state.fully_announced) = (false, false);
+                self.set_spare(group, catalog.group(group).shape().footprint());
+            } else if let Bytes::Ready(block) = state.bytes {
+                self.free(group, block);
             }
             self.orphans.pop();
         }
@@ -137,13 +210,13 @@ impl Residency {
     pub(super) fn announce_next(
         &mut self,
         group: GroupId,
-        provider: &dyn Provider,
+        catalog: &Catalog,
     ) -> Result<Option<AssetId>, GroupId> {
         if self.path.is_empty() && !self.groups[group.index()].fully_announced {
             self.path.push((group, 0));
         }
         while let Some((group, done)) = self.path.last_mut() {
-            let (group, needs) = (*group, &provider.group(*group).needs[*done..]);
+            let (group, needs) = (*group, &catalog.group(*group).needs[*done..]);
             let next = needs.iter().position(|need| !self.groups[need.index()].fully_announced);
             *done += next.unwrap_or(needs.len());
             if let Some(next) = next {
@@ -156,13 +229,13 @@ impl Residency {
                 let objects = (0..position).filter_map(|position| self.object(group, position));
                 objects
                     .filter(|object| !has_events(object.kind))
-                    .try_for_each(|object| self.check_links(group, &object, provider))?;
+                    .try_for_each(|object| self.check_links(group, &object, catalog))?;
                 self.groups[group.index()].fully_announced = true;
                 self.path.pop();
                 continue;
             };
             if has_events(kind) {
-                self.check_links(group, &object, provider)?;
+                self.check_links(group, &object, catalog)?;
             }
             self.groups[group.index()].announced += 1;
             if kind != Kind::Cell {
@@ -181,13 +254,8 @@ impl Residency {
         self.assets.get(id).map(|home| home.group)
     }
 
-    fn check_links(
-        &self,
-        group: GroupId,
-        object: &Object<'_>,
-        provider: &dyn Provider,
-    ) -> Result<(), GroupId> {
-        let needs = provider.group(group).needs;
+    fn check_links(&self, group: GroupId, object: &Object<'_>, catalog: &Catalog) -> Result<(), GroupId> {
+        let needs = catalog.group(group).needs;
         // A cooked pack sorts its needs, but a provider does not have to.
         let stays = |home| home == group || needs.binary_search(&home).is_ok() || needs.contains(&home);
         if object.links.iter().all(|&link| self.home(link).is_some_and(stays)) { Ok(()) } else { Err(group) }

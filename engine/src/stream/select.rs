@@ -1,100 +1,98 @@
 //! Works out which cells and roots are wanted, in which state, and in which order.
 
-use std::cmp::Reverse;
-
-use super::demand::{Demand, Demands, Rank};
+use super::Lag;
+use super::catalog::{Catalog, Mount};
+use super::demand::{Demand, Demands};
 use super::layers::Layers;
-use super::source::{Placed, Reach, Sources};
-use super::{Provider, Subject};
-use crate::pack::{CellId, Grid, GridId, State};
+use super::rank::{Claim, Rank};
+use super::source::{Probe, Reach, Sources, Viewpoint};
+use crate::pack::{Bounds, CellId, State};
 
-/// Adds the cells that are asked for wherever the sources are.
-pub(super) fn add_placeless(demands: &mut Demands, layers: &Layers, provider: &dyn Provider) {
-    for cell in provider.placeless_cells() {
-        add(demands, cell, layers, provider).rank = Rank::Placeless;
-    }
+/// The shares of a source's range within which a late cell is slow, and may block.
+const SLOW: f64 = 0.5;
+const BLOCKING: f64 = 0.25;
+
+/// The cells of a mount that are asked for wherever the sources are.
+pub(super) fn placeless<'a>(mount: &'a Mount, catalog: &'a Catalog) -> impl Iterator<Item = CellId> + 'a {
+    let is_left_out = |&cell: &CellId| catalog.is_server && mount.own_cell(cell).client_only;
+    mount.shelf.placeless.iter().map(|&own| mount.cell_id(own)).filter(move |cell| !is_left_out(cell))
 }
 
-/// Caps each cell anew, after a layer has changed.
-pub(super) fn apply_layers(demands: &mut Demands, layers: &Layers, provider: &dyn Provider) {
+/// Sets each cell's terms anew, after a layer has changed.
+pub(super) fn apply_layers(demands: &mut Demands, layers: &Layers, catalog: &Catalog) {
     for demand in demands.iter_mut() {
-        if let Subject::Cell(cell) = demand.subject {
-            demand.cap = layers.cap(provider.cell(cell).layers);
+        if let Some(cell) = demand.cell() {
+            demand.terms = catalog.terms(cell, layers);
         }
     }
 }
 
-/// Sets what is asked of each demand, and its rank. Returns whether what is asked has changed.
-pub(super) fn select(
-    demands: &mut Demands,
-    sources: &Sources,
-    layers: &Layers,
-    provider: &dyn Provider,
-) -> bool {
-    let changed = select_once(demands, sources, layers, provider);
+/// Sets what sources and requests ask of each demand. Returns whether any is asked for another state.
+pub(super) fn select(demands: &mut Demands, sources: &Sources, layers: &Layers, catalog: &Catalog) -> bool {
+    let changed = select_once(demands, sources, layers, catalog);
     // A margin ranks only a cell that is wanted already, so it may have missed one that a later source wants.
-    if changed && sources.iter().nth(1).is_some() {
-        select_once(demands, sources, layers, provider);
+    if changed && sources.viewpoints().nth(1).is_some() {
+        select_once(demands, sources, layers, catalog);
     }
     changed
 }
 
-fn select_once(demands: &mut Demands, sources: &Sources, layers: &Layers, provider: &dyn Provider) -> bool {
-    for source in sources.iter() {
-        for (id, grid) in (0..).map(GridId).zip(&provider.settings().grids) {
-            select_on(source, (id, grid), demands, layers, provider);
-        }
+fn select_once(demands: &mut Demands, sources: &Sources, layers: &Layers, catalog: &Catalog) -> bool {
+    demands.iter_mut().for_each(|demand| demand.lag = Lag::None);
+    for viewpoint in sources.viewpoints() {
+        viewpoint.for_each_probe(catalog, |probe| {
+            probe.for_each_cell(|cell, bounds, reach| match reach {
+                Reach::Range => ask(
+                    demands.cell_or_add(cell, layers, catalog),
+                    &viewpoint,
+                    viewpoint.state,
+                    probe,
+                    bounds,
+                ),
+                Reach::Margin => {
+                    if let Some(demand) =
+                        demands.cell_mut(cell).filter(|demand| demand.reached > State::Unloaded)
+                    {
+                        ask(demand, &viewpoint, viewpoint.state.min(demand.reached), probe, bounds);
+                    }
+                }
+            });
+        });
     }
     let mut changed = false;
     for demand in demands.iter_mut() {
-        let asked = match demand.rank {
-            Rank::Placeless => State::Activated,
-            Rank::Requested(_) if demand.requests > 0 => State::Loaded,
-            _ => std::mem::take(&mut demand.asking),
+        let asked = std::mem::replace(&mut demand.reaching, Claim::NONE);
+        demand.claim = match demand.claim.rank {
+            Rank::Placeless => {
+                demand.lag = if demand.terms.blocking { Lag::Blocking } else { Lag::Slow };
+                demand.claim
+            }
+            Rank::Requested(_) if demand.requests > 0 => Claim::new(State::Loaded, demand.claim.rank),
+            _ => asked,
         };
-        changed |= std::mem::replace(&mut demand.asked, asked) != asked;
+        changed |= std::mem::replace(&mut demand.reached, demand.claim.state) != demand.reached;
     }
     changed
 }
 
-fn select_on(
-    source: &Placed,
-    (id, grid): (GridId, &Grid),
-    demands: &mut Demands,
-    layers: &Layers,
-    provider: &dyn Provider,
-) {
-    let Some(range) = source.range_on(id, grid) else { return };
-    // A wedge's margin is square, so its corners reach further.
-    let radius = range + grid.unload_margin * std::f64::consts::SQRT_2;
-    provider.for_each_near(
-        id,
-        glam::DVec3::new(source.centre().x, 0.0, source.centre().y),
-        radius,
-        &mut |cell, bounds| {
-            let Some(reach) = source.reach(bounds, range, grid.unload_margin) else { return };
-            let (demand, state) = match (demands.cell_mut(cell), reach) {
-                (Some(demand), Reach::Range) => (demand, source.state()),
-                (Some(demand), Reach::Margin) => {
-                    let kept = source.state().min(demand.asked);
-                    (demand, kept)
-                }
-                (None, Reach::Range) => (add(demands, cell, layers, provider), source.state()),
-                (None, Reach::Margin) => return,
-            };
-            let rank = Rank::Reached(Reverse(source.priority()), source.remoteness(bounds).to_bits());
-            demand.rank = if demand.asking == State::Unloaded { rank } else { rank.min(demand.rank) };
-            demand.asking = demand.asking.max(state);
-        },
-    );
-}
-
-fn add<'a>(
-    demands: &'a mut Demands,
-    cell: CellId,
-    layers: &Layers,
-    provider: &dyn Provider,
-) -> &'a mut Demand {
-    let info = provider.cell(cell);
-    demands.add_cell(cell, info.group, layers.cap(info.layers))
+#[inline]
+fn ask(demand: &mut Demand, viewpoint: &Viewpoint<'_>, state: State, probe: &Probe<'_>, bounds: &Bounds) {
+    let coverage = &viewpoint.source.coverage;
+    let priority =
+        coverage.priority.saturating_add(probe.grid.priority).saturating_add(demand.terms.priority);
+    let mut claim = Claim::new(state, Rank::reached(priority, probe.remoteness(bounds)));
+    if demand.shown {
+        claim.turn = Rank::Unwanted;
+    } else {
+        claim.turn = Rank::reached(priority, probe.time_to(bounds));
+        if state == State::Activated && !demand.is_proxy {
+            let blocks = coverage.blocking || probe.grid.blocking || demand.terms.blocking;
+            demand.lag = demand.lag.max(match probe.distance(bounds) {
+                distance if blocks && distance <= BLOCKING * probe.extent() => Lag::Blocking,
+                distance if distance <= SLOW * probe.extent() => Lag::Slow,
+                _ => Lag::None,
+            });
+        }
+    }
+    demand.reaching = demand.reaching.join(claim);
 }

@@ -1,6 +1,6 @@
 //! Reference counts over the group graph, and the memory that the counted groups take.
 
-use super::Provider;
+use super::catalog::Catalog;
 use crate::pack::GroupId;
 
 /// A set of groups that is closed under `needs`. A change costs what it adds or removes, and no more.
@@ -13,8 +13,13 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn new(groups: usize) -> Self {
-        Self { counts: vec![0; groups], bytes: 0, stack: Vec::with_capacity(groups.min(1024)) }
+    pub(super) fn new() -> Self {
+        Self { counts: Vec::new(), bytes: 0, stack: Vec::with_capacity(1024) }
+    }
+
+    /// Makes room for groups below `groups`.
+    pub(super) fn grow(&mut self, groups: usize) {
+        self.counts.resize(groups.max(self.counts.len()), 0);
     }
 
     /// The footprint in the heap of all groups in the set.
@@ -26,22 +31,23 @@ impl Tally {
         self.counts[group.index()] > 0
     }
 
-    pub(super) fn add(&mut self, group: GroupId, provider: &dyn Provider) {
+    /// Tells `joined` of each group that enters the set.
+    pub(super) fn add(&mut self, group: GroupId, catalog: &Catalog, joined: impl FnMut(GroupId)) {
         let arrives = |count: &mut u32| std::mem::replace(count, *count + 1) == 0;
-        self.bytes += self.spread(group, provider, arrives, |_| {});
+        self.bytes += self.spread(group, catalog, arrives, joined);
     }
 
     /// Undoes an [`Self::add`], and tells `dropped` of each group that leaves the set.
-    pub(super) fn remove(&mut self, group: GroupId, provider: &dyn Provider, dropped: impl FnMut(GroupId)) {
+    pub(super) fn remove(&mut self, group: GroupId, catalog: &Catalog, dropped: impl FnMut(GroupId)) {
         let leaves = |count: &mut u32| std::mem::replace(count, *count - 1) == 1;
-        self.bytes -= self.spread(group, provider, leaves, dropped);
+        self.bytes -= self.spread(group, catalog, leaves, dropped);
     }
 
     /// Adds or removes `group` so that `member` becomes `wanted`.
-    pub(super) fn set(&mut self, member: &mut bool, wanted: bool, group: GroupId, provider: &dyn Provider) {
+    pub(super) fn set(&mut self, member: &mut bool, wanted: bool, group: GroupId, catalog: &Catalog) {
         match (std::mem::replace(member, wanted), wanted) {
-            (false, true) => self.add(group, provider),
-            (true, false) => self.remove(group, provider, |_| {}),
+            (false, true) => self.add(group, catalog, drop),
+            (true, false) => self.remove(group, catalog, drop),
             _ => {}
         }
     }
@@ -51,14 +57,14 @@ impl Tally {
     fn spread(
         &mut self,
         first: GroupId,
-        provider: &dyn Provider,
+        catalog: &Catalog,
         crosses: impl Fn(&mut u32) -> bool,
         mut crossed: impl FnMut(GroupId),
     ) -> usize {
         let mut bytes = 0;
         self.stack.extend(crosses(&mut self.counts[first.index()]).then_some(first));
         while let Some(group) = self.stack.pop() {
-            let info = provider.group(group);
+            let info = catalog.group(group);
             bytes += info.shape().footprint();
             crossed(group);
             self.stack.extend(info.needs.iter().filter(|need| crosses(&mut self.counts[need.index()])));

@@ -5,94 +5,127 @@
 
 use std::collections::VecDeque;
 
-use super::demand::{Demand, Demands, EXPECTED, Key, Rank, Stage};
+use super::catalog::Catalog;
+use super::demand::{Demand, Demands, EXPECTED, Key, Order, Stage};
+use super::proxy::Cut;
 use super::residency::Residency;
-use super::{Batch, Cause, Event, Failure, Provider, Subject, Swap};
-use crate::pack::{GroupId, Malformed, PackError, State};
+use super::{Batch, Cause, Event, Failure, Subject, Swap};
+use crate::pack::{CellId, GroupId, Malformed, PackError, State};
 
 #[derive(Debug)]
 pub(super) struct Transitions {
     pub failures: VecDeque<Failure>,
-    /// Both are taken from the back. Departures go first, because arrivals may be waiting for their memory.
-    departing: Vec<(Rank, Key)>,
-    arriving: Vec<(Rank, Key)>,
+    /// These are taken in turn, each from the back. All hiding comes first, while the proxies that take over are
+    /// still there; and arrivals last, because they may be waiting for the others' memory.
+    hiding: Order,
+    leaving: Order,
+    arriving: Order,
     batch: u32,
+    /// The last swap and its cells: first the shown, of which there are `shown`, and then the hidden.
+    swap: Swap,
+    swapped: Vec<CellId>,
+    shown: usize,
 }
 
-fn is_departing(demand: &Demand) -> bool {
-    let target = demand.target();
-    demand.stage == Stage::Present && (target == State::Unloaded || demand.shown && target < State::Activated)
+fn is_hiding(demand: &Demand) -> bool {
+    demand.shown && demand.target() < State::Activated
+}
+
+fn is_leaving(demand: &Demand) -> bool {
+    demand.stage == Stage::Present && demand.target() == State::Unloaded
 }
 
 fn is_arriving(demand: &Demand) -> bool {
-    let limit = if demand.activation_held { State::Loaded } else { State::Activated };
-    demand.stage >= Stage::Fetched && demand.state() < demand.target().min(limit)
+    demand.stage >= Stage::Fetched && demand.state() == State::Unloaded && demand.target() > State::Unloaded
+}
+
+/// The demand's cell, if that is hidden and is to be shown.
+fn appearing(demand: &Demand, cut: Cut<'_>) -> Option<CellId> {
+    demand.cell().filter(|&cell| demand.state() == State::Loaded && cut.shows(cell))
 }
 
 /// Fails a demand because an intact group is not what the provider says it is.
-fn refuse(demand: &mut Demand, group: GroupId, fault: &'static str, provider: &dyn Provider) -> Event {
-    let file = &provider.files()[provider.group(group).file.0 as usize];
-    Event::Failed(demand.fail(Cause::Pack(PackError::damaged(file)(Malformed(fault)).into()), provider))
+fn refuse(demand: &mut Demand, group: GroupId, fault: &'static str, catalog: &Catalog) -> Event {
+    let error = PackError::damaged(catalog.path(group))(Malformed(fault));
+    Event::Failed(demand.fail(Cause::Pack(error.into()), catalog))
 }
 
 impl Transitions {
     pub(super) fn new(batch: u32) -> Self {
-        let [departing, arriving] = [EXPECTED; 2].map(Vec::with_capacity);
-        Self { failures: VecDeque::new(), departing, arriving, batch }
+        let ([hiding, leaving, arriving], swapped) =
+            ([EXPECTED; 3].map(Vec::with_capacity), Vec::with_capacity(256));
+        Self { failures: VecDeque::new(), hiding, leaving, arriving, batch, swap: Swap(0), swapped, shown: 0 }
     }
 
     /// Lists the demands that have events to raise.
-    pub(super) fn plan(&mut self, demands: &Demands, residency: &mut Residency) {
-        demands.sort_into(&mut self.departing, is_departing);
-        demands.sort_into(&mut self.arriving, is_arriving);
+    pub(super) fn plan(&mut self, demands: &Demands, residency: &mut Residency, catalog: &Catalog) {
+        let is_coming =
+            |demand: &Demand| is_arriving(demand) || appearing(demand, Cut { demands, catalog }).is_some();
+        demands.sort_into(&mut self.hiding, |demand| is_hiding(demand).then_some(demand.claim.rank));
+        demands.sort_into(&mut self.leaving, |demand| is_leaving(demand).then_some(demand.claim.rank));
+        demands.sort_into(&mut self.arriving, |demand| is_coming(demand).then_some(demand.claim.turn));
         self.arriving.reverse();
         residency.restart_announcing();
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.failures.is_empty() && self.departing.is_empty() && self.arriving.is_empty()
+        self.failures.is_empty()
+            && [&self.hiding, &self.leaving, &self.arriving].iter().all(|it| it.is_empty())
+    }
+
+    /// The cells that a swap shows and hides; none, if it is not the last.
+    pub(super) fn cells_of(&self, swap: Swap) -> (&[CellId], &[CellId]) {
+        if swap == self.swap { self.swapped.split_at(self.shown) } else { (&[], &[]) }
     }
 
     pub(super) fn next(
         &mut self,
         demands: &mut Demands,
         residency: &mut Residency,
-        provider: &dyn Provider,
+        catalog: &Catalog,
     ) -> Option<Event> {
         if let Some(failure) = self.failures.pop_front() {
             return Some(Event::Failed(failure));
         }
-        while let Some(&(_, key)) = self.departing.last() {
-            match self.depart(&mut demands[key], residency, provider) {
-                None => self.departing.pop(),
+        while let Some((_, key)) = self.hiding.pop() {
+            if let Some(cell) = demands[key].cell().filter(|_| is_hiding(&demands[key])) {
+                return Some(self.swap(cell, demands, catalog));
+            }
+        }
+        while let Some(&(_, key)) = self.leaving.last() {
+            match self.leave(&mut demands[key], residency, catalog) {
+                None => self.leaving.pop(),
                 event => return event,
             };
         }
-        if let Some(asset) = residency.retire_next() {
+        if let Some(asset) = residency.retire_next(catalog) {
             return Some(Event::AssetReleased(asset));
         }
         while let Some(&(_, key)) = self.arriving.last() {
-            match self.arrive(&mut demands[key], residency, provider) {
-                None => self.arriving.pop(),
-                event => return event,
-            };
+            if let Some(event) = self.arrive(&mut demands[key], residency, catalog) {
+                return Some(event);
+            }
+            self.arriving.pop();
+            if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }) {
+                return Some(self.swap(cell, demands, catalog));
+            }
         }
         None
     }
 
-    fn depart(
-        &self,
-        demand: &mut Demand,
-        residency: &mut Residency,
-        provider: &dyn Provider,
-    ) -> Option<Event> {
-        if !is_departing(demand) || demand.is_overruled() {
-            return None;
-        }
+    /// Shows a hidden cell or hides a shown one, along with the relatives that must change with it.
+    fn swap(&mut self, cell: CellId, demands: &mut Demands, catalog: &Catalog) -> Event {
+        Cut { demands, catalog }.swap(cell, &mut self.swapped);
+        self.swapped.iter().for_each(|cell| demands[Key(cell.0)].shown ^= true);
+        self.swapped.sort_unstable_by_key(|&cell| (!demands[Key(cell.0)].shown, cell));
+        self.shown = self.swapped.partition_point(|cell| demands[Key(cell.0)].shown);
+        self.swap.0 += 1;
+        Event::Swap(self.swap)
+    }
+
+    fn leave(&self, demand: &mut Demand, residency: &mut Residency, catalog: &Catalog) -> Option<Event> {
         match demand.subject {
-            Subject::Cell(cell) if std::mem::take(&mut demand.shown) => {
-                Some(Event::Swap(Swap { shown: None, hidden: Some(cell) }))
-            }
+            _ if !is_leaving(demand) || demand.is_overruled() => None,
             Subject::Cell(cell) if demand.arrived > 0 => {
                 let end = demand.arrived;
                 demand.arrived = (end - 1) / self.batch * self.batch;
@@ -101,24 +134,19 @@ impl Transitions {
             }
             subject => {
                 demand.stage = Stage::Idle;
-                residency.release(demand.group, provider);
+                residency.release(demand.group, catalog);
                 if let Subject::Root(id) = subject { Some(Event::RootReleased(id)) } else { None }
             }
         }
     }
 
-    fn arrive(
-        &self,
-        demand: &mut Demand,
-        residency: &mut Residency,
-        provider: &dyn Provider,
-    ) -> Option<Event> {
+    fn arrive(&self, demand: &mut Demand, residency: &mut Residency, catalog: &Catalog) -> Option<Event> {
         if demand.is_overruled() || demand.failure.is_some() {
             residency.restart_announcing();
             return None;
         }
         if demand.stage == Stage::Fetched {
-            match residency.announce_next(demand.group, provider) {
+            match residency.announce_next(demand.group, catalog) {
                 Ok(Some(asset)) => return Some(Event::AssetReady(asset)),
                 Ok(None) => {}
                 Err(group) => {
@@ -126,26 +154,20 @@ impl Transitions {
                         demand,
                         group,
                         "a link leads outside the groups that are needed",
-                        provider,
+                        catalog,
                     ));
                 }
             }
             if matches!(demand.subject, Subject::Root(id) if residency.home(id) != Some(demand.group)) {
-                return Some(refuse(demand, demand.group, "a root is not in its group", provider));
+                return Some(refuse(demand, demand.group, "a root is not in its group", catalog));
             }
             demand.stage = Stage::Present;
             if let Subject::Root(id) = demand.subject {
                 return Some(Event::RootReady(id));
             }
         }
-        let Subject::Cell(cell) = demand.subject else { return None };
-        if demand.arrived < demand.actors {
-            let start = demand.arrived;
-            demand.arrived = start.saturating_add(self.batch).min(demand.actors);
-            return Some(Event::Arrived(Batch { cell, start, end: demand.arrived }));
-        }
-        let shows = is_arriving(demand);
-        demand.shown |= shows;
-        shows.then_some(Event::Swap(Swap { shown: Some(cell), hidden: None }))
+        let (cell, start) = (demand.cell().filter(|_| demand.arrived < demand.actors)?, demand.arrived);
+        demand.arrived = start.saturating_add(self.batch).min(demand.actors);
+        Some(Event::Arrived(Batch { cell, start, end: demand.arrived }))
     }
 }

@@ -1,6 +1,5 @@
 //! The settings of a world, and mounting it.
 
-use std::io;
 use std::num::NonZero;
 use std::path::Path;
 use std::time::Duration;
@@ -10,20 +9,8 @@ use cellstream_jobs::Scheduler;
 
 use super::World;
 use super::pace::{Pace, Pacer};
-use crate::pack::{Pack, PackError};
-use crate::stream::{Options, Provider, Streamer};
-
-/// Why a world cannot start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum MountError {
-    /// The pack cannot be opened.
-    #[error(transparent)]
-    Pack(#[from] PackError),
-    /// The system refused memory, a thread, or the back end that was asked for.
-    #[error("cannot start streaming: {0}")]
-    System(#[from] io::Error),
-}
+use crate::pack::Pack;
+use crate::stream::{MountError, Options, Provider, Streamer};
 
 /// The settings of a [`World`].
 #[derive(Clone, Debug)]
@@ -36,7 +23,7 @@ pub struct WorldBuilder {
 
 impl WorldBuilder {
     pub(super) fn new(jobs: &Scheduler) -> Self {
-        let options = Options { budget: 1 << 30, backend: Backend::Auto, batch: 256 };
+        let options = Options { budget: 1 << 30, backend: Backend::Auto, batch: 256, is_server: false };
         Self { jobs: jobs.clone(), options, pace: Pace::Time(Duration::from_millis(2)) }
     }
 
@@ -61,6 +48,12 @@ impl WorldBuilder {
     /// Sets the most actors in one [`Batch`](crate::Batch). The default is 256.
     pub fn batch_size(mut self, actors: NonZero<u32>) -> Self {
         self.options.batch = actors.get();
+        self
+    }
+
+    /// Sets whether the world is a dedicated server's, which leaves out client-only grids and proxies.
+    pub fn server(mut self, is_server: bool) -> Self {
+        self.options.is_server = is_server;
         self
     }
 

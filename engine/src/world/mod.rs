@@ -2,33 +2,24 @@
 
 mod builder;
 mod pace;
+mod resident;
+mod wants;
 
-use std::io;
 use std::time::Duration;
 
+pub use builder::WorldBuilder;
 use cellstream_io::BackendKind;
 use cellstream_jobs::Scheduler;
-use cellstream_jobs::memory::Usage;
-use glam::DVec3;
-
-use crate::entity::{Actors, BindError, Binding, Component};
-use crate::pack::{AssetId, CellId, CellInfo, LayerId, RootId, Settings, State};
-use crate::stream::{
-    ASSETS, Asset, Batch, CELLS, Event, Failure, SharedAssets, Source, SourceError, SourceId, Stats, Streamer,
-};
-pub use builder::{MountError, WorldBuilder};
 pub use pace::Pace;
 use pace::Pacer;
+pub use wants::NotARoot;
+
+use crate::stream::{ASSETS, CELLS, Event, Lag, Progress, SourceError, Streamer, Watch, WatchId};
 
 /// How long [`World::settle`] sleeps in each round while loads are under way.
 const NAP: Duration = Duration::from_micros(300);
 /// How far it moves a simulated disk's clock in each round.
 const SIMULATED_ROUND: Duration = Duration::from_millis(16);
-
-/// An id that is not that of a root asset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a root of this pack; set `root = true` on its [[asset]] entry and cook again")]
-pub struct NotARoot(pub AssetId);
 
 /// A streamed world. The crate's page shows a host's loop.
 ///
@@ -70,19 +61,73 @@ impl World {
         self.pacer.take(|| self.streamer.next_event())
     }
 
-    /// Whether the last update found nothing left to load, unload or tell, and nothing has changed since.
+    /// Whether the last update found nothing left to load, prefetch, unload or tell, and nothing has changed since.
     ///
     /// Cells that have failed, that do not fit, or whose activation is held do not count as left.
     pub fn is_settled(&self) -> bool {
         self.streamer.is_settled()
     }
+}
 
-    /// Blocks until the world is settled, and gives `handle` every event on the way: for start-up, loading
-    /// screens and tests. Meanwhile this thread helps with background jobs.
-    pub fn settle(&mut self, mut handle: impl FnMut(&mut Self, Event)) {
+/// Waiting. The calls that block give `handle` every event on the way, and help with background jobs.
+impl World {
+    /// How far a watch's cells are. It is right at once, even for a source that has only just moved.
+    ///
+    /// ```
+    /// # fn start(world: &mut cellstream::World) -> Result<(), cellstream::SourceError> {
+    /// use cellstream::{Source, Watch};
+    ///
+    /// let player = world.add_source(Source::at([120.0, 0.0, -40.0]))?;
+    /// println!("loading: {:.0}%", 100.0 * world.progress(Watch::Source(player))?.fraction());
+    /// # Ok(()) }
+    /// ```
+    pub fn progress(&self, watch: Watch) -> Result<Progress, SourceError> {
+        self.streamer.progress(watch).ok_or(match watch {
+            Watch::Destination(id) if self.source(id).is_some() => SourceError::NotPrepared,
+            _ => SourceError::Unknown,
+        })
+    }
+
+    /// Asks for one [`Event::Watched`], when the watch [is over](Progress::is_over).
+    /// If its source or destination goes first, the watch ends with no event.
+    pub fn watch(&mut self, watch: Watch) -> WatchId {
+        self.streamer.watches.add(watch)
+    }
+
+    /// Ends a watch with no event, and returns whether it had not ended yet.
+    pub fn unwatch(&mut self, id: WatchId) -> bool {
+        self.streamer.watches.remove(id)
+    }
+
+    /// How far behind the last update found streaming to be. [`Event::Lag`] tells of each change.
+    pub fn lag(&self) -> Lag {
+        self.streamer.lag()
+    }
+
+    /// Blocks until a watch [is over](Progress::is_over), or the world is settled without that.
+    pub fn wait_for(
+        &mut self,
+        watch: Watch,
+        handle: impl FnMut(&mut Self, Event),
+    ) -> Result<Progress, SourceError> {
+        self.run_until(|world| world.progress(watch).ok().is_none_or(Progress::is_over), handle);
+        self.progress(watch)
+    }
+
+    /// Blocks while the lag is [`Lag::Blocking`], unless the world is settled like that.
+    pub fn catch_up(&mut self, handle: impl FnMut(&mut Self, Event)) {
+        self.run_until(|world| world.lag() < Lag::Blocking, handle);
+    }
+
+    /// Blocks until the world is settled: for loading screens and tests.
+    pub fn settle(&mut self, handle: impl FnMut(&mut Self, Event)) {
+        self.run_until(|_| false, handle);
+    }
+
+    fn run_until(&mut self, is_done: impl Fn(&Self) -> bool, mut handle: impl FnMut(&mut Self, Event)) {
         loop {
             self.update(SIMULATED_ROUND);
-            if self.is_settled() {
+            if self.is_settled() || is_done(self) {
                 return;
             }
             while let Some(event) = self.streamer.next_event() {
@@ -94,170 +139,5 @@ impl World {
                 std::thread::sleep(NAP);
             }
         }
-    }
-}
-
-/// What is wanted. Changes take effect in the next update.
-impl World {
-    /// Adds a source.
-    pub fn add_source(&mut self, source: Source) -> Result<SourceId, SourceError> {
-        self.streamer.sources.add(source)
-    }
-
-    /// Moves a source, near or far.
-    pub fn move_source(&mut self, id: SourceId, position: impl Into<DVec3>) -> Result<(), SourceError> {
-        self.streamer.sources.move_to(id, position.into())
-    }
-
-    /// Replaces all of a source's settings.
-    pub fn set_source(&mut self, id: SourceId, source: Source) -> Result<(), SourceError> {
-        self.streamer.sources.replace(id, source)
-    }
-
-    /// Removes a source, and returns it if it was there.
-    pub fn remove_source(&mut self, id: SourceId) -> Option<Source> {
-        self.streamer.sources.remove(id)
-    }
-
-    /// A source's settings.
-    pub fn source(&self, id: SourceId) -> Option<Source> {
-        self.streamer.sources.get(id)
-    }
-
-    /// Sets a layer's own state. [`Settings::find_layer`] gives its id.
-    ///
-    /// # Panics
-    /// If this world has no such layer.
-    pub fn set_layer(&mut self, layer: LayerId, state: State) {
-        self.streamer.layers.set(layer, state);
-    }
-
-    /// The lowest of a layer's own state and its ancestors'.
-    ///
-    /// # Panics
-    /// If this world has no such layer.
-    pub fn layer_state(&self, layer: LayerId) -> State {
-        self.streamer.layers.effective(layer)
-    }
-
-    /// Asks for a root asset and all that it requires, until a matching [`Self::release`]. Requests are
-    /// counted, and outrank every cell but those that are not spatial.
-    ///
-    /// [`Event::RootReady`] follows unless the root [is ready](Self::is_ready) already.
-    pub fn request(&mut self, root: AssetId) -> Result<(), NotARoot> {
-        self.streamer.request(self.find_root(root).ok_or(NotARoot(root))?);
-        Ok(())
-    }
-
-    /// Ends one request, and returns whether there was one.
-    pub fn release(&mut self, root: AssetId) -> bool {
-        self.find_root(root).is_some_and(|root| self.streamer.release(root))
-    }
-
-    /// Tries again every cell and root that has failed, such as when a drive is back.
-    pub fn retry_failures(&mut self) {
-        self.streamer.retry_failures();
-    }
-
-    /// Keeps a cell that has begun to arrive from being shown, such as until its uploads have ended.
-    /// The hold ends with [`Self::allow_activation`], or when the cell has left.
-    pub fn hold_activation(&mut self, cell: CellId) {
-        self.streamer.hold_activation(cell, true);
-    }
-
-    /// Ends a hold.
-    pub fn allow_activation(&mut self, cell: CellId) {
-        self.streamer.hold_activation(cell, false);
-    }
-
-    fn find_root(&self, root: AssetId) -> Option<RootId> {
-        self.streamer.provider.find_root(root)
-    }
-}
-
-/// What is resident, as far as events have told.
-impl World {
-    /// The world's grids, layers and components.
-    pub fn settings(&self) -> &Settings {
-        self.streamer.provider.settings()
-    }
-
-    /// Checks that `T` is laid out like the component of its name.
-    pub fn bind<T: Component>(&self) -> Result<Binding<T>, BindError> {
-        Binding::new(self.settings())
-    }
-
-    /// The actors of a batch; none, once its cell has left.
-    pub fn actors(&self, batch: Batch) -> Actors<'_> {
-        Actors::new(self.streamer.columns(batch.cell()).unwrap_or_default(), self.settings(), batch.rows())
-    }
-
-    /// All the actors of a cell; none, before it begins to arrive and once it has left.
-    pub fn actors_in(&self, cell: CellId) -> Actors<'_> {
-        Actors::new(self.streamer.columns(cell).unwrap_or_default(), self.settings(), 0..usize::MAX)
-    }
-
-    /// Each loaded or activated cell with its state, in no set order.
-    pub fn cells(&self) -> impl Iterator<Item = (CellId, State)> {
-        self.streamer.cells()
-    }
-
-    /// A cell's state. It is loaded only while the host has all its actors.
-    pub fn cell_state(&self, cell: CellId) -> State {
-        self.streamer.cell_state(cell)
-    }
-
-    /// A cell's place, layers and bounds, whatever its state.
-    ///
-    /// # Panics
-    /// If this world has no such cell.
-    pub fn cell(&self, cell: CellId) -> CellInfo<'_> {
-        self.streamer.provider.cell(cell)
-    }
-
-    /// An asset, if it is resident.
-    pub fn asset(&self, id: AssetId) -> Option<Asset<'_>> {
-        self.streamer.asset(id)
-    }
-
-    /// Every resident asset, in no set order.
-    pub fn assets(&self) -> impl Iterator<Item = Asset<'_>> {
-        self.streamer.assets()
-    }
-
-    /// A way for other threads to find resident assets and pin their bytes, without a lock.
-    pub fn shared_assets(&self) -> SharedAssets {
-        self.streamer.shared_assets()
-    }
-
-    /// Whether a requested root is resident with all that it requires.
-    pub fn is_ready(&self, root: AssetId) -> bool {
-        self.find_root(root).is_some_and(|root| self.streamer.root_state(root) > State::Unloaded)
-    }
-
-    /// The cells and roots that are wanted and have failed, in no set order.
-    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.streamer.failures()
-    }
-
-    /// Memory use and running totals.
-    pub fn stats(&self) -> Stats {
-        self.streamer.stats()
-    }
-
-    /// What the budget is spent on, under the tags `cells` and `assets`. A tag is listed once it has been
-    /// used. This walks the resident groups, which [`Self::stats`] does not.
-    pub fn memory_usage(&self) -> impl Iterator<Item = Usage> {
-        self.streamer.heap().usage()
-    }
-
-    /// How files are being read.
-    pub fn backend(&self) -> BackendKind {
-        self.streamer.backend().0
-    }
-
-    /// Why io_uring could not be used, if the thread pool was chosen automatically.
-    pub fn backend_fallback(&self) -> Option<&io::Error> {
-        self.streamer.backend().1
     }
 }

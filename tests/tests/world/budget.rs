@@ -117,12 +117,12 @@ fn what_is_admitted_does_not_depend_on_the_order_of_sources() {
     // `b` is in the range of the first, and in the margin of the second.
     let wide = Source::at([0.0; 3]).range(500.0);
     let urgent = Source::at([90.0, 0.0, 0.0]).range(10.0).priority(1);
-    for sources in [[wide, urgent], [urgent, wide]] {
+    for [one, other] in [[&wide, &urgent], [&urgent, &wide]] {
         let mut host = mount(&site, 150);
         let first = host.add(Source::at([0.0; 3]).range(1.0));
         host.settle();
-        host.world.set_source(first, sources[0]).unwrap();
-        host.add(sources[1]);
+        host.world.set_source(first, one.clone()).unwrap();
+        host.add(other.clone());
         host.settle();
         assert_eq!(host.actors(State::Activated), ["b"]);
         host.unload();

@@ -5,12 +5,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use cellstream::Event;
-use cellstream::glam::DVec2;
+use cellstream::glam::DVec3;
 use cellstream::io::Fault;
-use cellstream::pack::Pack;
 use cellstream_tests::{Host, Site, Town, disk};
 
-use crate::oracle::{Oracle, Viewer};
+use crate::oracle::{Catalogued, Oracle, Viewer};
 use crate::site;
 
 const TOWN: Town = Town { seed: 2, side: 4 };
@@ -28,7 +27,11 @@ struct Tour {
 }
 
 /// Has the oracle judge every stop, then mends the disk and requires that nothing is missing or leaked.
-fn tour(site: &Site, pack: &Pack, fault: impl Fn(u64) -> Option<Fault> + Send + Sync + 'static) -> Tour {
+fn tour(
+    site: &Site,
+    packs: &[Catalogued],
+    fault: impl Fn(u64) -> Option<Fault> + Send + Sync + 'static,
+) -> Tour {
     let shared = Arc::new((AtomicU64::new(0), AtomicBool::new(false)));
     let ((requests, is_mended), seen) = (&*shared, shared.clone());
     let disk = disk(20).with_faults(move |read| {
@@ -36,16 +39,16 @@ fn tour(site: &Site, pack: &Pack, fault: impl Fn(u64) -> Option<Fault> + Send + 
         fault(read.nth).filter(|_| !seen.1.load(Relaxed))
     });
     let mut host = Host::simulated(site, disk, |world| world.memory_budget(BUDGET));
-    let mut oracle = Oracle::new(pack);
-    oracle.viewers.push(Viewer::at(DVec2::ZERO));
+    let mut oracle = Oracle::new(packs);
+    oracle.viewers.push(Viewer::at(DVec3::ZERO));
     let camera = host.add(oracle.viewers[0].source());
     oracle.requests.push((host.request("prop7"), 1));
 
     let mut failures = 0;
     for [x, z] in STOPS {
         host.world.move_source(camera, [x, 0.0, z]).unwrap();
-        oracle.replace(0, Viewer::at(DVec2::new(x, z)));
-        oracle.update();
+        oracle.replace(0, Viewer::at(DVec3::new(x, 0.0, z)), &host.world);
+        oracle.update(&host.world);
         failures += host.settle().iter().filter(|event| matches!(event, Event::Failed(_))).count();
         assert!(host.world.failures().count() <= failures, "a failure has no event");
         oracle.check(&host.world, true);
@@ -64,13 +67,13 @@ fn tour(site: &Site, pack: &Pack, fault: impl Fn(u64) -> Option<Fault> + Send + 
 /// tours reported a failure, and how many there were.
 fn sweep(fault: Fault, lasts: u64) -> (usize, usize) {
     let site = site();
-    let pack = TOWN.cook(&site);
-    let healthy = tour(&site, &pack, |_| None);
+    let packs = [Catalogued::base(TOWN.cook(&site))];
+    let healthy = tour(&site, &packs, |_| None);
     assert!(healthy.failures == 0 && healthy.requests >= 15, "{healthy:?}");
     let reports = (0..healthy.requests).filter(|&first| {
         println!("{fault:?} from read {first}");
         let faulty = first..first.saturating_add(lasts);
-        let tour = tour(&site, &pack, move |nth| faulty.contains(&nth).then_some(fault));
+        let tour = tour(&site, &packs, move |nth| faulty.contains(&nth).then_some(fault));
         assert!(tour.requests > first, "the tour ends before its fault");
         tour.failures > 0
     });

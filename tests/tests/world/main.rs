@@ -9,16 +9,24 @@ mod cooking;
 mod counting;
 mod damage;
 mod dropping;
+mod explaining;
 mod faults;
+mod grids;
+mod layers;
 mod loading;
 mod memory;
+mod mounting;
 mod oracle;
+mod prefetch;
+mod proxies;
 mod random;
 #[cfg(target_os = "linux")]
 mod restricted;
 mod sharing;
 mod simulation;
+mod sources;
 mod streaming;
+mod watches;
 
 use cellstream::{Event, Failure};
 use cellstream_tests::Site;

@@ -1,7 +1,9 @@
 //! What sources bring in, and when.
 
+use std::time::Duration;
+
 use cellstream::glam::DVec3;
-use cellstream::{ActorId, Event, Sector, Source, SourceError, State};
+use cellstream::{ActorId, Event, Shape, Source, SourceError, State};
 use cellstream_tests::{FRAME, Host, Town, disk};
 
 use crate::site;
@@ -41,8 +43,9 @@ fn after_a_teleport_on_a_slow_disk_nothing_is_shown_before_its_assets() {
     let mut shown = 0;
     // The host's ledger refuses an actor that comes before its assets, and a swap before its actors.
     for frame in 1.. {
-        for event in host.frame() {
-            let shows = matches!(event, Event::Swap(swap) if swap.shown().count() > 0);
+        host.update();
+        while let Some(event) = host.next_event() {
+            let shows = matches!(event, Event::Swap(swap) if !host.world.shown(swap).is_empty());
             assert!(!shows || (FRAME * frame).as_millis() > 200, "{event:?} in frame {frame}");
             shown += usize::from(shows);
         }
@@ -92,7 +95,9 @@ fn a_sector_reaches_only_what_it_faces() {
     let mut host = Host::plain(&site);
     let camera = host.add(Source::at([0.0; 3]));
     for (facing, expected) in [(DVec3::X, "east"), (DVec3::NEG_X, "west")] {
-        host.world.set_source(camera, Source::at([0.0; 3]).sector(Sector { facing, angle: 90.0 })).unwrap();
+        host.world
+            .set_source(camera, Source::at([0.0; 3]).facing(facing).shapes([Shape::sector(90.0)]))
+            .unwrap();
         host.settle();
         assert_eq!(host.actors(State::Activated), [expected]);
     }
@@ -105,18 +110,31 @@ fn an_impossible_source_is_refused_and_changes_nothing() {
     site.actor("well", 0.0, "");
     site.cook();
     let (mut host, source) = (Host::plain(&site), Source::at([0.0; 3]));
-    let camera = host.add(source);
+    let camera = host.add(source.clone());
     host.settle();
     let world = &mut host.world;
-    assert!(matches!(world.move_source(camera, DVec3::NAN), Err(SourceError::Position(_))));
-    assert_eq!(world.set_source(camera, source.range(-1.0)), Err(SourceError::Range(-1.0)));
-    assert_eq!(
-        world.add_source(source.sector(Sector { facing: DVec3::Y, angle: 90.0 })),
-        Err(SourceError::Sector)
-    );
-    assert!(world.is_settled() && world.source(camera) == Some(source));
+    assert!(matches!(world.move_source(camera, DVec3::NAN), Err(SourceError::NotFinite(_))));
+    let impossible: [fn(Source) -> Source; _] = [
+        |it| it.range(-1.0),
+        |it| it.range_scale(f64::NAN),
+        |it| it.facing(DVec3::ZERO),
+        |it| it.velocity(DVec3::INFINITY),
+        |it| it.goal(DVec3::NAN),
+        |it| it.shapes([Shape::sector(0.0)]),
+        |it| it.shapes([Shape::SPHERE.offset(DVec3::NAN)]),
+        |it| it.shapes([Shape::SPHERE; 9]),
+    ];
+    for spoilt in impossible.map(|spoil| spoil(source.clone())) {
+        assert!(world.set_source(camera, spoilt.clone()).is_err(), "{spoilt:?}");
+        assert!(world.prepare_source(camera, spoilt.clone()).is_err() && world.add_source(spoilt).is_err());
+    }
+    assert!(world.is_settled() && world.source(camera) == Some(&source));
 
-    for (extreme, actors) in [(Source::at([f64::MAX; 3]), 0), (source.range(f64::MAX), 1)] {
+    for (extreme, actors) in [
+        (Source::at([f64::MAX; 3]), 0),
+        (source.clone().range(f64::MAX), 1),
+        (source.velocity([f64::MAX; 3]).lookahead(Duration::MAX), 1),
+    ] {
         host.world.set_source(camera, extreme).unwrap();
         host.settle();
         assert_eq!(host.snapshot().actors.len(), actors);

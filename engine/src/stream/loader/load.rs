@@ -1,7 +1,7 @@
 //! One load, as the frame's thread, the I/O thread and the jobs of its blocks share it.
 //!
-//! Every read of a group holds a clone of one `Arc`. The job that finishes the last block validates the
-//! group. The load is over when `Arc::get_mut` finds no other clone, which also shows the frame's thread all
+//! Every read of a group holds a clone of one `Arc`. The job that finishes the last block links and validates
+//! the group. The load is over when `Arc::get_mut` finds no other clone, which also shows the frame's thread all
 //! that the jobs wrote. So there is no flag to order, and no lock for a low-priority job to hold.
 //! Model: `a_cancelled_load_ends_once_and_is_whole_or_says_so`.
 
@@ -15,7 +15,8 @@ use cellstream_io::{Completion, Outcome, Priority, Writer};
 #[cfg(loom)]
 use loom::sync::{Arc, atomic::AtomicU32};
 
-use crate::pack::{Group, Malformed, Settings, StoredBlock};
+use crate::pack::{Malformed, StoredBlock};
+use crate::stream::catalog::Linker;
 
 const CANCELLED: u32 = u32::MAX;
 
@@ -35,7 +36,8 @@ struct Shared {
     /// The first fault; or, from the last block's job, that there was none.
     verdict: OnceLock<Verdict>,
     len: usize,
-    settings: std::sync::Arc<Settings>,
+    /// `None` between loads.
+    linker: Option<std::sync::Arc<Linker>>,
 }
 
 /// The frame's side of a load. It is used again for one group after another.
@@ -43,14 +45,14 @@ struct Shared {
 pub(super) struct Load(Arc<Shared>);
 
 impl Load {
-    pub(super) fn new(settings: std::sync::Arc<Settings>) -> Self {
-        Self(Arc::new(Shared { priority: AtomicU32::new(0), verdict: OnceLock::new(), len: 0, settings }))
+    pub(super) fn new() -> Self {
+        Self(Arc::new(Shared { priority: AtomicU32::new(0), verdict: OnceLock::new(), len: 0, linker: None }))
     }
 
     /// Readies it for a group of `len` bytes, at the first priority. Its last load must be over.
-    pub(super) fn begin(&mut self, len: usize) {
+    pub(super) fn begin(&mut self, len: usize, linker: std::sync::Arc<Linker>) {
         let shared = Arc::get_mut(&mut self.0).expect("no read holds a load that is over");
-        (shared.len, shared.priority) = (len, AtomicU32::new(0));
+        (shared.len, shared.priority, shared.linker) = (len, AtomicU32::new(0), Some(linker));
     }
 
     /// The job for a block that decodes to `len` bytes.
@@ -75,7 +77,9 @@ impl Load {
             return None;
         }
         let lost = || Verdict::Unreadable(io::Error::other("the job that was to decode it panicked"));
-        Some(Arc::get_mut(&mut self.0)?.verdict.take().unwrap_or_else(lost))
+        let shared = Arc::get_mut(&mut self.0)?;
+        shared.linker = None;
+        Some(shared.verdict.take().unwrap_or_else(lost))
     }
 }
 
@@ -105,11 +109,9 @@ impl Completion for BlockJob {
         if let Some(fault) = fault {
             let _ = load.verdict.set(fault);
         }
-        if let Some(whole) = into.finish() {
-            load.verdict.get_or_init(|| {
-                let valid = Group::open(&whole[..load.len]).and_then(|group| group.validate(&load.settings));
-                valid.map_or_else(Verdict::Damaged, |()| Verdict::Intact)
-            });
+        if let (Some(mut whole), Some(linker)) = (into.finish(), &load.linker) {
+            let mut link = || linker.link(&mut whole[..load.len]);
+            load.verdict.get_or_init(|| link().map_or_else(Verdict::Damaged, |()| Verdict::Intact));
         }
     }
 }

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use cellstream_io::{Block, Read, Reader, Writer};
 
-use crate::pack::{GroupId, GroupInfo, Settings};
+use super::catalog::Linker;
+use crate::pack::{GroupId, GroupInfo};
 pub(super) use load::Verdict;
 use load::{BlockJob, Load};
 
@@ -38,14 +39,16 @@ pub(super) struct Loader {
 }
 
 impl Loader {
-    pub(super) fn new(reader: Reader<BlockJob>, settings: &Settings, groups: usize) -> Self {
-        let (settings, lanes) = (Arc::new(settings.clone()), groups.min(LANES));
-        Self {
-            reader,
-            loads: (0..lanes).map(|_| Load::new(settings.clone())).collect(),
-            idle: (0..lanes as u16).map(Lane).collect(),
-            busy: Vec::with_capacity(lanes),
-            unflushed: false,
+    pub(super) fn new(reader: Reader<BlockJob>) -> Self {
+        let (idle, busy) = (Vec::with_capacity(LANES), Vec::with_capacity(LANES));
+        Self { reader, loads: Vec::new(), idle, busy, unflushed: false }
+    }
+
+    /// Adds lanes until there is one for each of `groups`, or there are [`LANES`].
+    pub(super) fn grow(&mut self, groups: usize) {
+        for lane in self.loads.len()..groups.min(LANES) {
+            self.loads.push(Load::new());
+            self.idle.push(Lane(lane as u16));
         }
     }
 
@@ -58,10 +61,16 @@ impl Loader {
     }
 
     /// Starts to load a group into `block`, at the first priority. There must be an idle lane.
-    pub(super) fn start(&mut self, group: GroupId, info: &GroupInfo<'_>, block: Block, into: Writer) -> Lane {
+    pub(super) fn start(
+        &mut self,
+        group: GroupId,
+        (info, linker): (&GroupInfo<'_>, &Arc<Linker>),
+        block: Block,
+        into: Writer,
+    ) -> Lane {
         let lane = self.idle.pop().expect("the caller has seen an idle lane");
         let load = &mut self.loads[usize::from(lane.0)];
-        load.begin(info.len);
+        load.begin(info.len, linker.clone());
 
         let mut rest = Some(into);
         for (nth, (stored, offset, len)) in info.placed_blocks().enumerate() {

@@ -6,7 +6,6 @@ use cellstream_io::{Completion, Heap, Outcome, Shape};
 use loom::thread;
 
 use super::load::{Load, Verdict};
-use crate::pack::Settings;
 
 /// A group with no objects: a count of three sections, and three empty spans.
 const GROUP: [u32; 7] = [3, 0, 0, 0, 0, 0, 0];
@@ -18,9 +17,9 @@ fn a_cancelled_load_ends_once_and_is_whole_or_says_so() {
     model.preemption_bound = Some(3);
     model.check(|| {
         let group: &'static [u8] = bytemuck::cast_slice(&GROUP);
-        let (mut heap, mut load) = (Heap::new(4096, 1).unwrap(), Load::new(Settings::default().into()));
+        let (mut heap, mut load) = (Heap::new(4096, 1).unwrap(), Load::new());
         let (block, mut back) = heap.allocate(Shape::packed(group.len())).unwrap();
-        load.begin(group.len());
+        load.begin(group.len(), Default::default());
         let reads = [(back.split_front(12), &group[..12]), (back, &group[12..])].map(|(into, stored)| {
             let job = load.job(bytemuck::cast([stored.len() as u32, crc32fast::hash(stored)]), stored.len());
             thread::spawn(move || {

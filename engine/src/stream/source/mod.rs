@@ -1,70 +1,236 @@
 //! Streaming sources: the points around which cells are wanted.
 
-use cellstream_jobs::memory::{Handle, Pool, Tag};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+mod haunts;
+mod probe;
+mod roster;
+mod wedge;
 
-use super::sector::{Sector, Wedge};
-use crate::pack::{Bounds, Grid, GridId, State};
+use std::time::Duration;
 
-/// Names a source of one world. Once the source is removed, the id misses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SourceId(Handle<Placed>);
+use glam::{DVec3, Vec3Swizzles};
+pub(super) use probe::{Probe, Reach, Viewpoint};
+pub use roster::SourceId;
+pub(super) use roster::Sources;
+
+use crate::pack::{ActorId, Coverage, GridId, GridSet, Preset, Shape, State};
 
 /// A point, such as a player or a camera, that brings in the cells around it.
+/// Each field has a method of its name that sets it.
 ///
 /// ```
-/// use cellstream::{Source, State};
+/// use cellstream::{Shape, Source, State};
 ///
-/// let destination = Source::at([900.0, 0.0, -40.0]).range(50.0).state(State::Loaded).priority(-1);
+/// let cutscene = Source::at([900.0, 0.0, -40.0]).range(50.0).state(State::Loaded).priority(-1);
+/// // A scope that sees three times as far, and a small bubble round the player's feet.
+/// let sniper = Source::at([0.0, 0.0, 0.0])
+///     .facing([1.0, 0.0, 0.0])
+///     .shapes([Shape::sector(20.0).range_scale(3.0), Shape::SPHERE.range(30.0)]);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each field is documented on the method that sets it")]
 pub struct Source {
-    position: DVec3,
-    range: Option<f64>,
-    state: State,
-    priority: i32,
-    /// A bit for each grid.
-    grids: u64,
-    sector: Option<Sector>,
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub facing: Option<DVec3>,
+    pub enabled: bool,
+    pub follow: Option<ActorId>,
+    pub goal: Option<DVec3>,
+    pub lookahead: Duration,
+    pub haunts: u8,
+    pub coverage: Coverage,
 }
 
+/// Where it is.
 impl Source {
-    /// A source that activates the cells of every grid, out to that grid's loading range.
+    /// A source at rest that activates the cells of every grid, out to that grid's loading range.
     pub fn at(position: impl Into<DVec3>) -> Self {
-        let position = position.into();
-        Self { position, range: None, state: State::Activated, priority: 0, grids: u64::MAX, sector: None }
+        Self {
+            position: position.into(),
+            velocity: DVec3::ZERO,
+            facing: None,
+            enabled: true,
+            follow: None,
+            goal: None,
+            lookahead: Duration::from_secs(2),
+            haunts: 2,
+            coverage: Coverage::default(),
+        }
     }
 
-    /// Replaces each grid's loading range, in metres.
-    pub fn range(self, range: f64) -> Self {
-        Self { range: Some(range), ..self }
+    /// Puts it somewhere else.
+    pub fn position(self, position: impl Into<DVec3>) -> Self {
+        Self { position: position.into(), ..self }
+    }
+
+    /// Sets its velocity, in metres a second. What it will reach sooner loads sooner.
+    pub fn velocity(self, velocity: impl Into<DVec3>) -> Self {
+        Self { velocity: velocity.into(), ..self }
+    }
+
+    /// Turns it. What is ahead loads sooner, and its shapes turn with it about y. Unturned, they face -z.
+    pub fn facing(self, direction: impl Into<DVec3>) -> Self {
+        Self { facing: Some(direction.into()), ..self }
+    }
+
+    /// Switches it on or off. One that is off wants nothing.
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    /// Has it take the position of an actor, and face along that actor's +z, whenever the actor is loaded.
+    pub fn follow(self, actor: ActorId) -> Self {
+        Self { follow: Some(actor), ..self }
+    }
+}
+
+/// What it prefetches, into memory that nothing else wants.
+impl Source {
+    /// Names a place that it is heading for.
+    pub fn goal(self, goal: impl Into<DVec3>) -> Self {
+        Self { goal: Some(goal.into()), ..self }
+    }
+
+    /// Sets how far ahead of its velocity it looks. The default is two seconds.
+    pub fn lookahead(self, lookahead: Duration) -> Self {
+        Self { lookahead, ..self }
+    }
+
+    /// Sets how many of the places that it visits most often are kept ready. The default is two.
+    pub fn haunts(self, haunts: u8) -> Self {
+        Self { haunts, ..self }
+    }
+}
+
+/// What it wants.
+impl Source {
+    /// Sets all that the methods below do.
+    pub fn coverage(self, coverage: Coverage) -> Self {
+        Self { coverage, ..self }
+    }
+
+    /// Takes the coverage of a preset, which [`Settings::find_preset`](crate::pack::Settings::find_preset) gives.
+    pub fn preset(self, preset: &Preset) -> Self {
+        self.coverage(preset.coverage.clone())
     }
 
     /// Sets how far it streams cells in. Where sources overlap, the highest state wins.
-    pub fn state(self, state: State) -> Self {
-        Self { state, ..self }
+    pub fn state(mut self, state: State) -> Self {
+        self.coverage.state = state;
+        self
     }
 
-    /// Cells of a source with a higher priority load first and are evicted last, at any distance.
-    /// The default is zero.
-    pub fn priority(self, priority: i32) -> Self {
-        Self { priority, ..self }
+    /// Cells with a higher priority load first and are evicted last, at any distance. Those of their grid and
+    /// layers add to this one, which is zero unless set.
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.coverage.priority = priority;
+        self
     }
 
-    /// Keeps it to these grids.
-    pub fn grids(self, grids: impl IntoIterator<Item = GridId>) -> Self {
-        Self { grids: grids.into_iter().fold(0, |bits, grid| bits | 1_u64.unbounded_shl(grid.0)), ..self }
+    /// Replaces each grid's loading range, in metres. It never shortens that of a proxy layer.
+    pub fn range(mut self, range: f64) -> Self {
+        self.coverage.range = Some(range);
+        self
     }
 
-    /// Keeps it to a wedge.
-    pub fn sector(self, sector: Sector) -> Self {
-        Self { sector: Some(sector), ..self }
+    /// Multiplies every range, those of proxy layers included.
+    pub fn range_scale(mut self, scale: f64) -> Self {
+        self.coverage.range_scale = scale;
+        self
     }
 
-    /// Where it is.
-    pub fn position(&self) -> DVec3 {
-        self.position
+    /// Keeps it to these grids, and to the proxy layers that stand for them.
+    pub fn grids(mut self, grids: impl IntoIterator<Item = GridId>) -> Self {
+        self.coverage.grids = GridSet::from_iter(grids);
+        self
+    }
+
+    /// Keeps it off these grids.
+    pub fn exclude_grids(mut self, grids: impl IntoIterator<Item = GridId>) -> Self {
+        self.coverage.grids = self.coverage.grids & !GridSet::from_iter(grids);
+        self
+    }
+
+    /// Has it stream exactly these proxy layers.
+    pub fn proxies(mut self, layers: impl IntoIterator<Item = GridId>) -> Self {
+        self.coverage.proxies = Some(GridSet::from_iter(layers));
+        self
+    }
+
+    /// Has it reach what any of these shapes does, and not all round.
+    pub fn shapes(mut self, shapes: impl IntoIterator<Item = Shape>) -> Self {
+        self.coverage.shapes = Vec::from_iter(shapes);
+        self
+    }
+
+    /// Sets whether a late cell close to it is a [`Lag::Blocking`](crate::Lag::Blocking).
+    pub fn blocking(mut self, blocking: bool) -> Self {
+        self.coverage.blocking = blocking;
+        self
+    }
+
+    fn check(&self) -> Result<(), SourceError> {
+        Motion { position: self.position, velocity: self.velocity, facing: self.facing }.check()?;
+        if let Some(goal) = self.goal.filter(|goal| !goal.is_finite()) {
+            return Err(SourceError::NotFinite(goal));
+        }
+        self.coverage.fault().map_or(Ok(()), |fault| Err(SourceError::Coverage(fault)))
+    }
+
+    /// The way that its shapes face: along the ground, and of length one.
+    fn heading(&self) -> DVec3 {
+        let ground = self.facing.and_then(|facing| facing.xz().try_normalize());
+        ground.map_or(DVec3::NEG_Z, |ground| DVec3::new(ground.x, 0.0, ground.y))
+    }
+}
+
+/// What changes of a source from frame to frame. A bare position converts to one at rest.
+///
+/// ```
+/// # fn frame(world: &mut cellstream::World, player: cellstream::SourceId) -> Result<(), cellstream::SourceError> {
+/// use cellstream::Motion;
+///
+/// world.move_source(player, Motion::to([12.0, 0.0, 5.0]).velocity([4.0, 0.0, 0.0]).facing([1.0, 0.0, 0.0]))
+/// # }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Motion {
+    position: DVec3,
+    velocity: DVec3,
+    facing: Option<DVec3>,
+}
+
+impl Motion {
+    /// To rest at `position`, facing as before.
+    pub fn to(position: impl Into<DVec3>) -> Self {
+        Self { position: position.into(), velocity: DVec3::ZERO, facing: None }
+    }
+
+    /// As [`Source::velocity`].
+    pub fn velocity(self, velocity: impl Into<DVec3>) -> Self {
+        Self { velocity: velocity.into(), ..self }
+    }
+
+    /// As [`Source::facing`].
+    pub fn facing(self, direction: impl Into<DVec3>) -> Self {
+        Self { facing: Some(direction.into()), ..self }
+    }
+
+    fn check(&self) -> Result<(), SourceError> {
+        let mut vectors = [self.position, self.velocity].into_iter().chain(self.facing);
+        match vectors.find(|vector| !vector.is_finite()) {
+            Some(vector) => Err(SourceError::NotFinite(vector)),
+            None if self.facing == Some(DVec3::ZERO) => Err(SourceError::NoDirection),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<P: Into<DVec3>> From<P> for Motion {
+    fn from(position: P) -> Self {
+        Self::to(position)
     }
 }
 
@@ -73,132 +239,14 @@ impl Source {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message says it all")]
 pub enum SourceError {
-    #[error("a source's position must be finite, not {0}")]
-    Position(DVec3),
-    #[error("a source's range must be finite and at least zero, not {0}")]
-    Range(f64),
-    #[error("a sector must face along the ground, with an angle above 0 and at most 360 degrees")]
-    Sector,
+    #[error("a source's position, velocity, facing and goal must be finite, not {0}")]
+    NotFinite(DVec3),
+    #[error("a source's facing must not be zero")]
+    NoDirection,
+    #[error("{0}")]
+    Coverage(&'static str),
     #[error("the source has been removed, or belongs to another world")]
     Unknown,
-}
-
-/// How a source reaches a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reach {
-    /// It wants the cell.
-    Range,
-    /// It keeps the cell, if that is wanted already.
-    Margin,
-}
-
-/// A source that has passed its checks.
-#[derive(Debug)]
-pub(super) struct Placed {
-    source: Source,
-    wedge: Option<Wedge>,
-    /// Cells are ranked from here. It catches up only when it is a margin behind, so that pacing back and
-    /// forth while short of memory does not reorder them.
-    anchor: DVec2,
-}
-
-impl Placed {
-    fn new(source: Source) -> Result<Self, SourceError> {
-        if !source.position.is_finite() {
-            return Err(SourceError::Position(source.position));
-        }
-        if let Some(range) = source.range.filter(|range| !(0.0..f64::INFINITY).contains(range)) {
-            return Err(SourceError::Range(range));
-        }
-        let wedge = source.sector.map(|sector| sector.wedge().ok_or(SourceError::Sector)).transpose()?;
-        Ok(Self { source, wedge, anchor: source.position.xz() })
-    }
-
-    pub(super) fn state(&self) -> State {
-        self.source.state
-    }
-
-    pub(super) fn priority(&self) -> i32 {
-        self.source.priority
-    }
-
-    pub(super) fn centre(&self) -> DVec2 {
-        self.source.position.xz()
-    }
-
-    /// How far it reaches on a grid, if it streams that grid at all.
-    pub(super) fn range_on(&self, id: GridId, grid: &Grid) -> Option<f64> {
-        let streams = self.source.grids >> id.0 & 1 == 1 && self.source.state > State::Unloaded;
-        streams.then(|| self.source.range.unwrap_or(grid.loading_range))
-    }
-
-    #[inline]
-    pub(super) fn reach(&self, bounds: &Bounds, range: f64, margin: f64) -> Option<Reach> {
-        let (min, max) = (bounds.min.xz() - self.centre(), bounds.max.xz() - self.centre());
-        let within = |slack: f64| match &self.wedge {
-            None => squared_gap(min, max) <= (range + slack).powi(2),
-            Some(wedge) => wedge.touches(min - slack, max + slack, range),
-        };
-        within(0.0).then_some(Reach::Range).or_else(|| within(margin).then_some(Reach::Margin))
-    }
-
-    /// The square of the distance by which the cell is ranked.
-    #[inline]
-    pub(super) fn remoteness(&self, bounds: &Bounds) -> f64 {
-        squared_gap(bounds.min.xz() - self.anchor, bounds.max.xz() - self.anchor)
-    }
-}
-
-/// The square of the distance from the origin to a box.
-fn squared_gap(min: DVec2, max: DVec2) -> f64 {
-    min.max(-max).max(DVec2::ZERO).length_squared()
-}
-
-/// The sources of a world.
-#[derive(Debug)]
-pub(crate) struct Sources {
-    placed: Pool<Placed>,
-    /// How far an anchor may fall behind.
-    lag: f64,
-    pub(super) changed: bool,
-}
-
-impl Sources {
-    pub(super) fn new(grids: &[Grid]) -> Self {
-        let lag = grids.iter().map(|grid| grid.unload_margin).fold(f64::INFINITY, f64::min);
-        Self { placed: Pool::with_capacity(Tag::new("sources"), 16), lag, changed: false }
-    }
-
-    pub(crate) fn add(&mut self, source: Source) -> Result<SourceId, SourceError> {
-        let placed = Placed::new(source)?;
-        self.changed = true;
-        Ok(SourceId(self.placed.insert(placed)))
-    }
-
-    pub(crate) fn get(&self, id: SourceId) -> Option<Source> {
-        self.placed.get(id.0).map(|placed| placed.source)
-    }
-
-    pub(crate) fn replace(&mut self, id: SourceId, source: Source) -> Result<(), SourceError> {
-        let (old, mut new) = (self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?, Placed::new(source)?);
-        if old.anchor.distance_squared(new.anchor) <= self.lag.powi(2) {
-            new.anchor = old.anchor;
-        }
-        self.changed |= old.source != new.source;
-        *old = new;
-        Ok(())
-    }
-
-    pub(crate) fn move_to(&mut self, id: SourceId, position: DVec3) -> Result<(), SourceError> {
-        self.replace(id, Source { position, ..self.get(id).ok_or(SourceError::Unknown)? })
-    }
-
-    pub(crate) fn remove(&mut self, id: SourceId) -> Option<Source> {
-        self.changed = true;
-        self.placed.remove(id.0).map(|placed| placed.source)
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Placed> {
-        self.placed.iter().map(|(_, placed)| placed)
-    }
+    #[error("the source has no destination to commit to; prepare one first")]
+    NotPrepared,
 }

@@ -1,34 +1,28 @@
 //! A wedge of the ground plane, and whether it touches a box.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
-
-/// Narrows a source's reach to a wedge.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sector {
-    /// The middle of the wedge. Only x and z count, and they must not both be zero.
-    pub facing: DVec3,
-    /// The full angle, in degrees: above 0 and at most 360.
-    pub angle: f64,
-}
-
-impl Sector {
-    pub(super) fn wedge(&self) -> Option<Wedge> {
-        let facing = self.facing.xz().try_normalize().filter(|_| self.angle > 0.0 && self.angle <= 360.0)?;
-        let turn = DVec2::from_angle(self.angle.to_radians() / 2.0);
-        let edges = [turn, turn * DVec2::new(1.0, -1.0)].map(|turn| turn.rotate(facing));
-        Some(Wedge { facing, cosine: turn.x, edges })
-    }
-}
+use glam::DVec2;
 
 /// A sector with its apex at the origin, ready for tests.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Wedge {
+pub(in crate::stream) struct Wedge {
     facing: DVec2,
     cosine: f64,
-    edges: [DVec2; 2],
+    pub edges: [DVec2; 2],
 }
 
 impl Wedge {
+    /// `angle` is all of it, in degrees. With no direction there is no wedge.
+    pub(super) fn new(facing: DVec2, angle: f64) -> Option<Self> {
+        let (facing, turn) = (facing.try_normalize()?, DVec2::from_angle(angle.to_radians() / 2.0));
+        let edges = [turn, turn * DVec2::new(1.0, -1.0)].map(|turn| turn.rotate(facing));
+        Some(Self { facing, cosine: turn.x, edges })
+    }
+
+    /// All of its angle, in radians.
+    pub(in crate::stream) fn angle(&self) -> f64 {
+        2.0 * self.cosine.acos()
+    }
+
     /// Whether the wedge, cut off at `radius`, shares a point with the box from `min` to `max`.
     ///
     /// Of the part of the box inside the wedge, the point nearest the apex is either the nearest of the whole
@@ -58,7 +52,7 @@ mod tests {
             let facing = DVec2::from_angle((15.0 * between(0, 23)).to_radians());
             let (angle, min) = (30.0 * between(1, 12), DVec2::new(between(-120, 120), between(-120, 120)));
             let size = DVec2::new(between(0, 60), between(0, 60));
-            let wedge = Sector { facing: DVec3::new(facing.x, 0.0, facing.y), angle }.wedge().unwrap();
+            let wedge = Wedge::new(facing, angle).unwrap();
             // The least distance from the wedge, near enough, over a lattice of the box's points.
             let outside = |point: DVec2| {
                 let turn = if point == DVec2::ZERO { 0.0 } else { facing.angle_to(point).abs() };

@@ -1,216 +1,282 @@
-//! Runs the steps of streaming in order, once a frame, and answers for what is resident.
+//! Runs the steps of streaming in order, once a frame.
 
-use std::io;
+mod debug;
+mod explain;
+mod mounting;
+mod resident;
+
 use std::mem::take;
 use std::time::Duration;
 
-use cellstream_io::{Backend, BackendKind, Heap, Reader, ReaderOptions};
+use cellstream_io::{Backend, Reader, ReaderOptions, Room};
 use cellstream_jobs::Scheduler;
+pub use debug::{Colouring, Line};
+pub use explain::Reason;
+use glam::DVec3;
+pub use resident::Stats;
 
 use super::admit::Admission;
-use super::demand::{Demand, Demands, EXPECTED, Key, Rank, Stage};
-use super::fetch::Fetcher;
+use super::catalog::Catalog;
+use super::demand::{Demand, Demands, EXPECTED, Order, Stage};
+use super::fetch::{Errand, Fetcher};
 use super::layers::Layers;
 use super::loader::Loader;
+use super::prefetch::Prefetcher;
+use super::rank::Rank;
 use super::residency::Residency;
 use super::source::Sources;
 use super::transitions::Transitions;
-use super::{ASSETS, Asset, CELLS, Cause, Event, Failure, Provider, SharedAssets, Subject, select};
-use crate::pack::{AssetId, CellColumns, CellId, PackError, RootId, State};
+use super::watch::{Gauge, Watches};
+use super::{Cause, Event, Lag, Motion, MountError, Progress, Provider, Watch, proxy, select};
+use crate::pack::{AssetId, CellId, PackError, State};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
     pub budget: usize,
     pub backend: Backend,
     pub batch: u32,
-}
-
-/// Memory use and running totals.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// The memory budget, in bytes.
-    pub budget: usize,
-    /// All that is charged to it: groups that are resident, loading or pinned.
-    pub resident_bytes: usize,
-    /// The highest that `resident_bytes` has been.
-    pub peak_bytes: usize,
-    /// What is wanted and kept out, by the budget or by the host's pins.
-    pub shortfall_bytes: usize,
-    /// How many times a cell has finished loading.
-    pub cell_loads: u64,
-    /// Requests to the disk, after coalescing.
-    pub reads: u64,
-    /// Their bytes.
-    pub bytes_read: u64,
-    /// Bytes slid within the heap to make room.
-    pub bytes_moved: u64,
+    pub is_server: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Streamer {
-    pub(crate) provider: Box<dyn Provider>,
+    pub(crate) catalog: Catalog,
     pub(crate) sources: Sources,
     pub(crate) layers: Layers,
+    pub(crate) watches: Watches,
     demands: Demands,
     admission: Admission,
+    prefetcher: Prefetcher,
     fetcher: Fetcher,
     residency: Residency,
     transitions: Transitions,
-    fetching: Vec<(Rank, Key)>,
-    /// The host has asked for something, or has been told of something, since the last plan.
+    fetching: Order,
+    /// Since the last plan: the host has changed what it wants, other than through sources and layers; and it
+    /// has been told of something, or something has failed.
+    outdated: bool,
     stirred: bool,
     /// A load is waiting for memory, so the next frame must try again.
     starved: bool,
+    /// Pins leave no gap for a load, so nothing is cached until none is waiting.
+    cramped: bool,
     /// The footprint of the admitted groups that only the host's pins keep out.
     pinned_out: usize,
     settled: bool,
+    /// As it is, and as the host last heard.
+    lag: Lag,
+    told_lag: Lag,
     requests: u64,
     cell_loads: u64,
 }
 
 impl Streamer {
-    pub(crate) fn new(provider: Box<dyn Provider>, jobs: &Scheduler, options: Options) -> io::Result<Self> {
-        let (counts, settings, files) = (provider.counts(), provider.settings(), provider.files());
+    pub(crate) fn new(
+        provider: Box<dyn Provider>,
+        jobs: &Scheduler,
+        options: Options,
+    ) -> Result<Self, MountError> {
+        let residency = Residency::new(options.budget, &*provider)?;
+        let catalog = Catalog::new(provider, options.is_server)?;
         let mut reading = ReaderOptions::default();
         (reading.backend, reading.expected_reads) = (options.backend, EXPECTED);
-        let loader = Loader::new(Reader::new(jobs, files.clone(), &reading)?, settings, counts.groups);
-        let (layers, mut demands) = (Layers::new(settings), Demands::new(counts));
-        select::add_placeless(&mut demands, &layers, &*provider);
-        Ok(Self {
-            sources: Sources::new(&settings.grids),
-            layers,
-            demands,
-            admission: Admission::new(options.budget, counts.groups),
-            fetcher: Fetcher::new(loader, files, counts.groups),
-            residency: Residency::new(options.budget, &*provider)?,
+        let mut streamer = Self {
+            sources: Sources::new(&catalog.settings),
+            layers: Layers::default(),
+            watches: Watches::new(),
+            demands: Demands::new(),
+            admission: Admission::new(options.budget),
+            prefetcher: Prefetcher::new(),
+            fetcher: Fetcher::new(Loader::new(Reader::new(jobs, Vec::new(), &reading)?)),
+            residency,
             transitions: Transitions::new(options.batch),
             fetching: Vec::with_capacity(EXPECTED),
-            stirred: true,
+            outdated: true,
+            stirred: false,
             starved: false,
+            cramped: false,
             pinned_out: 0,
             settled: false,
+            lag: Lag::None,
+            told_lag: Lag::None,
             requests: 0,
             cell_loads: 0,
-            provider,
-        })
+            catalog,
+        };
+        streamer.take_in(None);
+        Ok(streamer)
     }
 
     pub(crate) fn update(&mut self, elapsed: Duration) {
-        let provider = &*self.provider;
-        self.residency.reclaim();
-        let mut replan = self.fetcher.collect(elapsed, &mut self.residency, provider) | self.starved;
-        if take(&mut self.layers.changed) {
-            select::apply_layers(&mut self.demands, &self.layers, provider);
-            self.stirred = true;
+        if self.stirred || self.sources.changed {
+            self.follow_actors();
         }
-        if take(&mut self.sources.changed) | self.stirred {
-            let asked_anew = select::select(&mut self.demands, &self.sources, &self.layers, provider);
+        let Self { demands, sources, layers, catalog, .. } = self;
+        self.residency.reclaim();
+        let mut replan = self.fetcher.collect(elapsed, &mut self.residency, catalog) | self.starved;
+        if take(&mut layers.changed) {
+            select::apply_layers(demands, layers, catalog);
+            self.outdated = true;
+        }
+        let anew = take(&mut self.outdated) | take(&mut sources.replaced);
+        if take(&mut sources.changed) | anew {
+            let asked_anew = select::select(demands, sources, layers, catalog);
+            proxy::pull(demands, layers, catalog);
+            let foreseen_anew = self.prefetcher.foresee(anew, demands, (sources, layers), catalog);
             // Ranks matter only to those who wait for the disk, for memory or for their events.
-            replan |= asked_anew || !self.settled || self.admission.shortfall() > 0;
+            replan |= anew || asked_anew || foreseen_anew || !self.settled || self.admission.shortfall() > 0;
+            self.watches.make_due();
         }
         if take(&mut self.stirred) | replan {
             self.plan();
         }
     }
 
+    fn follow_actors(&mut self) {
+        let Self { sources, demands, residency, catalog, .. } = self;
+        sources.follow(|actor, last_seen| {
+            let loaded = demands.iter().filter(|it| !it.is_proxy && it.state() > State::Unloaded);
+            last_seen.into_iter().chain(loaded.filter_map(|it| it.cell())).find_map(|cell| {
+                let placed = resident::actors(cell, 0..usize::MAX, demands, residency, catalog)
+                    .find(actor)?
+                    .transform();
+                Some((
+                    cell,
+                    Motion::to(placed.translation).facing(placed.z_axis.try_normalize().unwrap_or(DVec3::Z)),
+                ))
+            })
+        });
+    }
+
     fn plan(&mut self) {
-        self.admission.run(&mut self.demands, &*self.provider, &mut self.transitions.failures);
-        self.hold_admitted();
-        self.demands.sweep();
+        let Self { demands, catalog, admission, residency, .. } = self;
+        admission.run(demands, catalog, &mut self.transitions.failures);
+        hold_admitted(demands, residency, catalog);
+        let room = !self.cramped && admission.shortfall() == 0;
+        self.prefetcher.choose(room, demands, (admission, residency), catalog);
+        demands.sweep();
         let blocked = self.fetch();
-        self.transitions.plan(&self.demands, &mut self.residency);
+        self.transitions.plan(&self.demands, &mut self.residency, &self.catalog);
+        self.watches.make_due();
+
+        let is_late = |it: &&Demand| it.target() == State::Activated && !it.shown && !it.activation_held;
+        self.lag = self.demands.iter().filter(is_late).map(|demand| demand.lag).max().unwrap_or(Lag::None);
 
         let quiet =
             self.fetcher.loader.is_idle() && self.transitions.is_empty() && !self.residency.has_orphans();
+        let is_stuck = quiet && blocked;
+        self.pinned_out = if is_stuck && self.cramped { self.residency.missing_bytes() } else { 0 };
+        let cramped = is_stuck || self.cramped && !self.fetching.is_empty();
+        self.stirred |= std::mem::replace(&mut self.cramped, cramped) != cramped;
         self.settled = quiet && !self.stirred && (self.fetching.is_empty() || blocked);
-        let heap = self.residency.heap.stats();
-        self.pinned_out =
-            if quiet && blocked { self.residency.held.bytes() - (heap.used - heap.lingering) } else { 0 };
-    }
-
-    /// Holds the groups of what is admitted. What the host has not seen yet lets go at once when it is not.
-    fn hold_admitted(&mut self) {
-        for demand in self.demands.iter_mut() {
-            match (demand.admitted, demand.stage) {
-                (true, Stage::Idle) => {
-                    demand.stage = Stage::Fetching;
-                    self.residency.held.add(demand.group, &*self.provider);
-                }
-                (false, Stage::Fetching | Stage::Fetched) => {
-                    demand.stage = Stage::Idle;
-                    self.residency.release(demand.group, &*self.provider);
-                }
-                _ => {}
-            }
-        }
     }
 
     /// Returns whether a load is blocked for want of memory.
     fn fetch(&mut self) -> bool {
-        let (provider, residency) = (&*self.provider, &mut self.residency);
-        self.demands.sort_into(&mut self.fetching, |demand| demand.stage == Stage::Fetching);
-        let mut pass = self.fetcher.begin_pass();
-        for (priority, &(_, key)) in (0..).zip(&self.fetching) {
-            let demand = &mut self.demands[key];
-            let tag = if matches!(demand.subject, Subject::Cell(_)) { CELLS } else { ASSETS };
-            let fetched = self.fetcher.fetch(demand.group, tag, priority, &mut pass, residency, provider);
-            let outcome = match (fetched, demand.subject) {
-                (Ok(false), _) => continue,
-                (Ok(true), Subject::Root(_)) => Ok(0),
-                (Ok(true), Subject::Cell(_)) => {
+        let Self { demands, catalog, residency, .. } = self;
+        demands.sort_into(&mut self.fetching, |it| (it.stage == Stage::Fetching).then_some(it.claim.turn));
+        let mut pass = self.fetcher.begin_pass(residency, catalog);
+        for &(_, key) in &self.fetching {
+            let demand = &mut demands[key];
+            let errand = if demand.cell().is_some() { Errand::Cell } else { Errand::Root };
+            let outcome = match pass.fetch(demand.group, errand) {
+                Ok(false) => continue,
+                Ok(true) if errand == Errand::Root => Ok(0),
+                Ok(true) => {
                     self.cell_loads += 1;
-                    let cell = residency.group(demand.group).expect("a whole group is ready").cell();
-                    let damaged = PackError::damaged(self.fetcher.file(&provider.group(demand.group)));
+                    let cell = pass.residency.group(demand.group).expect("a whole group is ready").cell();
+                    let damaged = PackError::damaged(catalog.path(demand.group));
                     cell.map(|cell| cell.ids.len() as u32).map_err(|cause| damaged(cause).into())
                 }
-                (Err(error), _) => Err(error),
+                Err(error) => Err(error),
             };
             match outcome {
                 Ok(actors) => (demand.stage, demand.actors) = (Stage::Fetched, actors),
                 Err(error) => {
-                    self.transitions.failures.push_back(demand.fail(Cause::Pack(error), provider));
+                    self.transitions.failures.push_back(demand.fail(Cause::Pack(error), catalog));
                     self.stirred = true;
                 }
             }
         }
-        self.fetcher.end_pass(residency);
-        self.starved = pass.starved;
-        pass.blocked
+        for key in self.prefetcher.chosen() {
+            // A fault is reported if the cell is ever wanted, and read again.
+            if let Some(demand) = demands.get_mut(key).filter(|demand| demand.cached && !demand.admitted)
+                && pass.fetch(demand.group, Errand::Prefetch).is_err()
+            {
+                demand.hunch = None;
+                pass.residency.set_cached(demand, false, catalog);
+            }
+        }
+        let room = pass.end();
+        self.starved = room.is_some();
+        room == Some(Room::Blocked)
     }
 
     pub(crate) fn next_event(&mut self) -> Option<Event> {
+        if let Some((layer, state)) = self.layers.take_news() {
+            return Some(Event::LayerChanged(layer, state));
+        }
+        if std::mem::replace(&mut self.told_lag, self.lag) != self.lag {
+            return Some(Event::Lag(self.lag));
+        }
+        let Self { demands, sources, layers, catalog, .. } = self;
+        let is_outdated = self.outdated || sources.changed || layers.changed;
+        if let Some((id, progress)) =
+            self.watches.take_ended(Gauge { demands, sources, layers, catalog, is_outdated })
+        {
+            return Some(Event::Watched(id, progress));
+        }
         self.stirred |= !self.transitions.is_empty() || self.residency.has_orphans();
-        self.transitions.next(&mut self.demands, &mut self.residency, &*self.provider)
+        self.transitions.next(demands, &mut self.residency, catalog).or_else(|| self.next_unmounted())
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.settled && !(self.stirred || self.sources.changed || self.layers.changed)
+        let has_news = self.layers.has_news() || self.lag != self.told_lag || self.watches.are_due();
+        let is_unmounting = self.catalog.mounts().iter().any(|mount| mount.is_leaving);
+        self.settled && !(self.stirred || self.is_outdated() || has_news || is_unmounting)
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.outdated || self.sources.changed || self.layers.changed
     }
 
     pub(crate) fn is_loading(&self) -> bool {
         !self.fetcher.loader.is_idle()
     }
 
-    pub(crate) fn request(&mut self, root: RootId) {
-        let demand = self.demands.root_or_add(root, &*self.provider);
+    pub(crate) fn lag(&self) -> Lag {
+        self.lag
+    }
+
+    pub(crate) fn progress(&self, watch: Watch) -> Option<Progress> {
+        let Self { demands, sources, layers, catalog, .. } = self;
+        Gauge { demands, sources, layers, catalog, is_outdated: self.is_outdated() }.measure(watch)
+    }
+
+    /// Returns whether it is a root.
+    pub(crate) fn request(&mut self, id: AssetId) -> bool {
+        let Some(root) = self.catalog.find_root(id).filter(|root| !root.is_leaving) else { return false };
+        let demand = self.demands.root_or_add(root);
         if demand.requests == 0 {
-            demand.rank = Rank::Requested(self.requests);
+            demand.claim.rank = Rank::Requested(self.requests);
         }
         (demand.requests, demand.failure) = (demand.requests.saturating_add(1), None);
-        (self.requests, self.stirred) = (self.requests + 1, true);
+        (self.requests, self.outdated) = (self.requests + 1, true);
+        true
     }
 
     /// Returns whether there was a request to release.
-    pub(crate) fn release(&mut self, root: RootId) -> bool {
-        let requests = &mut self.demands.root_or_add(root, &*self.provider).requests;
-        self.stirred = true;
-        std::mem::replace(requests, requests.saturating_sub(1)) > 0
+    pub(crate) fn release(&mut self, id: AssetId) -> bool {
+        let Some(demand) = self.catalog.find_root(id).and_then(|root| self.demands.get_mut(root.key)) else {
+            return false;
+        };
+        self.outdated = true;
+        let left = demand.requests.saturating_sub(1);
+        std::mem::replace(&mut demand.requests, left) > 0
     }
 
     pub(crate) fn retry_failures(&mut self) {
         self.demands.iter_mut().for_each(|demand| demand.failure = None);
-        self.stirred = true;
+        self.outdated = true;
     }
 
     pub(crate) fn hold_activation(&mut self, cell: CellId, held: bool) {
@@ -218,67 +284,21 @@ impl Streamer {
             (demand.activation_held, self.stirred) = (held, true);
         }
     }
+}
 
-    pub(crate) fn cell_state(&self, cell: CellId) -> State {
-        self.demands.cell(cell).map_or(State::Unloaded, Demand::state)
-    }
-
-    pub(crate) fn root_state(&self, root: RootId) -> State {
-        self.demands.root(root).map_or(State::Unloaded, Demand::state)
-    }
-
-    pub(crate) fn cells(&self) -> impl Iterator<Item = (CellId, State)> {
-        self.demands.iter().filter_map(|demand| match (demand.subject, demand.state()) {
-            (Subject::Cell(cell), state) if state > State::Unloaded => Some((cell, state)),
-            _ => None,
-        })
-    }
-
-    /// The columns of a cell that has begun to arrive and has not finished leaving.
-    pub(crate) fn columns(&self, cell: CellId) -> Option<CellColumns<'_>> {
-        let demand = self.demands.cell(cell).filter(|demand| demand.stage == Stage::Present)?;
-        self.residency.group(demand.group)?.cell().ok()
-    }
-
-    pub(crate) fn asset(&self, id: AssetId) -> Option<Asset<'_>> {
-        Asset::find(&self.residency, id)
-    }
-
-    pub(crate) fn assets(&self) -> impl Iterator<Item = Asset<'_>> {
-        self.residency.announced().filter_map(|id| self.asset(id))
-    }
-
-    pub(crate) fn shared_assets(&self) -> SharedAssets {
-        self.residency.shared()
-    }
-
-    pub(crate) fn heap(&self) -> &Heap {
-        &self.residency.heap
-    }
-
-    pub(crate) fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.demands.iter().filter_map(|demand| demand.failure.as_ref())
-    }
-
-    pub(crate) fn backend(&self) -> (BackendKind, Option<&io::Error>) {
-        (self.fetcher.loader.reader.backend(), self.fetcher.loader.reader.fallback())
-    }
-
-    pub(crate) fn shortfall(&self) -> usize {
-        self.admission.shortfall() + self.pinned_out
-    }
-
-    pub(crate) fn stats(&self) -> Stats {
-        let (heap, reads) = (self.residency.heap.stats(), self.fetcher.loader.reader.stats());
-        Stats {
-            budget: heap.budget,
-            resident_bytes: heap.used,
-            peak_bytes: heap.peak,
-            shortfall_bytes: self.shortfall(),
-            cell_loads: self.cell_loads,
-            reads: reads.reads,
-            bytes_read: reads.bytes,
-            bytes_moved: heap.moved,
+/// Holds the groups of what is admitted. What the host has not seen yet lets go at once when it is not.
+fn hold_admitted(demands: &mut Demands, residency: &mut Residency, catalog: &Catalog) {
+    for demand in demands.iter_mut() {
+        match (demand.admitted, demand.stage) {
+            (true, Stage::Idle) => {
+                demand.stage = Stage::Fetching;
+                residency.hold(demand.group, catalog);
+            }
+            (false, Stage::Fetching | Stage::Fetched) => {
+                demand.stage = Stage::Idle;
+                residency.release(demand.group, catalog);
+            }
+            _ => {}
         }
     }
 }

@@ -3,20 +3,23 @@
 //! The ledger checks every event, the world is audited after every step, and the oracle judges it whenever
 //! it settles.
 
+mod sources;
+mod stage;
+
 use std::f64::consts::TAU;
 use std::num::NonZero;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use cellstream::glam::{DVec2, DVec3};
+use cellstream::glam::{DAffine3, DQuat};
 use cellstream::io::{Fault, Pin, SimulatedDisk};
-use cellstream::pack::{GridId, LayerId, Pack};
-use cellstream::{AssetId, CellId, Event, Pace, Sector, SourceId, State, Stats};
-use cellstream_tests::{Host, Site, Town};
+use cellstream::{AssetId, CellId, Event, Pace, SourceId, State, Stats, Watch, World};
+use cellstream_tests::Host;
 use fastrand::Rng;
+pub(crate) use stage::Stage;
 
-use crate::oracle::{Oracle, Viewer};
+use crate::oracle::Oracle;
 
 const STATES: [State; 4] = [State::Unloaded, State::Loaded, State::Activated, State::Activated];
 
@@ -25,15 +28,24 @@ const STATES: [State; 4] = [State::Unloaded, State::Loaded, State::Activated, St
 pub(crate) struct Record {
     pub events: Vec<String>,
     pub stats: Stats,
-    /// How often it settled short of memory.
+    pub met: Met,
+}
+
+/// How often a run met what is hardest to get right.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Met {
+    /// It settled short of memory, or with a cache.
     pub shortfalls: usize,
-    /// How many failed cells and roots it retried.
+    pub caches: usize,
+    /// It retried a failed cell or root.
     pub retries: usize,
+    /// A swap both showed and hid.
+    pub exchanges: usize,
 }
 
 pub(crate) struct Run<'a> {
     rng: Rng,
-    town: Town,
+    stage: &'a Stage,
     host: Host,
     oracle: Oracle<'a>,
     /// In the order of the oracle's viewers.
@@ -43,8 +55,7 @@ pub(crate) struct Run<'a> {
     is_faulty: Arc<AtomicBool>,
     was_faulty: bool,
     log: Vec<Event>,
-    shortfalls: usize,
-    retries: usize,
+    met: Met,
 }
 
 /// Gives four reads in `odds` a fault.
@@ -57,7 +68,7 @@ fn fault(seed: u64, odds: usize) -> Option<Fault> {
 }
 
 impl<'a> Run<'a> {
-    pub(crate) fn new(site: &Site, pack: &'a Pack, town: Town, seed: u64) -> Self {
+    pub(crate) fn new(stage: &'a Stage, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let (was_faulty, salt, odds) = (rng.bool(), rng.u64(..), rng.usize(5..40));
         let is_faulty = Arc::new(AtomicBool::new(was_faulty));
@@ -66,10 +77,11 @@ impl<'a> Run<'a> {
             .with_faults(move |read| fault(salt ^ read.nth, odds).filter(|_| seen.load(Relaxed)));
         let budget = [16 << 20, rng.usize(60_000..400_000), rng.usize(400_000..1_200_000)][rng.usize(..3)];
         let (pace, batch) = (Pace::Events(rng.usize(1..40)), NonZero::new(rng.u32(1..6)).unwrap());
-        let host =
-            Host::simulated(site, disk, |world| world.memory_budget(budget).pace(pace).batch_size(batch));
-        let (oracle, sources, pins, log) = (Oracle::new(pack), Vec::new(), Vec::new(), Vec::new());
-        Self { rng, town, host, oracle, sources, pins, is_faulty, was_faulty, log, shortfalls: 0, retries: 0 }
+        let host = Host::simulated(&stage.sites[0], disk, |world| {
+            world.memory_budget(budget).pace(pace).batch_size(batch)
+        });
+        let (oracle, sources, pins, log) = (Oracle::new(&stage.packs), Vec::new(), Vec::new(), Vec::new());
+        Self { rng, stage, host, oracle, sources, pins, is_faulty, was_faulty, log, met: Met::default() }
     }
 
     pub(crate) fn play(mut self) -> Record {
@@ -82,7 +94,10 @@ impl<'a> Run<'a> {
                 23..33 => self.request_or_release(),
                 33..39 => self.hold_or_allow(),
                 39..45 => self.pin_or_drop(),
-                45..80 => self.frame(),
+                45..48 => self.mount_or_unmount(),
+                48..51 => self.prepare_or_commit(),
+                51 => _ = self.host.world.watch(Watch::World),
+                52..80 => self.frame(),
                 80..91 => self.take(3),
                 91..93 => self.retry(),
                 93 => self.break_or_mend_disk(),
@@ -96,61 +111,44 @@ impl<'a> Run<'a> {
             assert!((0..count).all(|_| self.host.world.release(root)));
         }
         let stats = self.host.world.stats();
+        self.oracle.mounted().into_iter().for_each(|id| assert!(self.host.world.unmount(id)));
         self.host.unload();
         let events = self.log.iter().map(|event| format!("{event:?}")).collect();
-        Record { events, stats, shortfalls: self.shortfalls, retries: self.retries }
+        Record { events, stats, met: self.met }
     }
 
-    fn anywhere(&mut self) -> DVec2 {
-        (DVec2::new(self.rng.f64(), self.rng.f64()) * 1.4 - 0.2) * self.town.width()
-    }
-
-    fn place_source(&mut self) {
-        let (at, rng) = (self.anywhere(), &mut self.rng);
-        let facing = DVec3::new(rng.f64() - 0.5, rng.f64(), rng.f64() - 0.5);
-        let viewer = Viewer {
-            range: rng.bool().then(|| rng.f64() * 120.0),
-            state: STATES[rng.usize(..4)],
-            priority: rng.i32(-1..2),
-            only_grid: (rng.u8(..5) == 0).then(|| GridId(rng.u32(..2))),
-            sector: (rng.u8(..3) == 0).then(|| Sector { facing, angle: 360.0 - rng.f64() * 359.0 }),
-            ..Viewer::at(at)
-        };
-        let nth = rng.usize(..3);
-        if let Some(&source) = self.sources.get(nth) {
-            self.oracle.replace(nth, viewer);
-            self.host.world.set_source(source, viewer.source()).unwrap();
+    fn mount_or_unmount(&mut self) {
+        let mounted = self.oracle.mounted();
+        if let Some(&id) = mounted.get(self.rng.usize(..3)) {
+            self.oracle.unmount(id);
+            assert!(self.host.world.unmount(id) && !self.host.world.unmount(id));
         } else {
-            self.oracle.viewers.push(viewer);
-            self.sources.push(self.host.add(viewer.source()));
-        }
-    }
-
-    /// Takes a step, which may be shorter or longer than a margin, or teleports.
-    fn move_source(&mut self) {
-        let Some(nth) = self.rng.choice(0..self.sources.len()) else { return };
-        let (old, step) = (self.oracle.viewers[nth], DVec2::from_angle(self.rng.f64() * TAU));
-        let at = if self.rng.u8(..5) == 0 { self.anywhere() } else { old.at + step * self.rng.f64() * 20.0 };
-        self.oracle.replace(nth, Viewer { at, ..old });
-        self.host.world.move_source(self.sources[nth], [at.x, 0.0, at.y]).unwrap();
-    }
-
-    fn remove_source(&mut self) {
-        if let Some(nth) = self.rng.choice(0..self.sources.len()) {
-            self.oracle.viewers.remove(nth);
-            assert!(self.host.world.remove_source(self.sources.remove(nth)).is_some());
+            let (nth, turn) =
+                (self.rng.usize(..self.stage.packs.len()), DQuat::from_rotation_y(self.rng.f64() * TAU));
+            let at = if self.rng.bool() {
+                DAffine3::from_rotation_translation(turn, self.anywhere())
+            } else {
+                DAffine3::IDENTITY
+            };
+            let id = self.host.world.mount(self.stage.open(nth), at).unwrap();
+            self.oracle.mount(id, nth, at, &self.host.world);
         }
     }
 
     fn set_layer(&mut self) {
-        let (layer, state) = (self.rng.usize(..self.oracle.layers.len()), STATES[self.rng.usize(..4)]);
-        self.oracle.layers[layer] = state;
-        self.host.world.set_layer(LayerId(layer as u32), state);
+        let name = self.rng.choice(&self.host.world.settings().layers).unwrap().name.clone();
+        let state = STATES[self.rng.usize(..4)];
+        self.host.set_layer(&name, state);
+        self.oracle.layers.insert(name, state);
     }
 
     fn request_or_release(&mut self) {
-        let (root, requests) =
-            (AssetId::named(&format!("prop{}", self.rng.u32(4..10))), &mut self.oracle.requests);
+        let root = AssetId::named(&format!("prop{}", self.rng.u32(4..9)));
+        let root = if self.rng.u8(..4) == 0 { root.in_pack("annex") } else { root };
+        if self.oracle.root(root).is_none() {
+            return assert!(self.host.world.request(root).is_err() && !self.host.world.release(root));
+        }
+        let requests = &mut self.oracle.requests;
         let known = requests.iter_mut().find(|request| request.0 == root);
         if self.rng.u8(..5) < 2 {
             self.host.world.request(root).unwrap();
@@ -165,7 +163,11 @@ impl<'a> Run<'a> {
     }
 
     fn hold_or_allow(&mut self) {
-        let hidden = self.host.world.cells().filter(|&(_, state)| state == State::Loaded);
+        let hidden = self
+            .host
+            .world
+            .cells()
+            .filter(|&(cell, state)| state == State::Loaded && !self.host.world.is_proxy(cell));
         let mut hidden: Vec<CellId> = hidden.map(|(cell, _)| cell).collect();
         hidden.sort_unstable();
         let Some(cell) = self.rng.choice(hidden) else { return };
@@ -188,7 +190,7 @@ impl<'a> Run<'a> {
     }
 
     fn retry(&mut self) {
-        self.retries += self.host.world.failures().count();
+        self.met.retries += self.host.world.failures().count();
         self.host.world.retry_failures();
         assert_eq!(self.host.world.failures().count(), 0);
     }
@@ -205,37 +207,45 @@ impl<'a> Run<'a> {
     }
 
     fn frame(&mut self) {
-        self.oracle.update();
+        self.oracle.update(&self.host.world);
         self.host.update();
         let most = [0, 2, 100, 100][self.rng.usize(..4)];
         self.take(most);
     }
 
     fn take(&mut self, most: usize) {
-        let events = Vec::from_iter(std::iter::from_fn(|| self.host.next_event()).take(most));
-        self.note(events);
+        for _ in 0..most {
+            let Some(event) = self.host.next_event() else { break };
+            note(&self.host.world, &event, &mut self.oracle, &mut self.met);
+            self.log.push(event);
+        }
     }
 
     fn settle(&mut self) {
-        self.oracle.update();
-        let events = self.host.settle();
-        self.note(events);
-        assert!(self.pins.iter().all(|(pin, crc)| crc32fast::hash(pin) == *crc), "pinned bytes changed");
-        self.pins.clear();
-        let events = self.host.settle();
-        self.note(events);
-        self.oracle.check(&self.host.world, self.was_faulty);
-        self.shortfalls += usize::from(self.host.world.stats().shortfall_bytes > 0);
-    }
-
-    fn note(&mut self, events: Vec<Event>) {
-        for event in events {
-            match event {
-                Event::Left(batch) if batch.rows().start == 0 => _ = self.oracle.held.remove(&batch.cell()),
-                Event::Swap(swap) => assert!(swap.shown().all(|cell| !self.oracle.held.contains(&cell))),
-                _ => {}
-            }
-            self.log.push(event);
+        self.oracle.update(&self.host.world);
+        for _ in ["with the pins", "without them"] {
+            self.host.settle_with(|world, event| {
+                note(world, &event, &mut self.oracle, &mut self.met);
+                self.log.push(event);
+            });
+            assert!(
+                self.pins.drain(..).all(|(pin, crc)| crc32fast::hash(&pin) == crc),
+                "pinned bytes changed"
+            );
         }
+        self.oracle.check(&self.host.world, self.was_faulty);
+        self.met.shortfalls += usize::from(self.host.world.stats().shortfall_bytes > 0);
+        self.met.caches += usize::from(self.host.world.stats().cached_bytes > 0);
+    }
+}
+
+fn note(world: &World, event: &Event, oracle: &mut Oracle<'_>, met: &mut Met) {
+    match *event {
+        Event::Left(batch) if batch.rows().start == 0 => _ = oracle.held.remove(&batch.cell()),
+        Event::Swap(swap) => {
+            assert!(world.shown(swap).iter().all(|cell| !oracle.held.contains(cell)));
+            met.exchanges += usize::from(!world.shown(swap).is_empty() && !world.hidden(swap).is_empty());
+        }
+        _ => {}
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use cellstream::glam::{DVec3, Vec3Swizzles};
 use cellstream::pack::{GridId, Pack};
-use cellstream::{AssetId, Sector, Source, State};
+use cellstream::{AssetId, Shape, Source, State};
 use cellstream_cook::Diagnostics;
 use cellstream_cook::table::{self, Item, Table, nearest};
 use indicatif::HumanCount;
@@ -89,11 +89,11 @@ impl Reader<'_> {
         self.sources.insert(name?.into(), at);
 
         let source = Source::at(at?);
-        let source = range.map_or(source, |range| source.range(range));
-        let source = state.map_or(source, |state| source.state(state));
-        let source = grids.map_or(source, |grids| source.grids(grids));
-        let source = priority.map_or(source, |priority| source.priority(priority));
-        let source = sector.map_or(source, |sector| source.sector(sector));
+        let source = range.into_iter().fold(source, Source::range);
+        let source = state.into_iter().fold(source, Source::state);
+        let source = grids.into_iter().fold(source, Source::grids);
+        let source = priority.into_iter().fold(source, Source::priority);
+        let source = sector.into_iter().fold(source, |it, (facing, shape)| it.facing(facing).shapes([shape]));
         Some(Step::Source { name: name?.into(), source })
     }
 
@@ -196,7 +196,7 @@ fn resolve<'t, 'k, T>(
     })
 }
 
-fn sector(step: &mut Table<'_>) -> Option<Sector> {
+fn sector(step: &mut Table<'_>) -> Option<(DVec3, Shape)> {
     let (facing, angle) = (step.optional("facing"), step.optional("sector"));
     if let Some(alone) = facing.xor(angle) {
         alone
@@ -212,7 +212,7 @@ fn sector(step: &mut Table<'_>) -> Option<Sector> {
         facing
     });
     let angle = angle.and_then(|item| item.number_in(0.0..=360.0).and_then(|_| positive(item, "sector")));
-    Some(Sector { facing: facing?, angle: angle? })
+    Some((facing?, Shape::sector(angle?)))
 }
 
 fn positive(item: Item<'_>, key: &str) -> Option<f64> {

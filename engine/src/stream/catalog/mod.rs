@@ -1,0 +1,272 @@
+//! The packs of a world, seen as one.
+//!
+//! Each pack is a [`Shelf`] and takes a run of the world's ids for its groups, files and roots. Each place where
+//! one is mounted takes a run for its cells. The base pack comes first, so its ids are the world's own.
+
+mod declarations;
+mod error;
+mod lists;
+mod runs;
+mod shelf;
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use error::MountError;
+use glam::{DAffine3, DMat3};
+use runs::Runs;
+pub(super) use shelf::{Linker, Shelf};
+
+use super::Provider;
+use super::demand::Key;
+use super::layers::{Layers, Terms};
+use crate::pack::{AssetId, CellId, CellInfo, CellPlace, GroupId, GroupInfo, Settings};
+
+/// Names one mounting of a pack in a world. It is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MountId(u64);
+
+/// A pack at a place.
+#[derive(Debug)]
+pub(crate) struct Mount {
+    /// `None` for the base pack.
+    pub(crate) id: Option<MountId>,
+    pub(super) shelf: Arc<Shelf>,
+    pub(super) cells: Range<u32>,
+    pub(crate) to_world: DAffine3,
+    pub(super) to_pack: DAffine3,
+    /// It has been unmounted, so nothing of it is wanted.
+    pub(super) is_leaving: bool,
+}
+
+impl Mount {
+    pub(crate) fn settings(&self) -> &Settings {
+        self.shelf.provider.settings()
+    }
+
+    /// The world's id for one of the pack's cells.
+    #[inline]
+    pub(super) fn cell_id(&self, own: CellId) -> CellId {
+        CellId(self.cells.start + own.0)
+    }
+
+    /// A cell as its pack knows it.
+    pub(super) fn own_cell(&self, cell: CellId) -> CellInfo<'_> {
+        self.shelf.provider.cell(CellId(cell.0 - self.cells.start))
+    }
+
+    fn related(
+        &self,
+        cell: CellId,
+        lists: fn(&Shelf) -> &lists::Lists<CellId>,
+    ) -> impl Iterator<Item = CellId> {
+        lists(&self.shelf).get(cell.0 - self.cells.start).iter().map(|&own| self.cell_id(own))
+    }
+}
+
+/// A root of any pack.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Root<'a> {
+    pub key: Key,
+    pub id: AssetId,
+    pub name: &'a str,
+    pub group: GroupId,
+    pub is_leaving: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    /// The base pack's declarations, then whatever other names packs have brought.
+    pub(crate) settings: Settings,
+    pub(super) is_server: bool,
+    /// In the order of their groups, and of their cells.
+    shelves: Vec<Arc<Shelf>>,
+    mounts: Vec<Mount>,
+    runs: IdRuns,
+    mounted: u64,
+}
+
+/// The ids in use. Cells and roots share theirs, as the keys of demands.
+#[derive(Clone, Debug, Default)]
+struct IdRuns {
+    keys: Runs,
+    groups: Runs,
+    files: Runs,
+}
+
+impl Catalog {
+    pub(super) fn new(provider: Box<dyn Provider>, is_server: bool) -> Result<Self, MountError> {
+        let (settings, mut runs) = (provider.settings().clone(), IdRuns::default());
+        let cells = runs.keys.take(provider.counts().cells)?;
+        let shelf = Arc::new(Shelf::base(provider, &mut runs)?);
+        let [to_world, to_pack] = [DAffine3::IDENTITY; 2];
+        let base = Mount { id: None, shelf: shelf.clone(), cells, to_world, to_pack, is_leaving: false };
+        Ok(Self { settings, is_server, shelves: vec![shelf], mounts: vec![base], runs, mounted: 0 })
+    }
+
+    /// Adds a mount, or fails and changes nothing. A pack that is here already is shared.
+    pub(super) fn mount(
+        &mut self,
+        provider: Box<dyn Provider>,
+        to_world: DAffine3,
+    ) -> Result<MountId, MountError> {
+        let turn = to_world.matrix3;
+        let is_rigid =
+            (turn * turn.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-6) && turn.determinant() > 0.0;
+        if !(is_rigid && to_world.translation.is_finite()) {
+            return Err(MountError::NotRigid);
+        }
+        let mut runs = self.runs.clone();
+        let cells = runs.keys.take(provider.counts().cells)?;
+        let shelf = match self.shelves.iter().find(|shelf| shelf.holds(&*provider)) {
+            Some(shelf) => shelf.clone(),
+            None => self.shelve(provider, &mut runs)?,
+        };
+        (self.runs, self.mounted) = (runs, self.mounted + 1);
+        let (id, to_pack) = (MountId(self.mounted), to_world.inverse());
+        let at = self.mounts.partition_point(|mount| mount.cells.start < cells.start);
+        self.mounts.insert(at, Mount { id: Some(id), shelf, cells, to_world, to_pack, is_leaving: false });
+        Ok(id)
+    }
+
+    fn shelve(&mut self, provider: Box<dyn Provider>, runs: &mut IdRuns) -> Result<Arc<Shelf>, MountError> {
+        let name = &provider.settings().name;
+        if self.shelves[1..].iter().any(|shelf| shelf.provider.settings().name == *name) {
+            return Err(MountError::NameTaken { pack: name.clone() });
+        }
+        let (settings, names) = declarations::merge(&self.settings, provider.settings())?;
+        let shelf = Arc::new(Shelf::guest(provider, names, &*self.shelves[0].provider, runs)?);
+        let at = self.shelves.partition_point(|other| other.groups.start < shelf.groups.start);
+        self.settings = settings;
+        Ok(self.shelves.insert_mut(at, shelf).clone())
+    }
+
+    /// Stops a mount from being wanted. Returns whether it was.
+    pub(super) fn unmount(&mut self, id: MountId) -> bool {
+        let mount = self.mounts.iter_mut().find(|mount| mount.id == Some(id));
+        mount.is_some_and(|mount| !std::mem::replace(&mut mount.is_leaving, true))
+    }
+
+    /// Forgets a mount of which nothing is left, and returns its pack if that goes with it.
+    pub(super) fn remove(&mut self, id: MountId) -> Option<Arc<Shelf>> {
+        let mount = self.mounts.remove(self.mounts.iter().position(|mount| mount.id == Some(id))?);
+        self.runs.keys.give_back(&mount.cells);
+        if self.mounts_of(&mount.shelf).next().is_some() {
+            return None;
+        }
+        self.shelves.retain(|shelf| !Arc::ptr_eq(shelf, &mount.shelf));
+        self.runs.keys.give_back(&mount.shelf.roots);
+        self.runs.groups.give_back(&mount.shelf.groups);
+        self.runs.files.give_back(&mount.shelf.files);
+        Some(mount.shelf)
+    }
+
+    pub(super) fn mounts(&self) -> &[Mount] {
+        &self.mounts
+    }
+
+    pub(super) fn mount_with(&self, id: Option<MountId>) -> Option<&Mount> {
+        self.mounts.iter().find(|mount| mount.id == id)
+    }
+
+    pub(super) fn mounts_of(&self, shelf: &Arc<Shelf>) -> impl Iterator<Item = &Mount> {
+        self.mounts.iter().filter(move |mount| Arc::ptr_eq(&mount.shelf, shelf))
+    }
+
+    pub(super) fn staying(&self) -> impl Iterator<Item = &Mount> {
+        self.mounts.iter().filter(|mount| !mount.is_leaving)
+    }
+
+    /// Bounds on the keys of demands, and on the ids of groups.
+    pub(super) fn ends(&self) -> (usize, usize) {
+        (self.runs.keys.end(), self.runs.groups.end())
+    }
+
+    #[inline]
+    pub(crate) fn mount_of(&self, cell: CellId) -> &Mount {
+        let mount = self.mounts.get(self.mounts.partition_point(|mount| mount.cells.end <= cell.0));
+        mount.filter(|mount| mount.cells.contains(&cell.0)).expect("the cell is not one of this world's")
+    }
+
+    /// The world's id for a cell of a mounted pack.
+    pub(crate) fn cell_in(&self, id: MountId, own: CellId) -> Option<CellId> {
+        let mount = self.mount_with(Some(id))?;
+        (own.index() < mount.cells.len()).then(|| mount.cell_id(own))
+    }
+
+    /// A cell with the world's ids, and its bounds in the world's space.
+    pub(crate) fn cell(&self, cell: CellId) -> CellInfo<'_> {
+        let mount @ Mount { shelf, .. } = self.mount_of(cell);
+        let own = mount.own_cell(cell);
+        if mount.id.is_none() {
+            return own;
+        }
+        CellInfo {
+            place: own.place.map(|place| CellPlace { grid: shelf.grids[place.grid.index()], ..place }),
+            layers: shelf.layers_of(CellId(cell.0 - mount.cells.start)),
+            bounds: own.bounds.transformed(&mount.to_world),
+            group: GroupId(shelf.groups.start + own.group.0),
+            ..own
+        }
+    }
+
+    /// The terms that its layers set for a cell.
+    pub(super) fn terms(&self, cell: CellId, layers: &Layers) -> Terms {
+        let mount = self.mount_of(cell);
+        layers.terms(mount.shelf.layers_of(CellId(cell.0 - mount.cells.start)), mount.settings().layer_logic)
+    }
+
+    /// A cell's name, after that of its pack if it is mounted.
+    pub(crate) fn cell_name(&self, cell: CellId) -> String {
+        let mount = self.mount_of(cell);
+        let (info, settings) = (mount.own_cell(cell), mount.settings());
+        let name = info.name(settings);
+        if mount.id.is_some() { format!("{}:{name}", settings.name) } else { name.to_string() }
+    }
+
+    pub(crate) fn is_proxy(&self, cell: CellId) -> bool {
+        let mount = self.mount_of(cell);
+        mount.own_cell(cell).place.is_some_and(|place| mount.settings().grids[place.grid.index()].is_proxy())
+    }
+
+    /// The proxies that stand for a cell.
+    pub(crate) fn proxies_of(&self, cell: CellId) -> impl Iterator<Item = CellId> {
+        self.mount_of(cell).related(cell, |shelf| &shelf.coarser)
+    }
+
+    /// The cells that a proxy stands for.
+    pub(crate) fn stands_for(&self, proxy: CellId) -> impl Iterator<Item = CellId> {
+        self.mount_of(proxy).related(proxy, |shelf| &shelf.finer)
+    }
+
+    #[inline]
+    pub(super) fn shelf_of(&self, group: GroupId) -> &Shelf {
+        &self.shelves[self.shelves.partition_point(|shelf| shelf.groups.end <= group.0)]
+    }
+
+    #[inline]
+    pub(super) fn group(&self, group: GroupId) -> GroupInfo<'_> {
+        self.shelf_of(group).group(group)
+    }
+
+    /// The file that holds a group.
+    pub(super) fn path(&self, group: GroupId) -> &Path {
+        let shelf = self.shelf_of(group);
+        &shelf.paths[(shelf.group(group).file.0 - shelf.files.start) as usize]
+    }
+
+    pub(super) fn find_root(&self, id: AssetId) -> Option<Root<'_>> {
+        self.shelves.iter().find_map(|shelf| {
+            let root = shelf.provider.find_root(shelf.linker.scope.apply(id))?;
+            let info = shelf.provider.root(root);
+            Some(Root {
+                key: Key(shelf.roots.start + root.0),
+                id,
+                name: info.name,
+                group: GroupId(shelf.groups.start + info.group.0),
+                is_leaving: self.mounts_of(shelf).all(|mount| mount.is_leaving),
+            })
+        })
+    }
+}

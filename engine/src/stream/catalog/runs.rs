@@ -1,0 +1,30 @@
+//! Hands out runs of consecutive ids, and uses them again, so that tables by id stay as small as what is mounted.
+
+use std::ops::Range;
+
+use super::MountError;
+
+/// The runs in use, in order. An empty run takes one id, so that no two start alike.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Runs(Vec<Range<u32>>);
+
+impl Runs {
+    /// The first free run of `len` ids.
+    pub(super) fn take(&mut self, len: usize) -> Result<Range<u32>, MountError> {
+        let ends = std::iter::once(0).chain(self.0.iter().map(|run| run.end));
+        let gaps = ends.zip(self.0.iter().map(|run| run.start).chain([u32::MAX])).map(|(from, to)| from..to);
+        let (at, gap) =
+            gaps.enumerate().find(|(_, gap)| gap.len() >= len.max(1)).ok_or(MountError::TooLarge)?;
+        self.0.insert(at, gap.start..gap.start + len.max(1) as u32);
+        Ok(gap.start..gap.start + len as u32)
+    }
+
+    pub(super) fn give_back(&mut self, run: &Range<u32>) {
+        self.0.retain(|taken| taken.start != run.start);
+    }
+
+    /// A bound on the ids in use.
+    pub(super) fn end(&self) -> usize {
+        self.0.last().map_or(0, |run| run.end as usize)
+    }
+}

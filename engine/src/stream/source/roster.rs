@@ -1,0 +1,202 @@
+//! The sources of a world, and what is remembered of each.
+
+use cellstream_jobs::memory::{Handle, Pool, Tag};
+use glam::DVec3;
+
+use super::haunts::Haunts;
+use super::{Motion, Source, SourceError, Viewpoint};
+use crate::pack::{ActorId, CellId, Settings, State};
+
+/// The most places along a source's velocity that are prefetched.
+const MAX_STRIDES: f64 = 4.0;
+
+/// Names a source of one world. Once the source is removed, the id misses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceId(Handle<Placed>);
+
+/// A source that has passed its checks.
+#[derive(Debug)]
+struct Placed {
+    source: Source,
+    /// Cells are ranked from here. It catches up only when it is a margin behind, so that pacing back and
+    /// forth while short of memory does not reorder them.
+    anchor: DVec3,
+    /// What it is to become.
+    destination: Option<Source>,
+    /// Where the actor that it follows was last seen.
+    followed: Option<CellId>,
+    haunts: Haunts,
+}
+
+impl Placed {
+    fn viewpoint(&self) -> Viewpoint<'_> {
+        Viewpoint { anchor: self.anchor, ..Viewpoint::of(&self.source) }
+    }
+
+    /// A destination stays hidden until it is committed.
+    fn warm_up(&self) -> Option<Viewpoint<'_>> {
+        let whole = Viewpoint::of(self.destination.as_ref()?);
+        Some(Viewpoint { state: whole.state.min(State::Loaded), ..whole })
+    }
+
+    fn arrive(&mut self, scale: &Scale) {
+        let position = self.source.position;
+        if ((self.anchor - position) * scale.axes).length_squared() > scale.slack.powi(2) {
+            self.anchor = position;
+        }
+        self.haunts.visit(position, scale.stride);
+    }
+}
+
+/// The distances that matter in a world, in metres.
+#[derive(Debug)]
+struct Scale {
+    /// How far an anchor may fall behind, along the axes that some grid measures.
+    slack: f64,
+    axes: DVec3,
+    /// How far apart two places are before they want different cells.
+    stride: f64,
+}
+
+impl Scale {
+    fn of(settings: &Settings) -> Self {
+        let grids = &settings.grids;
+        Self {
+            slack: grids.iter().map(|grid| grid.unload_margin).fold(f64::INFINITY, f64::min),
+            axes: grids.iter().map(|grid| grid.flatten(DVec3::ONE)).fold(DVec3::ZERO, DVec3::max),
+            stride: grids[0].loading_range.max(grids[0].cell_size),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Sources {
+    placed: Pool<Placed>,
+    scale: Scale,
+    /// Since these were last cleared: one has changed at all, and one has changed by more than a motion.
+    pub(in crate::stream) changed: bool,
+    pub(in crate::stream) replaced: bool,
+}
+
+impl Sources {
+    pub(in crate::stream) fn new(settings: &Settings) -> Self {
+        let placed = Pool::with_capacity(Tag::new("sources"), 16);
+        Self { placed, scale: Scale::of(settings), changed: false, replaced: false }
+    }
+
+    /// Takes in the grids of a pack that has been mounted.
+    pub(in crate::stream) fn rescale(&mut self, settings: &Settings) {
+        self.scale = Scale::of(settings);
+        self.touch();
+    }
+
+    pub(crate) fn add(&mut self, source: Source) -> Result<SourceId, SourceError> {
+        source.check()?;
+        let (anchor, haunts) = (source.position, Haunts::default());
+        let mut placed = Placed { source, anchor, destination: None, followed: None, haunts };
+        placed.arrive(&self.scale);
+        self.touch();
+        Ok(SourceId(self.placed.insert(placed)))
+    }
+
+    pub(crate) fn get(&self, id: SourceId) -> Option<&Source> {
+        self.placed.get(id.0).map(|placed| &placed.source)
+    }
+
+    pub(crate) fn replace(&mut self, id: SourceId, source: Source) -> Result<(), SourceError> {
+        source.check()?;
+        let placed = self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?;
+        if placed.source != source {
+            placed.source = source;
+            placed.arrive(&self.scale);
+            self.touch();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn apply(&mut self, id: SourceId, motion: Motion) -> Result<(), SourceError> {
+        motion.check()?;
+        self.changed |= shift(self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?, motion, &self.scale);
+        Ok(())
+    }
+
+    pub(crate) fn remove(&mut self, id: SourceId) -> Option<Source> {
+        self.touch();
+        self.placed.remove(id.0).map(|placed| placed.source)
+    }
+
+    /// Sets what a source is to become, and returns what that was.
+    pub(crate) fn prepare(
+        &mut self,
+        id: SourceId,
+        next: Option<Source>,
+    ) -> Result<Option<Source>, SourceError> {
+        next.iter().try_for_each(Source::check)?;
+        self.touch();
+        Ok(std::mem::replace(&mut self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?.destination, next))
+    }
+
+    /// Moves each source that follows an actor to where `find` says that it is. `find` is given the cell where
+    /// the actor was last seen.
+    pub(in crate::stream) fn follow(
+        &mut self,
+        find: impl Fn(ActorId, Option<CellId>) -> Option<(CellId, Motion)>,
+    ) {
+        for placed in self.placed.values_mut() {
+            let found = placed.source.follow.and_then(|actor| find(actor, placed.followed));
+            placed.followed = found.map(|(cell, _)| cell);
+            if let Some((_, motion)) = found.filter(|(_, motion)| motion.check().is_ok()) {
+                self.changed |= shift(placed, motion, &self.scale);
+            }
+        }
+    }
+
+    /// Each source, and each destination.
+    pub(in crate::stream) fn viewpoints(&self) -> impl Iterator<Item = Viewpoint<'_>> {
+        let all = self.placed.iter().flat_map(|(_, placed)| [Some(placed.viewpoint()), placed.warm_up()]);
+        all.flatten().filter(|viewpoint| viewpoint.state > State::Unloaded)
+    }
+
+    pub(in crate::stream) fn viewpoint(&self, id: SourceId) -> Option<Viewpoint<'_>> {
+        self.placed.get(id.0).map(Placed::viewpoint)
+    }
+
+    pub(in crate::stream) fn destination(&self, id: SourceId) -> Option<Viewpoint<'_>> {
+        self.placed.get(id.0)?.warm_up()
+    }
+
+    /// Where sources may soon be. Each source's likeliest place comes first, and has the lowest number.
+    pub(in crate::stream) fn forecasts(&self) -> impl Iterator<Item = (u8, Viewpoint<'_>)> {
+        let active =
+            self.placed.iter().map(|(_, placed)| placed).filter(|it| it.viewpoint().state > State::Unloaded);
+        active.flat_map(|placed @ Placed { source, .. }| {
+            let way = source.velocity * source.lookahead.as_secs_f64();
+            let strides = (way.length() / self.scale.stride).ceil().min(MAX_STRIDES);
+            let ahead =
+                (1..=strides as u8).map(move |nth| source.position + way * (f64::from(nth) / strides));
+            let places =
+                ahead.chain(source.goal).chain(placed.haunts.favourites().take(source.haunts.into()));
+            let at = move |position| Viewpoint { position, anchor: position, ..placed.viewpoint() };
+            (0..).zip(places.filter(|place| place.is_finite()).map(at))
+        })
+    }
+
+    /// How far a place may move before it makes a difference.
+    pub(in crate::stream) fn slack(&self) -> f64 {
+        self.scale.slack
+    }
+
+    fn touch(&mut self) {
+        (self.changed, self.replaced) = (true, true);
+    }
+}
+
+/// Returns whether that is a change.
+fn shift(placed: &mut Placed, motion: Motion, scale: &Scale) -> bool {
+    let source = &mut placed.source;
+    let before = (source.position, source.velocity, source.facing);
+    let after = (motion.position, motion.velocity, motion.facing.or(source.facing));
+    (source.position, source.velocity, source.facing) = after;
+    placed.arrive(scale);
+    before != after
+}

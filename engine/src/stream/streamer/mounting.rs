@@ -1,0 +1,76 @@
+//! Mounts packs in a running world, and lets them go once nothing of them is left.
+
+use cellstream_io::FileId;
+use glam::DAffine3;
+
+use super::Streamer;
+use crate::pack::State;
+use crate::stream::catalog::Mount;
+use crate::stream::rank::{Claim, Rank};
+use crate::stream::{Event, MountError, MountId, Provider, select};
+
+impl Streamer {
+    pub(crate) fn mount(&mut self, provider: Box<dyn Provider>, at: DAffine3) -> Result<MountId, MountError> {
+        let id = self.catalog.mount(provider, at)?;
+        self.take_in(Some(id));
+        Ok(id)
+    }
+
+    /// Makes room for the ids of a new mount, and asks for its cells that are not spatial.
+    pub(super) fn take_in(&mut self, id: Option<MountId>) {
+        let Self { catalog, demands, layers, .. } = self;
+        let (mount, (keys, groups)) =
+            (catalog.mount_with(id).expect("it has just been mounted"), catalog.ends());
+        demands.grow(keys);
+        self.admission.grow(groups);
+        self.residency.grow(groups);
+        self.fetcher.grow(groups);
+        layers.extend(&catalog.settings);
+        self.sources.rescale(&catalog.settings);
+        if catalog.mounts_of(&mount.shelf).count() == 1 {
+            for (file, path) in mount.shelf.files.clone().map(FileId).zip(&mount.shelf.paths) {
+                self.fetcher.loader.reader.set_file(file, Some(path.clone()));
+            }
+        }
+        for cell in select::placeless(mount, catalog) {
+            demands.cell_or_add(cell, layers, catalog).claim = Claim::new(State::Activated, Rank::Placeless);
+        }
+        self.outdated = true;
+    }
+
+    /// Returns whether it was mounted.
+    pub(crate) fn unmount(&mut self, id: MountId) -> bool {
+        if !self.catalog.unmount(id) {
+            return false;
+        }
+        let mount = self.catalog.mount_with(Some(id)).expect("it leaves only with its event");
+        let is_last = self.catalog.mounts_of(&mount.shelf).all(|mount| mount.is_leaving);
+        for demand in self.demands.iter_mut() {
+            if mount.cells.contains(&demand.key.0) {
+                // The next selection takes away the state, and its events follow.
+                (demand.claim.rank, demand.hunch) = (Rank::Unwanted, None);
+            } else if is_last && mount.shelf.roots.contains(&demand.key.0) {
+                demand.requests = 0;
+            }
+        }
+        self.outdated = true;
+        true
+    }
+
+    pub(super) fn next_unmounted(&mut self) -> Option<Event> {
+        let id = self.catalog.mounts().iter().find(|mount| mount.is_leaving && self.is_drained(mount))?.id?;
+        for file in self.catalog.remove(id).into_iter().flat_map(|shelf| shelf.files.clone()) {
+            self.fetcher.loader.reader.set_file(FileId(file), None);
+        }
+        Some(Event::Unmounted(id))
+    }
+
+    /// Whether nothing names the mount's ids, nor those of its pack if that goes with it.
+    fn is_drained(&self, mount: &Mount) -> bool {
+        let shelf = &mount.shelf;
+        let is_shared = self.catalog.mounts_of(shelf).count() > 1;
+        let names = |key: u32| mount.cells.contains(&key) || !is_shared && shelf.roots.contains(&key);
+        !self.demands.iter().any(|demand| names(demand.key.0))
+            && (is_shared || self.residency.has_none_of(shelf.groups.clone()))
+    }
+}

@@ -1,0 +1,137 @@
+//! What a host asks of a [`World`].
+
+use glam::DAffine3;
+
+use super::World;
+use crate::pack::{AssetId, CellId, LayerId, State};
+use crate::stream::{Motion, MountError, MountId, Provider, Source, SourceError, SourceId};
+
+/// An id that is not that of a root asset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not a root of a mounted pack; set `root = true` on its [[asset]] entry and cook again")]
+pub struct NotARoot(pub AssetId);
+
+/// What is wanted. Changes take effect in the next update.
+impl World {
+    /// Adds a source.
+    pub fn add_source(&mut self, source: Source) -> Result<SourceId, SourceError> {
+        self.streamer.sources.add(source)
+    }
+
+    /// Moves a source, near or far: to a position, or by a [`Motion`] with a velocity and a facing.
+    pub fn move_source(&mut self, id: SourceId, motion: impl Into<Motion>) -> Result<(), SourceError> {
+        self.streamer.sources.apply(id, motion.into())
+    }
+
+    /// Replaces all of a source's settings.
+    pub fn set_source(&mut self, id: SourceId, source: Source) -> Result<(), SourceError> {
+        self.streamer.sources.replace(id, source)
+    }
+
+    /// Removes a source, and returns it if it was there.
+    pub fn remove_source(&mut self, id: SourceId) -> Option<Source> {
+        self.streamer.sources.remove(id)
+    }
+
+    /// A source's settings.
+    pub fn source(&self, id: SourceId) -> Option<&Source> {
+        self.streamer.sources.get(id)
+    }
+
+    /// Gives a source a destination, in place of any that it had. The destination's cells load and stay hidden,
+    /// beside the source's own, until [`Self::commit_source`]. This is a teleport, a door or an airlock:
+    ///
+    /// ```
+    /// # use cellstream::{SourceError, SourceId, Watch, World};
+    /// # fn enter(world: &mut World, player: SourceId) -> Result<(), SourceError> {
+    /// # let handle = |_: &mut World, _| {};
+    /// let interior = world.settings().find_preset("interior").expect("world.toml declares it");
+    /// let inside = world.source(player).ok_or(SourceError::Unknown)?.clone().preset(interior);
+    /// world.prepare_source(player, inside)?;
+    /// world.wait_for(Watch::Destination(player), handle)?; // Or `watch` it, and play on.
+    /// world.commit_source(player)?;
+    /// world.wait_for(Watch::Source(player), handle)?; // Only swaps are left. Then open the door.
+    /// # Ok(()) }
+    /// ```
+    pub fn prepare_source(&mut self, id: SourceId, destination: Source) -> Result<(), SourceError> {
+        self.streamer.sources.prepare(id, Some(destination)).map(drop)
+    }
+
+    /// Replaces a source by its destination, whether or not that has loaded.
+    pub fn commit_source(&mut self, id: SourceId) -> Result<(), SourceError> {
+        let destination = self.cancel_destination(id)?;
+        self.set_source(id, destination)
+    }
+
+    /// Takes away a source's destination, and returns it.
+    pub fn cancel_destination(&mut self, id: SourceId) -> Result<Source, SourceError> {
+        self.streamer.sources.prepare(id, None)?.ok_or(SourceError::NotPrepared)
+    }
+
+    /// Sets a layer's own state. [`Settings::find_layer`](crate::pack::Settings::find_layer) gives its id.
+    ///
+    /// # Panics
+    /// If this world has no such layer.
+    pub fn set_layer(&mut self, layer: LayerId, state: State) {
+        self.streamer.layers.set(layer, state);
+    }
+
+    /// The lowest of a layer's own state and its ancestors'.
+    ///
+    /// # Panics
+    /// If this world has no such layer.
+    pub fn layer_state(&self, layer: LayerId) -> State {
+        self.streamer.layers.effective(layer)
+    }
+
+    /// Asks for a root asset and all that it requires, until a matching [`Self::release`]. Requests are
+    /// counted, and outrank every cell but those that are not spatial.
+    ///
+    /// [`Event::RootReady`](crate::Event::RootReady) follows unless the root [is ready](Self::is_ready) already.
+    pub fn request(&mut self, root: AssetId) -> Result<(), NotARoot> {
+        self.streamer.request(root).then_some(()).ok_or(NotARoot(root))
+    }
+
+    /// Ends one request, and returns whether there was one.
+    pub fn release(&mut self, root: AssetId) -> bool {
+        self.streamer.release(root)
+    }
+
+    /// Tries again every cell and root that has failed, such as when a drive is back.
+    pub fn retry_failures(&mut self) {
+        self.streamer.retry_failures();
+    }
+
+    /// Keeps a cell that has begun to arrive from being shown, such as until its uploads have ended.
+    /// The hold ends with [`Self::allow_activation`], or when the cell has left.
+    pub fn hold_activation(&mut self, cell: CellId) {
+        self.streamer.hold_activation(cell, true);
+    }
+
+    /// Ends a hold.
+    pub fn allow_activation(&mut self, cell: CellId) {
+        self.streamer.hold_activation(cell, false);
+    }
+}
+
+/// Other packs.
+impl World {
+    /// Mounts a pack in this world, `at` a place: an add-on at the identity, or another world anywhere.
+    ///
+    /// It streams on its own grids, from the same sources and under the same budget. A grid, layer or component
+    /// with the name of one of this world's is the same one; the others are added to [`Self::settings`], and
+    /// stay there. Its assets have ids of their own: see [`AssetId::in_pack`]. A pack that is mounted several
+    /// times loads them once.
+    ///
+    /// This takes time in proportion to the pack's index. [`Pack::open`](crate::pack::Pack::open) reads the
+    /// disk, and can run on any thread.
+    pub fn mount(&mut self, pack: impl Provider + 'static, at: DAffine3) -> Result<MountId, MountError> {
+        self.streamer.mount(Box::new(pack), at)
+    }
+
+    /// Starts to unload a mount, and returns whether it was there. [`Event::Unmounted`](crate::Event::Unmounted)
+    /// follows its last event. With a pack's last mount, the requests for its roots end too.
+    pub fn unmount(&mut self, id: MountId) -> bool {
+        self.streamer.unmount(id)
+    }
+}
