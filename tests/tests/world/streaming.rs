@@ -60,6 +60,7 @@ fn after_a_teleport_on_a_slow_disk_nothing_is_shown_before_its_assets() {
 #[test]
 fn a_millimetre_survives_at_ten_thousand_kilometres() {
     let site = site();
+    site.write("world.toml", "check.cluster_span = false");
     let actors = [
         ("plain", 1e7 + 0.001, ""),
         ("beside", 1e7 + 0.002, ""),
