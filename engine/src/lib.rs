@@ -50,3 +50,7 @@ pub use world::{NotARoot, Pace, World, WorldBuilder};
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/sources.md")]
+struct Sources;
