@@ -3,7 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use super::catalog::{Catalog, Root};
-use super::event::{Cause, Failure, Lag, Subject};
+use super::event::{Cause, Failure, Subject};
+use super::lag::Lag;
 use super::layers::{Layers, Terms};
 use super::prefetch::Hunch;
 use super::rank::{Claim, Rank};

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::catalog::Catalog;
-use super::{MountId, Progress, WatchId};
+use super::{Lag, MountId, Progress, WatchId};
 use crate::pack::{AssetId, CellId, LayerId, PackError, State};
 
 /// A change in what is resident. It takes effect when [`World::next_event`](crate::World::next_event)
@@ -40,18 +40,6 @@ pub enum Event {
     Watched(WatchId, Progress),
     /// All of an unmounted pack has left. The ids of its cells may be used again.
     Unmounted(MountId),
-}
-
-/// How far streaming is behind its sources. A cell is *late* while it is to be activated and is not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Lag {
-    /// No late cell is close to a source.
-    None,
-    /// One is within half of a source's range, or is not spatial. A game might slow its player down.
-    Slow,
-    /// One is within a quarter of that range, and the source, the grid or a layer of the cell is blocking.
-    /// A game should show a loading screen, or [wait](crate::World::catch_up).
-    Blocking,
 }
 
 /// A bounded run of one cell's actors. Read it with [`World::actors`](crate::World::actors).

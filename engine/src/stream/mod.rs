@@ -15,6 +15,7 @@ mod demand;
 mod directory;
 mod event;
 mod fetch;
+mod lag;
 mod layers;
 mod loader;
 mod prefetch;
@@ -32,7 +33,8 @@ mod watch;
 
 pub use asset::Asset;
 pub use catalog::{MountError, MountId};
-pub use event::{Batch, Cause, Event, Failure, Lag, Subject, Swap};
+pub use event::{Batch, Cause, Event, Failure, Subject, Swap};
+pub use lag::Lag;
 pub use provider::{Counts, Provider};
 pub(crate) use residency::{ASSETS, CELLS};
 pub use shared::SharedAssets;

@@ -8,10 +8,6 @@ use super::rank::{Claim, Rank};
 use super::source::{Probe, Reach, Sources, Viewpoint};
 use crate::pack::{Bounds, CellId, State};
 
-/// The shares of a source's range within which a late cell is slow, and may block.
-const SLOW: f64 = 0.5;
-const BLOCKING: f64 = 0.25;
-
 /// The cells of a mount that are asked for wherever the sources are.
 pub(super) fn placeless<'a>(mount: &'a Mount, catalog: &'a Catalog) -> impl Iterator<Item = CellId> + 'a {
     let is_left_out = |&cell: &CellId| catalog.is_server && mount.own_cell(cell).client_only;
@@ -87,11 +83,7 @@ fn ask(demand: &mut Demand, viewpoint: &Viewpoint<'_>, state: State, probe: &Pro
         claim.turn = Rank::reached(priority, probe.time_to(bounds));
         if state == State::Activated && !demand.is_proxy {
             let blocks = coverage.blocking || probe.grid.blocking || demand.terms.blocking;
-            demand.lag = demand.lag.max(match probe.distance(bounds) {
-                distance if blocks && distance <= BLOCKING * probe.extent() => Lag::Blocking,
-                distance if distance <= SLOW * probe.extent() => Lag::Slow,
-                _ => Lag::None,
-            });
+            demand.lag = demand.lag.max(Lag::at(probe.distance(bounds), probe.extent(), blocks));
         }
     }
     demand.reaching = demand.reaching.join(claim);

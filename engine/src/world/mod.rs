@@ -99,7 +99,7 @@ impl World {
         self.streamer.watches.remove(id)
     }
 
-    /// How far behind the last update found streaming to be. [`Event::Lag`] tells of each change.
+    /// How far behind streaming is. Ask after a frame's events; [`Event::Lag`] tells of each change then.
     pub fn lag(&self) -> Lag {
         self.streamer.lag()
     }

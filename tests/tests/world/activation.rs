@@ -44,7 +44,8 @@ fn a_frame_with_no_time_or_events_to_spend_still_gives_one() {
         let mut host = Host::simulated(&site, disk(0), |world| world.pace(pace));
         host.add(Source::at([0.0; 3]));
         let counts = (0..20).map(|_| host.frame().len()).filter(|&count| count > 0);
-        assert_eq!(Vec::from_iter(counts), [1; 5], "{pace:?}");
+        // Four batches and a swap, between falling behind and catching up.
+        assert_eq!(Vec::from_iter(counts), [1; 7], "{pace:?}");
         host.unload();
     }
 }

@@ -158,6 +158,7 @@ fn a_type_that_differs_from_its_component_is_refused_with_both_layouts() {
 #[test]
 fn a_hard_reference_brings_its_target_and_a_soft_one_does_not() {
     let site = site();
+    site.write("world.toml", "check.cluster_span = false");
     site.actor("door", 0.0, "references = ['lever']\nsoft_references = ['miller']\ntags = ['oak', 'locked']");
     site.actor("lever", 900.0, "tags = ['iron']");
     site.actor("miller", 5000.0, "");

@@ -21,7 +21,7 @@ fn after_a_teleport_on_a_slow_disk_ready_never_comes_before_the_ground() {
     let mut there = Host::plain(&site);
     there.add(Source::at(AWAY));
     there.settle();
-    let ground = there.actors(State::Activated);
+    let ground = there.snapshot().actors;
 
     for events_a_frame in [1, 7, 1000] {
         let mut host = Host::simulated(&site, disk(200), |world| world.pace(Pace::Events(events_a_frame)));
@@ -37,10 +37,8 @@ fn after_a_teleport_on_a_slow_disk_ready_never_comes_before_the_ground() {
             let progress = host.world.progress(watch).unwrap();
             assert!(progress.fraction() >= fraction, "the bar went back");
             fraction = progress.fraction();
-            assert_eq!(
-                progress.is_complete(),
-                ground.iter().all(|it| host.actors(State::Activated).contains(it))
-            );
+            let here = host.snapshot().actors;
+            assert_eq!(progress.is_complete(), ground.iter().all(|(id, state)| here.get(id) == Some(state)));
             for event in host.frame() {
                 if let Event::Watched(ended, progress) = event {
                     assert!(ended == id && progress.is_complete() && fraction == 1.0);

@@ -17,8 +17,9 @@ pub use resident::Stats;
 
 use super::admit::Admission;
 use super::catalog::Catalog;
-use super::demand::{Demand, Demands, EXPECTED, Order, Stage};
+use super::demand::{Demands, EXPECTED, Order, Stage};
 use super::fetch::{Errand, Fetcher};
+use super::lag::LagReport;
 use super::layers::Layers;
 use super::loader::Loader;
 use super::prefetch::Prefetcher;
@@ -28,7 +29,7 @@ use super::source::Sources;
 use super::transitions::Transitions;
 use super::watch::{Gauge, Watches};
 use super::{Cause, Event, Lag, Motion, MountError, Progress, Provider, Watch, proxy, select};
-use crate::pack::{AssetId, CellId, PackError, State};
+use crate::pack::{AssetId, CellId, PackError};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -62,9 +63,7 @@ pub(crate) struct Streamer {
     /// The footprint of the admitted groups that only the host's pins keep out.
     pinned_out: usize,
     settled: bool,
-    /// As it is, and as the host last heard.
-    lag: Lag,
-    told_lag: Lag,
+    lag: LagReport,
     requests: u64,
     cell_loads: u64,
 }
@@ -96,8 +95,7 @@ impl Streamer {
             cramped: false,
             pinned_out: 0,
             settled: false,
-            lag: Lag::None,
-            told_lag: Lag::None,
+            lag: LagReport::default(),
             requests: 0,
             cell_loads: 0,
             catalog,
@@ -107,6 +105,7 @@ impl Streamer {
     }
 
     pub(crate) fn update(&mut self, elapsed: Duration) {
+        self.lag.end_frame(&self.demands);
         if self.stirred || self.sources.changed {
             self.follow_actors();
         }
@@ -157,9 +156,7 @@ impl Streamer {
         let blocked = self.fetch();
         self.transitions.plan(&self.demands, &mut self.residency, &self.catalog);
         self.watches.make_due();
-
-        let is_late = |it: &&Demand| it.target() == State::Activated && !it.shown && !it.activation_held;
-        self.lag = self.demands.iter().filter(is_late).map(|demand| demand.lag).max().unwrap_or(Lag::None);
+        self.lag.is_due = true;
 
         let quiet =
             self.fetcher.loader.is_idle() && self.transitions.is_empty() && !self.residency.has_orphans();
@@ -215,8 +212,8 @@ impl Streamer {
         if let Some((layer, state)) = self.layers.take_news() {
             return Some(Event::LayerChanged(layer, state));
         }
-        if std::mem::replace(&mut self.told_lag, self.lag) != self.lag {
-            return Some(Event::Lag(self.lag));
+        if let Some(lag) = self.lag.take_news() {
+            return Some(Event::Lag(lag));
         }
         let Self { demands, sources, layers, catalog, .. } = self;
         let is_outdated = self.outdated || sources.changed || layers.changed;
@@ -226,13 +223,20 @@ impl Streamer {
             return Some(Event::Watched(id, progress));
         }
         self.stirred |= !self.transitions.is_empty() || self.residency.has_orphans();
-        self.transitions.next(demands, &mut self.residency, catalog).or_else(|| self.next_unmounted())
+        self.transitions
+            .next(demands, &mut self.residency, catalog)
+            .or_else(|| self.next_unmounted())
+            .or_else(|| {
+                self.lag.end_frame(&self.demands);
+                self.lag.take_news().map(Event::Lag)
+            })
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        let has_news = self.layers.has_news() || self.lag != self.told_lag || self.watches.are_due();
-        let is_unmounting = self.catalog.mounts().iter().any(|mount| mount.is_leaving);
-        self.settled && !(self.stirred || self.is_outdated() || has_news || is_unmounting)
+        let has_news =
+            || self.layers.has_news() || self.watches.are_due() || self.lag.has_news(&self.demands);
+        let is_unmounting = || self.catalog.mounts().iter().any(|mount| mount.is_leaving);
+        self.settled && !(self.stirred || self.is_outdated() || has_news() || is_unmounting())
     }
 
     fn is_outdated(&self) -> bool {
@@ -244,7 +248,7 @@ impl Streamer {
     }
 
     pub(crate) fn lag(&self) -> Lag {
-        self.lag
+        Lag::of(&self.demands)
     }
 
     pub(crate) fn progress(&self, watch: Watch) -> Option<Progress> {
