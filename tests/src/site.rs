@@ -66,7 +66,7 @@ impl Site {
     /// Cooks the world, which must draw no warning, and opens the pack.
     pub fn cook(&self) -> Pack {
         let cooked = Cooker::new(&inline_jobs()).cook(self.world(), self.pack());
-        let warnings = cooked.unwrap_or_else(|error| panic!("{error}"));
+        let warnings = cooked.unwrap_or_else(|error| panic!("{error}")).warnings;
         assert_eq!(Vec::from_iter(warnings.iter().map(|warning| warning.to_string())), [""; 0]);
         Pack::open(self.pack()).unwrap()
     }

@@ -26,6 +26,7 @@ pub(crate) fn of_cook() -> impl Fn(Progress) + Sync {
             Stage::Reading => "Reading",
             Stage::Importing => "Importing",
             Stage::Partitioning => "Partitioning",
+            Stage::Building => "Building",
             Stage::Writing => "Writing",
             _ => "Cooking",
         });

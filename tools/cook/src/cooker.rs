@@ -1,12 +1,13 @@
 //! The stages of a cook, in order.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cellstream::jobs::Scheduler;
 use cellstream::pack::PackError;
 
-use crate::diagnostic::Diagnostics;
+use crate::build::{self, BuildCount, Builder, Built, Cache, Run, Transformer};
+use crate::diagnostic::{Diagnostics, Location};
 use crate::package::{Plan, Selection};
 use crate::progress::{Progress, Stage, Tracker};
 use crate::{import, partition};
@@ -23,18 +24,32 @@ pub enum CookError {
     Pack(#[from] PackError),
 }
 
+/// What a cook has to say of a pack that it wrote.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Cooked {
+    /// What may be wrong with the world.
+    pub warnings: Diagnostics,
+    /// For each proxy layer and builder, how many cells were built and how many the cache had.
+    pub builds: Vec<BuildCount>,
+}
+
 /// Turns a world folder, or one model file, into a pack. One input gives the same bytes on any job count.
 #[must_use]
 pub struct Cooker<'a> {
     jobs: &'a Scheduler,
     selection: Selection,
+    transformers: Vec<Box<dyn Transformer + 'a>>,
+    builders: Vec<Box<dyn Builder + 'a>>,
+    cache: Option<PathBuf>,
     listener: Box<dyn Fn(Progress) + Sync + 'a>,
 }
 
 impl<'a> Cooker<'a> {
-    /// A cooker that keeps every root and no debug content.
+    /// A cooker that keeps every root and no debug content, and has no cache.
     pub fn new(jobs: &'a Scheduler) -> Self {
-        Self { jobs, selection: Selection::default(), listener: Box::new(|_| {}) }
+        let (selection, transformers, builders) = Default::default();
+        Self { jobs, selection, transformers, builders, cache: None, listener: Box::new(|_| {}) }
     }
 
     /// Sets whether `debug_links` are followed.
@@ -49,35 +64,78 @@ impl<'a> Cooker<'a> {
         self
     }
 
+    /// Adds to the stack of transformers: where `world.toml` names it, or else at the end.
+    pub fn transformer(mut self, transformer: impl Transformer + 'a) -> Self {
+        self.transformers.push(Box::new(transformer));
+        self
+    }
+
+    /// Adds a builder, which runs after the built-in ones.
+    pub fn builder(mut self, builder: impl Builder + 'a) -> Self {
+        self.builders.push(Box::new(builder));
+        self
+    }
+
+    /// Keeps the results of builders in `folder`, so that later cooks skip unchanged cells.
+    /// The pack is the same whatever is in the folder, and whether or not it can be written.
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
     /// Has `listener` told how far each cook has come, from any thread.
     pub fn on_progress(self, listener: impl Fn(Progress) + Sync + 'a) -> Self {
         Self { listener: Box::new(listener), ..self }
     }
 
-    /// Does all of a cook but the writing. Returns the warnings.
+    /// Does all of a cook but the building and the writing. Returns the warnings.
     pub fn check(&self, world: impl AsRef<Path>) -> Result<Diagnostics, CookError> {
-        self.run(world.as_ref(), None)
+        self.run(world.as_ref(), None).map(|cooked| cooked.warnings)
     }
 
-    /// Writes or updates the pack in the folder `pack`. Returns the warnings.
-    pub fn cook(&self, world: impl AsRef<Path>, pack: impl AsRef<Path>) -> Result<Diagnostics, CookError> {
+    /// Writes or updates the pack in the folder `pack`.
+    pub fn cook(&self, world: impl AsRef<Path>, pack: impl AsRef<Path>) -> Result<Cooked, CookError> {
         self.run(world.as_ref(), Some(pack.as_ref()))
     }
 
-    fn run(&self, path: &Path, pack: Option<&Path>) -> Result<Diagnostics, CookError> {
+    fn run(&self, path: &Path, pack: Option<&Path>) -> Result<Cooked, CookError> {
         let (mut diagnostics, progress) = (Diagnostics::new(), Tracker::new(&*self.listener));
         let whole = diagnostics.whole_file(path);
-        let world = import::import(path, self.jobs, &progress, &mut diagnostics);
+        let mut world = import::import(path, self.jobs, &progress, &mut diagnostics);
         progress.begin(Stage::Partitioning, 0);
-        let cells = partition::partition(&world, self.jobs, &diagnostics);
-        let plan = Plan::new(&world, &cells, &self.selection, &diagnostics, whole);
+        let mut cells = partition::partition(&world, self.jobs, &diagnostics);
+        build::refuse_reserved_ids(&world, &diagnostics);
+        build::transform(&mut world, &mut cells, &self.transformers, self.jobs, (&diagnostics, whole));
+        let proxies = build::plan_proxies(&mut world, &cells, &diagnostics);
+        let built = pack.filter(|_| !diagnostics.has_errors()).map_or_else(Built::default, |pack| {
+            let run =
+                Run { cells: &cells, jobs: self.jobs, progress: &progress, diagnostics: &diagnostics, whole };
+            run.build(&mut world, proxies, &self.builders, || self.cache_beside(pack, &diagnostics, whole))
+        });
+        let plan = Plan::new(&world, &cells, &built, &self.selection, &diagnostics, whole);
         if diagnostics.has_errors() {
             return Err(CookError::Authoring(diagnostics));
         }
         if let Some(pack) = pack {
             plan.write(pack, self.jobs, &progress)?;
         }
-        Ok(diagnostics)
+        Ok(Cooked { warnings: diagnostics, builds: built.counts })
+    }
+
+    /// The cache, unless it would ship with the pack.
+    fn cache_beside(&self, pack: &Path, diagnostics: &Diagnostics, whole: Location) -> Option<Cache> {
+        let folder = self.cache.as_deref()?;
+        let [cache, pack] =
+            [folder, pack].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.into()));
+        if cache.strip_prefix(pack).is_ok_and(|below| !below.starts_with("..")) {
+            diagnostics
+                .warning(
+                    whole,
+                    format!("the cache `{}` is inside the pack, so it is not used", folder.display()),
+                )
+                .help("choose a folder outside it");
+            return None;
+        }
+        Some(Cache::new(folder))
     }
 }
 

@@ -12,6 +12,8 @@ pub enum Stage {
     Importing,
     /// Actors into cells, and assets into groups.
     Partitioning,
+    /// Proxies, the minimap and other builders. A world with none skips this.
+    Building,
     /// Segments and the index.
     Writing,
 }
@@ -22,7 +24,7 @@ pub enum Stage {
 pub struct Progress {
     /// The part under way.
     pub stage: Stage,
-    /// About how many of its bytes are done.
+    /// About how many of its bytes are done; or of its cells, while building.
     pub done: u64,
     /// About how many it has; or zero, if it is not measured.
     pub total: u64,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use cellstream_cook::{CookError, Cooker, Diagnostic, Diagnostics, Severity};
 use serde::Serialize;
 
+use super::Extend;
 use crate::console::{Format, Outcome, counted, tell};
 use crate::error::{Error, Result};
 use crate::options::Threads;
@@ -12,7 +13,7 @@ use crate::progress;
 
 /// Report every mistake in a world, each with its file and line
 ///
-/// It does all of a cook but the writing, so models are imported too. Warnings alone leave the status 0.
+/// It does all of a cook but the building and the writing, so models are imported too. Warnings alone leave the status 0.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Check {
     /// A folder with a world.toml, or a .gltf, .glb or .obj file
@@ -22,9 +23,9 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub(super) fn run(self, format: Format) -> Result {
+    pub(super) fn run(self, format: Format, extend: Extend<'_>) -> Result {
         let jobs = self.threads.for_batch()?;
-        let checked = Cooker::new(&jobs).on_progress(progress::of_cook()).check(&self.world);
+        let checked = extend(Cooker::new(&jobs)).on_progress(progress::of_cook()).check(&self.world);
         let diagnostics = match checked {
             Ok(diagnostics) | Err(CookError::Authoring(diagnostics)) => diagnostics,
             Err(other) => return Err(other.into()),

@@ -51,7 +51,7 @@ impl Demo {
             demo::generate(world, self.seed, self.actors)?;
             let _cook = jobs.profiler().scope("cook");
             let began = Instant::now();
-            let warnings = Cooker::new(&jobs).on_progress(progress::of_cook()).cook(world, pack)?;
+            let warnings = Cooker::new(&jobs).on_progress(progress::of_cook()).cook(world, pack)?.warnings;
             tell::diagnostics(&warnings);
             Ok(began.elapsed().as_secs_f64())
         })?;

@@ -8,10 +8,14 @@ mod profile;
 mod run;
 mod verify;
 
+use cellstream_cook::Cooker;
 use clap::Subcommand;
 
 use crate::console::Format;
 use crate::error::Result;
+
+/// Gives a cooker the transformers and builders of the program that wraps the command line.
+type Extend<'a> = &'a dyn Fn(Cooker<'_>) -> Cooker<'_>;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
@@ -25,11 +29,11 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, format: Format) -> Result {
+    pub(crate) fn run(self, format: Format, extend: Extend<'_>) -> Result {
         match self {
             Self::Demo(command) => command.run(format),
-            Self::Cook(command) => command.run(format),
-            Self::Check(command) => command.run(format),
+            Self::Cook(command) => command.run(format, extend),
+            Self::Check(command) => command.run(format, extend),
             Self::Inspect(command) => command.run(format),
             Self::Verify(command) => command.run(format),
             Self::Run(command) => command.run(format),

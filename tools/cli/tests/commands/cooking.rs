@@ -107,3 +107,20 @@ fn a_killed_cook_leaves_a_whole_pack() {
     assert_eq!(sandbox.run("cook world -o pack --json").exits(0).out, new);
     assert_eq!(files(), fs::read_dir(sandbox.path("elsewhere")).unwrap().count(), "litter is left");
 }
+
+#[test]
+fn a_cook_counts_what_it_builds_and_writes_the_minimap() {
+    let sandbox = Sandbox::new();
+    sandbox.run("cook world -o pack --minimap map.png").exits(1).says("the pack has no minimap");
+    assert!(!sandbox.path("world/.cellstream-cache").exists());
+
+    sandbox.write("isle/world.toml", "[minimap]");
+    sandbox.write("isle/sand.obj", "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3");
+    sandbox.write("isle/actors/sand.toml", "id = 'sand'\nmesh = 'sand.obj'");
+    for (flags, built) in [("--no-cache", 1), ("", 1), ("", 0), ("--cache other", 1), ("--no-cache", 1)] {
+        let [receipt] =
+            sandbox.run(&format!("cook isle -o pack --json --minimap map.png {flags}")).exits(0).json();
+        assert_eq!(receipt["builds"], json!([{ "name": "minimap", "built": built, "skipped": 1 - built }]));
+    }
+    assert!(std::fs::read(sandbox.path("map.png")).unwrap().starts_with(b"\x89PNG"));
+}

@@ -22,7 +22,6 @@ pub(crate) struct Imported {
     pub recipe: Recipe,
     pub thresholds: Thresholds,
     pub actors: Vec<Actor>,
-    #[expect(dead_code, reason = "a pack does not carry spawnable prefabs")]
     pub spawnables: Vec<Spawnable>,
     pub assets: Vec<Asset>,
     pub files: Vec<(NamedFile, ModelFile)>,

@@ -77,6 +77,11 @@ pub(crate) enum Image {
     Embedded { name: String, bytes: Vec<u8> },
 }
 
+/// The name of the object that is a `sort` of part, such as a mesh, of the model file `file`.
+pub(crate) fn part_name(file: &str, sort: &str, name: &str) -> String {
+    format!("{file}#{sort}/{name}")
+}
+
 /// Imports a `.gltf`, `.glb` or `.obj` file. Errors and warnings leave it to the caller to name `path`.
 pub(crate) fn import(path: &Path) -> Result<ModelFile, ModelError> {
     read(path).map(Draft::encode)

@@ -1,5 +1,6 @@
 //! Packaging: objects go into groups, and groups and cells into segments.
 
+mod cells;
 mod graph;
 mod grouping;
 mod objects;
@@ -11,6 +12,7 @@ mod write;
 use cellstream::pack::GroupId;
 use cellstream::pack::write::MAX_GROUP_BYTES;
 
+use crate::build::Built;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::Imported;
 use crate::partition::Cell;
@@ -29,12 +31,14 @@ pub(crate) struct Selection {
 
 /// A pack that is decided in full, and not yet written.
 ///
-/// The groups of assets come first, then one for each cell. Cells are not roots of the grouping: whatever
-/// an actor names is. So moving an actor changes two cells and no other group.
+/// The groups of assets come first, then one for each cell, the proxies last. Cells are not roots of the
+/// grouping: whatever an actor names or a proxy links to is. So moving an actor changes its cells and no other
+/// group, and a proxy that shares a material does not load the meshes that use it.
 #[derive(Debug)]
 pub(crate) struct Plan<'a> {
     world: &'a Imported,
     cells: &'a [Cell],
+    built: &'a Built,
     objects: Objects<'a>,
     grouping: Grouping,
     requestable: Vec<AssetIndex>,
@@ -45,24 +49,37 @@ impl<'a> Plan<'a> {
     pub(crate) fn new(
         world: &'a Imported,
         cells: &'a [Cell],
+        built: &'a Built,
         selection: &Selection,
         diagnostics: &Diagnostics,
         at: Location,
     ) -> Self {
         let objects = Objects::new(world, selection.debug, diagnostics);
-        let requestable =
-            roots::requestable(world, selection.roots.as_deref(), selection.debug, (diagnostics, at));
+        let requestable = roots::requestable(
+            world,
+            placed(world, cells),
+            selection.roots.as_deref(),
+            selection.debug,
+            (diagnostics, at),
+        );
         let mut is_root = vec![false; objects.list.len()];
-        let named = world.actors.iter().flat_map(|actor| named_by(actor, &objects));
+        let named = placed(world, cells).flat_map(|actor| named_by(actor, &objects));
         named
+            .chain(built.proxies.iter().flat_map(|proxy| &proxy.shared).map(|&id| objects.linked(id)))
             .chain(requestable.iter().map(|&asset| objects.entry(asset)))
             .for_each(|root| is_root[root as usize] = true);
         let mut roots: Vec<_> =
             (0..is_root.len() as u32).filter(|&object| is_root[object as usize]).collect();
         roots.sort_unstable_by_key(|&root| (&objects.get(root).name, objects.get(root).kind));
 
-        let plan =
-            Self { world, cells, grouping: Grouping::new(&objects.links, &roots), objects, requestable };
+        let plan = Self {
+            world,
+            cells,
+            built,
+            grouping: Grouping::new(&objects.links, &roots),
+            objects,
+            requestable,
+        };
         plan.refuse_large_groups(diagnostics);
         plan
     }
@@ -89,6 +106,11 @@ impl<'a> Plan<'a> {
                 .help("turn some `links` into `streaming_links`, or mark some of those assets as roots");
         }
     }
+}
+
+/// The actors that are in some cell. The others have been merged or stripped.
+fn placed<'a>(world: &'a Imported, cells: &'a [Cell]) -> impl Iterator<Item = &'a Actor> {
+    cells.iter().flat_map(|cell| &cell.actors).map(|actor| &world.actors[actor.index()])
 }
 
 /// The objects that an actor links to.

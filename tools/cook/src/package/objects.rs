@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::graph::Graph;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::{Imported, Placeable};
-use crate::model::{Image, ModelFile};
+use crate::model::{Image, ModelFile, part_name};
 use crate::source::{AssetIndex, ModelIndex, NamedFile};
 
 #[derive(Debug)]
@@ -52,6 +52,7 @@ pub(super) struct Objects<'a> {
     first_entry: u32,
     first_model: u32,
     files: HashMap<String, u32>,
+    by_id: HashMap<AssetId, u32>,
 }
 
 impl<'a> Objects<'a> {
@@ -62,6 +63,7 @@ impl<'a> Objects<'a> {
             first_entry: 0,
             first_model: 0,
             files: HashMap::default(),
+            by_id: HashMap::default(),
         };
         let meshes: Vec<_> = world
             .files
@@ -82,7 +84,7 @@ impl<'a> Objects<'a> {
             let links: Vec<_> = std::iter::once(file).chain(linked.map(|&to| objects.entry(to))).collect();
             objects.add(Kind::Entry, &asset.id, Content::Bytes(Cow::default()), links, asset.file.origin);
         }
-        objects.refuse_colliding_ids(diagnostics);
+        objects.index_ids(diagnostics);
         objects
     }
 
@@ -92,6 +94,11 @@ impl<'a> Objects<'a> {
 
     pub(super) fn model(&self, model: ModelIndex) -> u32 {
         self.first_model + model.0
+    }
+
+    /// The object that a proxy links to by its id.
+    pub(super) fn linked(&self, id: AssetId) -> u32 {
+        self.by_id[&id]
     }
 
     pub(super) fn get(&self, object: u32) -> &Object<'a> {
@@ -125,13 +132,7 @@ impl<'a> Objects<'a> {
     /// Adds the images, materials and meshes of a model file, and returns the object of its first mesh.
     fn add_parts(&mut self, file: &NamedFile, content: &'a ModelFile, folder: &Path) -> u32 {
         let part = |kind, sort: &str, name: &str, bytes: &'a [u8], links: Vec<u32>, to: &mut Self| {
-            to.add(
-                kind,
-                format!("{}#{sort}/{name}", file.name),
-                Content::Bytes(bytes.into()),
-                links,
-                file.origin,
-            )
+            to.add(kind, part_name(&file.name, sort, name), Content::Bytes(bytes.into()), links, file.origin)
         };
         let images = Vec::from_iter(content.images.iter().map(|image| match image {
             Image::File { path, len } => {
@@ -164,12 +165,14 @@ impl<'a> Objects<'a> {
         self.add(Kind::Model, &model.name, Content::Bytes(bytes.into()), links, origin);
     }
 
-    fn refuse_colliding_ids(&self, diagnostics: &Diagnostics) {
-        let mut seen = HashMap::default();
-        for object in &self.list {
+    /// Fills `by_id`, and refuses ids that collide.
+    fn index_ids(&mut self, diagnostics: &Diagnostics) {
+        for (number, object) in (0..).zip(&self.list) {
             // Two entries of one name have been reported as such.
-            let first = seen
-                .insert(object.id, object)
+            let first = self
+                .by_id
+                .insert(object.id, number)
+                .map(|first| &self.list[first as usize])
                 .filter(|first| first.kind != Kind::Entry || first.name != object.name);
             if let Some(first) = first {
                 let (one, other) = (quoted(&first.name), quoted(&object.name));

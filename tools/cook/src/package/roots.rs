@@ -2,12 +2,13 @@
 
 use crate::diagnostic::{Diagnostics, Location, nearest, quoted};
 use crate::import::Imported;
-use crate::source::{Asset, AssetIndex};
+use crate::source::{Actor, Asset, AssetIndex};
 
 /// The entries marked `root`, or those that `only` names; and the targets of the streaming links of
 /// whatever those and the actors require.
-pub(super) fn requestable(
+pub(super) fn requestable<'a>(
     world: &Imported,
+    actors: impl Iterator<Item = &'a Actor>,
     only: Option<&[String]>,
     debug: bool,
     (diagnostics, at): (&Diagnostics, Location),
@@ -27,7 +28,7 @@ pub(super) fn requestable(
     }
 
     let mut queue: Vec<_> = all().map(|(index, _)| index).filter(|index| is_root[index.index()]).collect();
-    queue.extend(world.actors.iter().flat_map(|actor| &actor.assets));
+    queue.extend(actors.flat_map(|actor| &actor.assets));
     let mut reached = vec![false; world.assets.len()];
     while let Some(index) = queue.pop() {
         if !std::mem::replace(&mut reached[index.index()], true) {

@@ -5,18 +5,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use cellstream::jobs::Scheduler;
-use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
-use cellstream::pack::{ActorId, AssetId, CellInfo, GroupId, Kind, Object, PackError, RootInfo};
-use glam::DVec3;
+use cellstream::pack::write::{Contents, PackWriter, SegmentWriter};
+use cellstream::pack::{AssetId, GroupId, Kind, Object, PackError, RootInfo};
 
 use super::objects::Content;
-use super::{Plan, named_by, segments};
-use crate::partition::Cell;
+use super::{Plan, placed, segments};
 use crate::progress::{Stage, Tracker};
-use crate::source::{Actor, AssetIndex};
-
-/// About what an actor adds to its cell, in bytes.
-const ACTOR_WEIGHT: u64 = 128;
+use crate::source::AssetIndex;
 
 /// The groups of one segment.
 enum Run {
@@ -24,7 +19,7 @@ enum Run {
     Cells(Range<usize>),
 }
 
-impl<'a> Plan<'a> {
+impl Plan<'_> {
     pub(crate) fn write(
         &self,
         folder: &Path,
@@ -34,14 +29,15 @@ impl<'a> Plan<'a> {
         let asset_sizes = self.asset_groups().map(|group| {
             (self.members(group).map(|object| u64::from(object.id)).min().unwrap_or(0), self.weight(group))
         });
-        let cell_sizes = (0..self.cells.len()).map(|cell| {
-            (AssetId::of(Kind::Cell, &self.cell_name(cell)).into(), cell_weight(&self.cells[cell]))
-        });
+        let cell_sizes = (0..self.cell_count())
+            .map(|cell| (AssetId::of(Kind::Cell, &self.cell_name(cell)).into(), self.cell_weight(cell)));
         let mut runs: Vec<_> = segments::cut(asset_sizes).into_iter().map(Run::Assets).collect();
         runs.extend(segments::cut(cell_sizes).into_iter().map(Run::Cells));
 
-        let total =
-            self.asset_groups().map(|group| self.weight(group)).chain(self.cells.iter().map(cell_weight));
+        let total = self
+            .asset_groups()
+            .map(|group| self.weight(group))
+            .chain((0..self.cell_count()).map(|cell| self.cell_weight(cell)));
         progress.begin(Stage::Writing, total.sum());
         let writer = PackWriter::new(folder)?;
         let segments = jobs.map(&runs, |run| writer.write(self.encode(run, progress)?));
@@ -55,7 +51,7 @@ impl<'a> Plan<'a> {
                 self.push_assets(group, &mut segment).map(|()| progress.advance(self.weight(group)))
             }),
             Run::Cells(cells) => cells.clone().try_for_each(|cell| {
-                self.push_cell(cell, &mut segment).map(|()| progress.advance(cell_weight(&self.cells[cell])))
+                self.push_cell(cell, &mut segment).map(|()| progress.advance(self.cell_weight(cell)))
             }),
         }?;
         Ok(segment)
@@ -90,72 +86,8 @@ impl<'a> Plan<'a> {
             .push(&objects, &Vec::from_iter(self.grouping.needs.links(group.0).iter().copied().map(GroupId)))
     }
 
-    fn push_cell(&self, index: usize, segment: &mut SegmentWriter) -> Result<(), PackError> {
-        let (cell, name) = (&self.cells[index], &self.cell_name(index));
-        let actors = || cell.actors.iter().map(|actor| &self.world.actors[actor.index()]);
-        let descriptions: Vec<_> = actors().map(|actor| self.describe(actor)).collect();
-        let bytes = &encode_cell(&self.world.settings, self.origin(cell), &descriptions);
-
-        let named = distinct(actors().flat_map(|actor| named_by(actor, &self.objects)));
-        let (links, needs) =
-            (&distinct(self.ids(&named)), distinct(named.iter().map(|&root| self.grouping.home(root))));
-        let object =
-            |kind, name, links, bytes| Object { id: AssetId::of(kind, name), kind, name, links, bytes };
-        let tile = |actor: &'a Actor| Some((&actor.id, actor.terrain.as_ref()?.heightfield().encode()));
-        let tiles: Vec<_> = actors().filter_map(tile).collect();
-        let mut objects = vec![object(Kind::Cell, name, links, bytes)];
-        objects.extend(tiles.iter().map(|(name, bytes)| object(Kind::Heightfield, name, &[], bytes)));
-        segment.push(&objects, &needs)
-    }
-
-    fn describe<'b>(&self, actor: &'b Actor) -> ActorDescription<'b> {
-        ActorDescription {
-            name: &actor.id,
-            transform: actor.transform,
-            model: actor.model.map(|model| self.objects.get(self.objects.model(model)).id),
-            instances: &actor.instances,
-            assets: actor
-                .assets
-                .iter()
-                .map(|&asset| self.objects.get(self.objects.entry(asset)).id)
-                .chain(actor.terrain.as_ref().map(|_| AssetId::of(Kind::Heightfield, &actor.id)))
-                .collect(),
-            references: actor
-                .references
-                .iter()
-                .map(|to| ActorId::named(&self.world.actors[to.index()].id))
-                .collect(),
-            soft_references: actor.soft_references.iter().map(|to| ActorId::named(to)).collect(),
-            tags: &actor.tags,
-            components: actor.components.iter().map(|(id, values)| (*id, &values[..])).collect(),
-        }
-    }
-
-    /// A point near the cell's actors that a small edit leaves where it is.
-    fn origin(&self, cell: &Cell) -> DVec3 {
-        let settings = &self.world.settings;
-        let side = cell.place.map_or(settings.grids[0].cell_size, |place| place.side(settings));
-        let rounded = (cell.bounds.centre() / side).round() * side;
-        cell.place.map_or(rounded, |place| place.centre(settings).with_y(rounded.y))
-    }
-
-    fn ids(&self, objects: &[u32]) -> Vec<AssetId> {
+    pub(super) fn ids(&self, objects: &[u32]) -> Vec<AssetId> {
         objects.iter().map(|&object| self.objects.get(object).id).collect()
-    }
-
-    fn cell_info(&self, index: usize) -> CellInfo<'_> {
-        let Cell { place, ref layers, client_only, bounds, .. } = self.cells[index];
-        CellInfo {
-            place,
-            layers,
-            bounds,
-            client_only,
-            group: GroupId((self.asset_groups().len() + index) as u32),
-        }
-    }
-
-    fn cell_name(&self, index: usize) -> String {
-        self.cell_info(index).name(&self.world.settings).to_string()
     }
 
     fn contents(&self) -> Contents<'_> {
@@ -164,27 +96,17 @@ impl<'a> Plan<'a> {
             let name = &world.assets[asset.index()].id;
             RootInfo { id: AssetId::named(name), name, group: self.grouping.home(self.objects.entry(asset)) }
         };
-        let triangles = world.actors.iter().filter_map(|actor| {
+        let triangles = placed(world, self.cells).filter_map(|actor| {
             let copies = actor.instances.len().max(1) as u64;
             Some(world.models[actor.model?.index()].triangles.saturating_mul(copies))
         });
         Contents {
-            cells: (0..self.cells.len()).map(|cell| self.cell_info(cell)).collect(),
+            cells: (0..self.cell_count()).map(|cell| self.cell_info(cell)).collect(),
+            stand_ins: self.stand_ins().collect(),
             roots: self.requestable.iter().map(root).collect(),
-            actors: world.actors.len() as u64,
+            actors: self.cells.iter().map(|cell| cell.actors.len() as u64).sum(),
             triangles: triangles.fold(0, u64::saturating_add),
             ..Contents::empty(&world.settings)
         }
     }
-}
-
-fn cell_weight(cell: &Cell) -> u64 {
-    cell.actors.len() as u64 * ACTOR_WEIGHT
-}
-
-fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items = Vec::from_iter(items);
-    items.sort_unstable();
-    items.dedup();
-    items
 }

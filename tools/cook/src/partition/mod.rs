@@ -80,7 +80,7 @@ fn place_of(leader: &Actor, cluster: &Bounds, settings: &Settings) -> CellPlace 
     if fits { by_origins } else { by_size }
 }
 
-fn bounds_of(actor: &Actor, world: &Imported, diagnostics: &Diagnostics) -> Bounds {
+pub(crate) fn bounds_of(actor: &Actor, world: &Imported, diagnostics: &Diagnostics) -> Bounds {
     let drawn =
         actor.model.map(|model| world.models[model.index()].bounds).filter(|bounds| !bounds.is_empty());
     let own = actor.extent.map(|extent| Bounds::around(DVec3::ZERO, extent)).or(drawn);

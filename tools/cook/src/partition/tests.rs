@@ -78,7 +78,7 @@ fn tiles_scatters_and_packed_prefabs_cook_to_the_same_bytes_on_any_job_count() {
     let [alone, together] = [0, 3].map(|workers| {
         let (jobs, pack) =
             (Scheduler::builder().workers(workers).build().unwrap(), tempfile::tempdir().unwrap());
-        assert_eq!(Cooker::new(&jobs).cook(folder.path(""), &pack).unwrap().iter().len(), 0);
+        assert_eq!(Cooker::new(&jobs).cook(folder.path(""), &pack).unwrap().warnings.iter().len(), 0);
         let totals = Pack::open(pack.path()).unwrap().totals();
         assert_eq!((totals.actors, totals.triangles), (4 + 4 + 2, 128 * 100 + 3));
         let files = WalkDir::new(&pack).into_iter().flatten().filter(|entry| entry.file_type().is_file());

@@ -44,7 +44,7 @@ use files::Files;
 use landscape::Landscape;
 use placement::Context;
 use prefabs::{Prefab, Prefabs};
-pub(crate) use recipe::Recipe;
+pub(crate) use recipe::{Batching, MinimapRecipe, ProxyLayer, ProxyStyle, Recipe, Step};
 use settings::Declared;
 pub(crate) use thresholds::Thresholds;
 

@@ -99,7 +99,7 @@ impl<'d> Declared<'d> {
         if let Some(components) = top.optional("component") {
             self.components.declare(components, diagnostics);
         }
-        self.recipe = Recipe::read(top, &mut self.grids);
+        self.recipe = Recipe::read(top, &mut self.grids, diagnostics);
         if let Some(presets) = top.optional("preset") {
             let written = presets.tables(|table| self.read_preset(table));
             let distinct = Names::new("preset", diagnostics).declare_all(written, MAX_PRESETS, drop);

@@ -1,0 +1,14 @@
+//! Triangles, and the kernels that builders run on them. The kernels know nothing of worlds or caches.
+
+mod distance;
+mod part;
+mod scale;
+mod scatter;
+mod shell;
+mod simplify;
+
+pub(super) use part::{MeshRef, Part, Vertex, with_object};
+pub(super) use scale::{round_up, stretch};
+pub(super) use scatter::{Speck, Specks, scatter};
+pub(super) use shell::shell;
+pub(super) use simplify::{Keep, simplify};
