@@ -13,7 +13,8 @@ use crate::progress;
 
 /// Report every mistake in a world, each with its file and line
 ///
-/// It does all of a cook but the building and the writing, so models are imported too. Warnings alone leave the status 0.
+/// It does all of a cook but the building and the writing, so models are imported too. Warnings alone leave
+/// the status 0.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Check {
     /// A folder with a world.toml, or a .gltf, .glb or .obj file

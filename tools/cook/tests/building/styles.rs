@@ -82,7 +82,8 @@ fn instanced_and_merged_proxies_are_exact() {
 
 #[test]
 fn a_shell_follows_the_surface_and_takes_its_colours() {
-    let actors = "id = 'mat', mesh = 'mat.obj', position = [20, 0, 20]\nid = 'rock', mesh = 'rock.obj', position = [50, 0, 20]";
+    let actors = "id = 'mat', mesh = 'mat.obj', position = [20, 0, 20]
+        id = 'rock', mesh = 'rock.obj', position = [50, 0, 20]";
     let site = site("style = 'approximated', voxel_size = 1", actors);
     let [source, proxy] = surfaces(&site);
     let measured = hausdorff(&source, &proxy);

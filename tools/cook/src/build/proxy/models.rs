@@ -44,7 +44,7 @@ fn instance(models: &[Copies<'_>], group: &mut Group<'_>) -> Result<(), BuildErr
     Ok(())
 }
 
-/// Joins all copies into one mesh with a part for each material, after simplifying them if there is an `error`.
+/// Joins all copies into one mesh with a part for each material. Given an `error`, it simplifies them first.
 fn merge(
     models: &[Copies<'_>],
     error: Option<f64>,
