@@ -106,7 +106,7 @@ impl Residency {
 
     pub(super) fn hold(&mut self, group: GroupId, catalog: &Catalog) {
         self.held.add(group, catalog, |held| {
-            self.spare_bytes -= take(&mut self.groups[held.index()].spare) as usize
+            self.spare_bytes -= take(&mut self.groups[held.index()].spare) as usize;
         });
     }
 

@@ -55,7 +55,7 @@ impl Streamer {
             };
             let mount = self.catalog.mount_of(cell);
             edges(mount.own_cell(cell).bounds).for_each(|ends| {
-                draw(Line { ends: ends.map(|end| mount.to_world.transform_point3(end)), colour })
+                draw(Line { ends: ends.map(|end| mount.to_world.transform_point3(end)), colour });
             });
         }
         for viewpoint in self.sources.viewpoints() {
@@ -65,7 +65,7 @@ impl Streamer {
                     if colouring == Colouring::State { WHITE } else { GRIDS[grid.index() % GRIDS.len()] };
                 let to_world = probe.mount.to_world;
                 outline(probe, |ends| {
-                    draw(Line { ends: ends.map(|end| to_world.transform_point3(end)), colour })
+                    draw(Line { ends: ends.map(|end| to_world.transform_point3(end)), colour });
                 });
             });
         }

@@ -29,7 +29,7 @@ use super::source::Sources;
 use super::transitions::Transitions;
 use super::watch::{Gauge, Watches};
 use super::{Cause, Event, Lag, Motion, MountError, Progress, Provider, Watch, proxy, select};
-use crate::pack::{AssetId, CellId, PackError};
+use crate::pack::{AssetId, CellId, PackError, State};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
