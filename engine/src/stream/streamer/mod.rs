@@ -155,7 +155,6 @@ impl Streamer {
         demands.sweep();
         let blocked = self.fetch();
         self.transitions.plan(&self.demands, &mut self.residency, &self.catalog);
-        self.watches.make_due();
         self.lag.is_due = true;
 
         let quiet =
@@ -164,7 +163,11 @@ impl Streamer {
         self.pinned_out = if is_stuck && self.cramped { self.residency.missing_bytes() } else { 0 };
         let cramped = is_stuck || self.cramped && !self.fetching.is_empty();
         self.stirred |= std::mem::replace(&mut self.cramped, cramped) != cramped;
-        self.settled = quiet && !self.stirred && (self.fetching.is_empty() || blocked);
+        let settled = quiet && !self.stirred && (self.fetching.is_empty() || blocked);
+        // A load that pins block is planned in every frame, and that is no change.
+        if !(std::mem::replace(&mut self.settled, settled) && settled) {
+            self.watches.make_due();
+        }
     }
 
     /// Returns whether a load is blocked for want of memory.
