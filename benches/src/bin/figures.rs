@@ -1,11 +1,12 @@
 //! Prints the measurements that have no peer.
 
+use std::f64::consts::{FRAC_PI_2, TAU};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
-use cellstream::{Source, World};
+use cellstream::{Motion, Source, World};
 use cellstream_benches::contest::percentile;
 use cellstream_benches::{inputs, os, profiler_cost};
 use cellstream_cook::Cooker;
@@ -34,18 +35,22 @@ fn cook(jobs: &Scheduler, actors: usize) -> Result<()> {
     Ok(std::fs::remove_dir_all(pack)?)
 }
 
-/// One lap of the real map at 100 m/s, in real time.
+/// One lap of the real map at 100 m/s, in real time, prefetching along its velocity.
 fn fly(jobs: &Scheduler) -> Result<()> {
+    const CENTRE: DVec3 = DVec3::new(1024.0, 0.0, 1024.0);
     const RADIUS: f64 = 650.0;
-    let at = |turn: f64| DVec3::new(turn.cos(), 0.0, turn.sin()) * RADIUS + DVec3::new(1024.0, 0.0, 1024.0);
+    const SPEED: f64 = 100.0;
+    let at = |turn: f64| DVec3::new(turn.cos(), 0.0, turn.sin()) * RADIUS + CENTRE;
     let mut world = World::builder(jobs).mount(inputs::cooked(&inputs::real_map()?)?)?;
     let camera = world.add_source(Source::at(at(0.0)))?;
     world.settle(|_, _| {});
 
     let (mut updates, mut frames) = (Vec::new(), Vec::new());
-    let turns = (1..).map(|frame| f64::from(frame) * FRAME.as_secs_f64() * 100.0 / RADIUS);
-    for turn in turns.take_while(|&turn| turn < std::f64::consts::TAU) {
-        world.move_source(camera, at(turn))?;
+    let turns = (1..).map(|frame| f64::from(frame) * FRAME.as_secs_f64() * SPEED / RADIUS);
+    for turn in turns.take_while(|&turn| turn < TAU) {
+        let velocity = at(turn + FRAC_PI_2) - CENTRE;
+        world
+            .move_source(camera, Motion::to(at(turn)).velocity(velocity * SPEED / RADIUS).facing(velocity))?;
         let start = Instant::now();
         world.update(FRAME);
         updates.push(start.elapsed().as_secs_f64());

@@ -19,7 +19,7 @@ pub struct Grid {
     pub origin: DVec3,
     /// Whether height counts, both for an actor's cell and for its distance from a source.
     pub is_3d: bool,
-    /// Added to the priority of its cells.
+    /// Among one source's cells, those of a higher priority load first and are evicted last.
     pub priority: i32,
     /// Whether the game should wait for its cells when they are late.
     pub blocking: bool,

@@ -18,7 +18,7 @@ pub struct Preset {
 pub struct Coverage {
     /// How far it streams cells in.
     pub state: State,
-    /// Added to the priority of the cells that it reaches.
+    /// Its cells load before, and are evicted after, those of a source with a lower one.
     pub priority: i32,
     /// The grids that it streams, proxy layers apart.
     pub grids: GridSet,

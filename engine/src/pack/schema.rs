@@ -78,7 +78,7 @@ pub struct Layer {
     pub parent: Option<usize>,
     /// The state when a world starts.
     pub initial: State,
-    /// Added to the priority of its cells. A cell on several layers takes the highest.
+    /// Added to the priority of its cells' grid. A cell on several layers takes the highest.
     pub priority: i32,
     /// Whether the game should wait for its cells when they are late.
     pub blocking: bool,

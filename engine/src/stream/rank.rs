@@ -13,8 +13,11 @@ pub(super) enum Rank {
     Requested(u64),
     /// A cell that a source reaches.
     Reached {
-        priority: Reverse<i32>,
+        /// The source's priority.
+        source: Reverse<i32>,
         band: Band,
+        /// That of its grid and layers.
+        own: Reverse<i32>,
         /// The bits of a distance or a time, which order as it does.
         measure: u64,
         /// How many proxies up it is from the cell whose rank it takes.
@@ -23,6 +26,7 @@ pub(super) enum Rank {
     Unwanted,
 }
 
+/// What losing a cell would cost. It counts before the cell's own priority, so that none can make holes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Band {
     /// The source is within its bounds.
@@ -33,10 +37,11 @@ pub(super) enum Band {
 }
 
 impl Rank {
+    /// Takes the priorities of the source and of the cell.
     #[inline]
-    pub(super) fn reached(priority: i32, measure: f64) -> Self {
-        let band = if measure == 0.0 { Band::Underfoot } else { Band::Around };
-        Self::Reached { priority: Reverse(priority), band, measure: measure.to_bits(), lift: Reverse(0) }
+    pub(super) fn reached([source, own]: [i32; 2], band: Band, measure: f64) -> Self {
+        let (source, own, lift) = (Reverse(source), Reverse(own), Reverse(0));
+        Self::Reached { source, band, own, measure: measure.to_bits(), lift }
     }
 
     /// Just ahead of this one.
@@ -47,7 +52,7 @@ impl Rank {
         self
     }
 
-    /// Ahead of every cell of its priority that is not underfoot.
+    /// Ahead of every cell of its source's priority that is not underfoot.
     pub(super) fn on_the_horizon(mut self) -> Self {
         if let Self::Reached { band, .. } = &mut self {
             *band = Band::Horizon.min(*band);

@@ -4,7 +4,7 @@ use super::Lag;
 use super::catalog::{Catalog, Mount};
 use super::demand::{Demand, Demands};
 use super::layers::Layers;
-use super::rank::{Claim, Rank};
+use super::rank::{Band, Claim, Rank};
 use super::source::{Probe, Reach, Sources, Viewpoint};
 use crate::pack::{Bounds, CellId, State};
 
@@ -74,13 +74,14 @@ fn select_once(demands: &mut Demands, sources: &Sources, layers: &Layers, catalo
 #[inline]
 fn ask(demand: &mut Demand, viewpoint: &Viewpoint<'_>, state: State, probe: &Probe<'_>, bounds: &Bounds) {
     let coverage = &viewpoint.source.coverage;
-    let priority =
-        coverage.priority.saturating_add(probe.grid.priority).saturating_add(demand.terms.priority);
-    let mut claim = Claim::new(state, Rank::reached(priority, probe.remoteness(bounds)));
+    let priorities = [coverage.priority, probe.grid.priority.saturating_add(demand.terms.priority)];
+    let remoteness = probe.remoteness(bounds);
+    let band = if remoteness == 0.0 { Band::Underfoot } else { Band::Around };
+    let mut claim = Claim::new(state, Rank::reached(priorities, band, remoteness));
     if demand.shown {
         claim.turn = Rank::Unwanted;
     } else {
-        claim.turn = Rank::reached(priority, probe.time_to(bounds));
+        claim.turn = Rank::reached(priorities, Band::Around, probe.time_to(bounds));
         if state == State::Activated && !demand.is_proxy {
             let blocks = coverage.blocking || probe.grid.blocking || demand.terms.blocking;
             demand.lag = demand.lag.max(Lag::at(probe.distance(bounds), probe.extent(), blocks));

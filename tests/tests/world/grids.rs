@@ -30,7 +30,7 @@ fn only_a_3d_grid_measures_height() {
 }
 
 #[test]
-fn the_priorities_of_a_source_a_grid_and_a_layer_add_up() {
+fn priorities_of_grids_and_layers_outrank_distance_and_that_of_a_source_outranks_them() {
     let site = site();
     site.write(
         "world.toml",
@@ -46,10 +46,10 @@ fn the_priorities_of_a_source_a_grid_and_a_layer_add_up() {
     site.cook();
     for (room, expected) in [(1, &["quest"][..]), (2, &["ground", "quest"])] {
         let mut host = Host::simulated(&site, disk(0), |world| world.memory_budget(room * 120_000));
-        host.add(Source::at([0.0; 3]));
+        host.add(Source::at([-1.0, 0.0, 0.0]));
         host.settle();
         assert_eq!(host.actors(State::Activated), expected);
-        host.add(Source::at([0.0; 3]).range(1.0).priority(4));
+        host.add(Source::at([-1.0, 0.0, 0.0]).range(2.0).priority(1));
         host.settle();
         assert!(host.actors(State::Activated).contains(&"near".into()));
         host.unload();

@@ -71,6 +71,35 @@ fn a_pack_streams_at_its_transform_on_its_own_grid_with_its_own_assets() {
 }
 
 #[test]
+fn terrain_has_a_height_wherever_it_is_activated_in_any_mount() {
+    let site = site();
+    // It rises a metre for each along x.
+    site.write("slope.r16", Vec::from_iter((0..129 * 129_u16).flat_map(|at| (at % 129).to_le_bytes())));
+    site.write(
+        "actors/land.toml",
+        "[[terrain]]\nid = 'land'\nheightmap = 'slope.r16'\nheight_range = [0, 65535]",
+    );
+    site.cook();
+    let mut host = Host::plain(&site);
+    let turned = DQuat::from_rotation_y(180_f64.to_radians());
+    host.world
+        .mount(open(&site), DAffine3::from_rotation_translation(turned, DVec3::new(128.0, 1000.0, 128.0)))
+        .unwrap();
+    assert_eq!(host.world.terrain_height([10.0, 0.0, 10.0]), None);
+    host.add(Source::at([0.0; 3]));
+    host.settle();
+    for x in [0.25, 10.5, 64.0, 127.5] {
+        let [below, above] = [0.0, 900.0].map(|y| host.world.terrain_height([x, y, 64.0]).unwrap());
+        assert!(
+            (below - x).abs() < 1e-6 && (above - (1128.0 - x)).abs() < 1e-6,
+            "{below} and {above} at {x}"
+        );
+    }
+    assert_eq!(host.world.terrain_height([-1.0, 0.0, 64.0]), None);
+    host.unload();
+}
+
+#[test]
 fn a_pack_that_is_mounted_twice_loads_its_assets_once() {
     let (base, inn) = (world("base", DOOR, b""), world("inn", DOOR, &noise(1, 100_000)));
     let mut host = Host::plain(&base);

@@ -36,8 +36,7 @@ fn neither_distance_nor_eviction_leaves_a_hole_on_any_disk() {
             let (budget, pace) = (rng.usize(450_000..1_500_000), Pace::Events(rng.usize(1..60)));
             let mut host =
                 Host::simulated(&site, disk(rng.u64(..200)), |world| world.memory_budget(budget).pace(pace));
-            // A line that has a market in it outranks the horizon, which is how an author may ask for holes.
-            host.set_layer("market", State::Unloaded);
+            host.set_layer("market", State::Activated);
             let (lines, mut at) = (lines(&pack, &host.world), DVec2::splat(TOWN.width() / 2.0));
             let (player, mut shown) = (host.add(Source::at(at.extend(0.0).xzy())), HashSet::new());
             let mut heading = DVec2::X;

@@ -142,6 +142,7 @@ fn a_late_cell_is_slow_when_near_and_blocks_when_close_if_anything_asks() {
         assert_eq!(told, [Lag::None, Lag::Slow, worst], "at {x}");
         host.catch_up();
         assert_eq!(host.actors(State::Activated).len(), usize::from(worst == Lag::Blocking), "at {x}");
-        assert!(host.settle().iter().any(|event| matches!(event, Event::Lag(Lag::None))));
+        host.settle();
+        assert_eq!(host.world.lag(), Lag::None);
     }
 }

@@ -121,8 +121,8 @@ impl Source {
         self
     }
 
-    /// Cells with a higher priority load first and are evicted last, at any distance. Those of their grid and
-    /// layers add to this one, which is zero unless set.
+    /// Cells of a source with a higher priority load first and are evicted last, at any distance.
+    /// The default is zero.
     pub fn priority(mut self, priority: i32) -> Self {
         self.coverage.priority = priority;
         self

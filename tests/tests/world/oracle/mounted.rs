@@ -14,8 +14,9 @@ use super::Viewer;
 /// A pack's position in the oracle's list, and one of its groups.
 pub(super) type Group = (usize, GroupId);
 
-/// Priority, band (underfoot, horizon, the rest), the bits of a squared distance, and height above the cell.
-pub(super) type Rank = (Reverse<i32>, u8, u64, Reverse<u8>);
+/// The source's priority; underfoot, horizon or the rest; the cell's priority with the bits of its squared
+/// distance; and height above the cell.
+pub(super) type Rank = (Reverse<i32>, u8, (Reverse<i32>, u64), Reverse<u8>);
 
 /// A pack with its assets, under the ids that they have in a world.
 #[derive(Debug)]
@@ -160,12 +161,9 @@ impl<'a> Mounted<'a> {
                 let distance =
                     grid.flatten(anchor.clamp(info.bounds.min, info.bounds.max) - anchor).length_squared();
                 let of_layers = info.layers.iter().map(|layer| settings.layers[layer.index()].priority).max();
-                let priority = viewer.priority + grid.priority + of_layers.unwrap_or(0);
-                (
-                    viewer,
-                    reaches(0.0),
-                    (Reverse(priority), if distance == 0.0 { 0 } else { 2 }, distance.to_bits(), Reverse(0)),
-                )
+                let own = (Reverse(grid.priority + of_layers.unwrap_or(0)), distance.to_bits());
+                let band = if distance == 0.0 { 0 } else { 2 };
+                (viewer, reaches(0.0), (Reverse(viewer.priority), band, own, Reverse(0)))
             })
         })
     }
