@@ -7,7 +7,7 @@ use cellstream::MountError;
 use cellstream::pack::PackError;
 use cellstream_cook::{CookError, Diagnostics, Severity};
 
-use crate::console::counted;
+use crate::console::{counted, suggestion};
 use crate::trace::Fault;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
@@ -26,6 +26,8 @@ pub(crate) enum Error {
     Pack(#[from] PackError),
     #[error(transparent)]
     Mount(#[from] MountError),
+    #[error("{lack} `{name}`{}", .help.as_ref().map(|help| format!("; {help}")).unwrap_or_default())]
+    Unknown { lack: &'static str, name: String, help: Option<String> },
     #[error("cannot start threads: {0}; ask for fewer with `--jobs`")]
     Threads(io::Error),
     #[error("cannot write to standard output: {0}")]
@@ -39,6 +41,11 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    /// That `name`, from the command line, is none of `known`.
+    pub(crate) fn unknown<'a>(lack: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
+        Self::Unknown { lack, name: name.into(), help: suggestion(name, known) }
+    }
+
     pub(crate) fn file(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::File { path: path.into(), cause }
     }

@@ -12,6 +12,8 @@ use clap::{Args, ValueEnum};
 use crate::error::{Error, Result};
 use crate::trace;
 
+/// The most in a coordinate.
+pub(crate) const MAX_METRES: f64 = 1e9;
 const MAX_JOBS: usize = SchedulerBuilder::MAX_WORKERS;
 
 #[derive(Debug, Args)]
@@ -76,6 +78,12 @@ enum Io {
     Uring,
     /// A pool of threads that read through the system's cache
     Threads,
+}
+
+/// Reads numbers with commas between them.
+pub(crate) fn coordinates(text: &str) -> Option<Vec<f64>> {
+    let number = |part: &str| part.trim().parse().ok().filter(|it: &f64| it.abs() <= MAX_METRES);
+    text.split(',').map(number).collect()
 }
 
 fn budget(text: &str) -> std::result::Result<usize, &'static str> {

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 
 use bytesize::ByteSize;
+use cellstream::State;
+use cellstream_cook::table::{STATES, nearest};
 use indicatif::HumanCount;
 
 /// The most names in a [`sample`].
@@ -35,6 +37,21 @@ pub(crate) fn sample(names: impl IntoIterator<Item: Display, IntoIter: ExactSize
         0 => first.join(", "),
         more => format!("{} and {} more", first.join(", "), HumanCount(more as u64)),
     }
+}
+
+/// The word that scripts and world folders use.
+pub(crate) fn state_name(state: State) -> &'static str {
+    STATES.iter().find(|&&(_, each)| each == state).expect("every state has a word").0
+}
+
+/// The remedy for an unknown name: the nearest known one, or else a few of them.
+pub(crate) fn suggestion<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut known: Vec<_> = known.collect();
+    known.sort_unstable();
+    known.dedup();
+    let choices = || format!("the choices are {}", sample(known.iter().map(|known| format!("`{known}`"))));
+    let meant = nearest(name, known.iter().copied()).map(|meant| format!("did you mean `{meant}`?"));
+    meant.or_else(|| (!known.is_empty()).then(choices))
 }
 
 /// Escapes the characters that move a terminal's cursor or reorder its text.

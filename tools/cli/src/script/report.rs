@@ -1,43 +1,83 @@
 //! What a `report` step prints.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
 
-use cellstream::pack::Kind;
-use cellstream::{State, World};
+use cellstream::pack::{Kind, LayerId};
+use cellstream::{Asset, AssetId, Lag, MountId, State, World};
 use serde::Serialize;
 
-use crate::console::{Outcome, counted, row, sample, size};
+use crate::console::{Outcome, counted, row, sample, size, state_name};
+
+/// What a script calls a mount, and what its pack calls itself.
+#[derive(Debug)]
+pub(super) struct Mounted {
+    pub name: String,
+    pub pack: String,
+}
 
 /// What is resident, with every list sorted.
 #[derive(Debug, Serialize)]
 pub(super) struct Report<'a> {
-    activated: Vec<&'a str>,
-    loaded: Vec<&'a str>,
+    activated: Vec<Cow<'a, str>>,
+    loaded: Vec<Cow<'a, str>>,
+    /// The cells of those that are shown.
+    proxies: Vec<String>,
     /// The CRC-32 of each entry's bytes, as they lie in memory.
-    assets: BTreeMap<&'a str, u32>,
+    assets: BTreeMap<Cow<'a, str>, u32>,
+    /// The actors of each spawnable prefab.
+    prefabs: BTreeMap<Cow<'a, str>, Vec<&'a str>>,
+    layers: BTreeMap<&'a str, &'static str>,
     failed: Vec<String>,
+    lag: &'static str,
     io: String,
     resident_bytes: usize,
+    cached_bytes: usize,
     shortfall_bytes: usize,
     cell_loads: u64,
     reads: u64,
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn of(world: &'a World) -> Self {
+    pub(super) fn of(world: &'a World, mounted: &HashMap<MountId, Mounted>) -> Self {
+        let cells = |wanted, is_proxy| {
+            let cells = world.cells().filter(move |&(_, state)| state == wanted).map(|(cell, _)| cell);
+            cells.filter(move |&cell| world.is_proxy(cell) == is_proxy)
+        };
         let actors = |wanted| {
-            let cells = world.cells().filter(move |&(_, state)| state == wanted);
-            sorted(cells.flat_map(|(cell, _)| world.actors_in(cell).iter()).map(|actor| actor.name()))
+            sorted(cells(wanted, false).flat_map(|cell| {
+                let mount = world.mount_of(cell).map(|id| &*mounted[&id].name);
+                world.actors_in(cell).iter().map(move |actor| qualified(mount, actor.name()))
+            }))
+        };
+        let name = |asset: Asset<'a>| {
+            let own = AssetId::of(asset.kind(), asset.name());
+            let pack = mounted.values().map(|it| &*it.pack).find(|pack| own.in_pack(pack) == asset.id());
+            qualified(pack, asset.name())
         };
         let entries = world.assets().filter(|asset| asset.kind() == Kind::Entry);
+        let prefabs = world.assets().filter_map(|asset| {
+            let actors = world.prefab(asset.id())?;
+            Some((name(asset), sorted(actors.iter().map(|actor| actor.name()))))
+        });
+        let layers = (0..).map(LayerId).zip(&world.settings().layers);
         let stats = world.stats();
         Self {
             activated: actors(State::Activated),
             loaded: actors(State::Loaded),
-            assets: entries.map(|entry| (entry.name(), crc32fast::hash(entry.bytes()))).collect(),
+            proxies: sorted(cells(State::Activated, true).map(|cell| world.cell_name(cell))),
+            assets: entries.map(|entry| (name(entry), crc32fast::hash(entry.bytes()))).collect(),
+            prefabs: prefabs.collect(),
+            layers: layers.map(|(id, layer)| (&*layer.name, state_name(world.layer_state(id)))).collect(),
             failed: sorted(world.failures().map(ToString::to_string)),
+            lag: match world.lag() {
+                Lag::None => "none",
+                Lag::Slow => "slow",
+                Lag::Blocking => "blocking",
+            },
             io: world.backend().to_string(),
             resident_bytes: stats.resident_bytes,
+            cached_bytes: stats.cached_bytes,
             shortfall_bytes: stats.shortfall_bytes,
             cell_loads: stats.cell_loads,
             reads: stats.reads,
@@ -47,18 +87,27 @@ impl<'a> Report<'a> {
 
 impl Outcome for Report<'_> {
     fn lines(&self) -> Vec<String> {
-        let (resident, short) = (size(self.resident_bytes), size(self.shortfall_bytes));
+        let [resident, cached, short] =
+            [self.resident_bytes, self.cached_bytes, self.shortfall_bytes].map(size);
         let (loads, reads) = (counted(self.cell_loads, "cell load"), counted(self.reads, "read"));
         vec![
             row("activated", sample(&self.activated)),
             row("loaded", sample(&self.loaded)),
+            row("proxies", sample(&self.proxies)),
             row("assets", sample(self.assets.keys())),
+            row("prefabs", sample(self.prefabs.keys())),
+            row("layers", sample(self.layers.iter().map(|(name, state)| format!("{name} {state}")))),
             row("failed", self.failed.len()),
-            row("memory", format_args!("{resident} resident, {short} short")),
+            row("lag", self.lag),
+            row("memory", format_args!("{resident} resident, {cached} cached, {short} short")),
             row("so far", format_args!("{loads}, {reads} through {}", self.io)),
             String::new(),
         ]
     }
+}
+
+fn qualified<'a>(owner: Option<&str>, name: &'a str) -> Cow<'a, str> {
+    owner.map_or(name.into(), |owner| format!("{owner}:{name}").into())
 }
 
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -2,9 +2,12 @@
 
 mod cooking;
 mod demo;
+mod inspect_at;
 mod output;
 mod profile;
 mod sandbox;
 mod script_mistakes;
+mod script_mounts;
+mod script_sources;
 mod scripts;
 mod traces;

@@ -11,10 +11,15 @@ use tempfile::TempDir;
 /// Turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+pub(crate) const PLAYER: &str = "do = 'source', name = 'player', at = [0, 0, 0]";
+pub(crate) const SETTLE: &str = "do = 'settle'";
+pub(crate) const REPORT: &str = "do = 'report'";
+
 const SETTINGS: &str = r#"
 name = "harbour"
 grid = [{ name = "main", cell_size = 32, loading_range = 50 }, { name = "inside", cell_size = 8, loading_range = 20 }]
 layer = [{ name = "market" }]
+preset = [{ name = "indoors", grids = ["inside"] }]
 "#;
 const ACTORS: &str = r#"actor = [
     { id = "well", position = [1, 0, 1], assets = ["splash"] },

@@ -15,7 +15,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("do = 'source', name = 'a', at = [nan, 0, 0]", "`at` takes a finite number"),
     ("do = 'source', name = 'a', at = [0, 0, 0], range = -1", "`range` takes a number from 0"),
     ("do = 'source', name = 'a', at = [0, 0, 0], grids = ['mian']", "did you mean `main`?"),
-    ("do = 'source', name = 'a', at = [0, 0, 0], sector = 90", "go together"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], sector = 90", "`sector` needs a direction"),
     ("do = 'source', name = 'a', at = [0, 0, 0], facing = [0, 1, 0], sector = 90", "along the ground"),
     (
         "do = 'source', name = 'a', at = [0, 0, 0], facing = [1, 0, 0], sector = 0",
@@ -26,6 +26,24 @@ const MISTAKES: &[(&str, &str)] = &[
     ("do = 'request', asset = 'bos'", "did you mean `boss`?"),
     ("do = 'release', asset = 'splash'", "the choices are `boss`, `menu`"),
     ("do = 'remove_source', name = 'nobody'", "there is no source `nobody`"),
+    ("do = 'source', name = 'a'", "the key `at` is missing"),
+    ("do = 'source', name = 'a', follow = 'mil'", "did you mean `mill`?"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], preset = 'indoor'", "did you mean `indoors`?"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], proxies = ['main']", "no proxy layer `main`"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], facing = [0, 0, 0]", "has no direction"),
+    ("do = 'source', name = 'a', at = [0, 0, 0], lookahead = -1", "`lookahead` takes a number from 0"),
+    ("do = 'source', name = 'a', follow = 'mill', sector = 9, shapes = []", "cannot go with `shapes`"),
+    ("do = 'move', name = 'a', to = [1, 0, 0], speed = 1", "`a` follows an actor"),
+    ("do = 'teleport', name = 'a', shapes = [{},{},{},{},{},{},{},{},{}]", "over the limit of 8"),
+    ("do = 'commit', name = 'player'", "`player` has no destination"),
+    ("do = 'wait', destination = 'player'", "`player` has no destination"),
+    ("do = 'wait', source = 'player', region = [[0, 0, 0], [1, 1, 1]]", "watches one of"),
+    ("do = 'progress', region = [0, 0, 0]", "takes two corners"),
+    ("do = 'progress', state = 'loaded'", "goes with a `region`"),
+    ("do = 'request', prefab = 'boss'", "no spawnable prefab `boss`"),
+    ("do = 'explain', actor = 'well', mount = 'isle'", "there is no mount `isle`"),
+    ("do = 'unmount', name = 'isle'", "there is no mount `isle`"),
+    ("do = 'mount', name = 'isle', pack = 'nowhere'", "relative to the script"),
 ];
 
 #[test]

@@ -2,11 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
-
-const PLAYER: &str = "do = 'source', name = 'player', at = [0, 0, 0]";
-const SETTLE: &str = "do = 'settle'";
-const REPORT: &str = "do = 'report'";
+use crate::sandbox::{PLAYER, REPORT, SETTLE, Sandbox};
 
 #[test]
 fn a_report_lists_what_is_resident_on_any_job_count() {
@@ -21,6 +17,7 @@ fn a_report_lists_what_is_resident_on_any_job_count() {
         let expected = json!({
             "activated": ["bench", "chair", "well"], "loaded": ["stall"], "failed": [], "io": "threads",
             "assets": { "splash": crc32fast::hash(b"splash.ogg") }, "shortfall_bytes": 0, "cell_loads": 3,
+            "proxies": [], "prefabs": {}, "layers": { "market": "loaded" }, "lag": "none", "cached_bytes": 0,
         });
         assert_eq!(report, expected);
     }
@@ -34,6 +31,14 @@ fn each_key_of_a_source_takes_effect_until_it_is_replaced() {
         ("at = [500, 0, 0], state = 'loaded', priority = -3", "loaded", json!(["mill"])),
         ("at = [750, 0, 0], range = 300", "activated", json!(["mill", "tower"])),
         ("at = [750, 0, 0], range = 300, facing = [1, 0, 0], sector = 90", "activated", json!(["tower"])),
+        ("at = [750, 0, 0], range = 300, facing = [0, 1, 0]", "activated", json!(["mill", "tower"])),
+        ("at = [750, 0, 0], range_scale = 6", "activated", json!(["mill", "tower"])),
+        ("at = [750, 0, 0], shapes = [{ offset = [250, 0, 0] }]", "activated", json!(["tower"])),
+        ("at = [0, 0, 0], exclude_grids = ['inside']", "activated", json!(["bench", "well"])),
+        ("at = [0, 0, 0], preset = 'indoors', state = 'loaded'", "loaded", json!(["chair"])),
+        ("at = [0, 0, 0], enabled = false", "activated", json!([])),
+        ("follow = 'tower'", "activated", json!(["tower"])),
+        ("follow = 'mill', at = [700, 0, 0], range = 350", "activated", json!(["mill"])),
     ] {
         let source = format!("do = 'source', name = 'player', {keys}");
         let [first, second] =
@@ -86,4 +91,61 @@ fn a_failed_load_is_told_and_fails_the_run_only_at_its_end() {
     assert_eq!(during["failed"].as_array().unwrap().len(), 1);
     assert_eq!(during["activated"], json!(["bench", "chair", "well"]));
     assert_eq!(after["failed"], json!([]));
+}
+
+#[test]
+fn explain_gives_an_actors_cell_state_and_reason() {
+    let sandbox = Sandbox::new();
+    sandbox.write("world/wall.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    sandbox.write("world/prefabs/fort.toml", "packed = true\nactor = [{ id = 'wall', mesh = 'wall.obj' }]");
+    sandbox.write("world/actors/fort.toml", "id = 'fort'\nprefab = 'fort'");
+    sandbox.run("cook world -o pack").exits(0);
+    let asked =
+        ["well", "stall", "mill", "fort/wall", "towre"].map(|id| format!("do = 'explain', actor = '{id}'"));
+    let steps = [&[PLAYER, SETTLE][..], &asked.each_ref().map(String::as_str)].concat();
+    let [well, stall, mill, wall, slip] = sandbox.play(&steps, "--json").exits(0).json();
+    assert_eq!(well, json!({ "actor": "well", "cell": "main/L0/0,0", "state": "activated", "reason": null }));
+    assert_eq!(stall["reason"], "the layer `market` is unloaded");
+    assert_eq!(mill["reason"], "it is 500 m from the nearest source, which reaches 50 m");
+    assert!(wall["reason"].as_str().unwrap().contains("`fort` is a packed prefab"), "{wall}");
+    assert!(slip["cell"].is_null() && slip["reason"].as_str().unwrap().ends_with("did you mean `tower`?"));
+    let text = sandbox.play(&steps, "").exits(0).out;
+    assert!(text.contains("stall is unloaded in main/L0/0,0+market: the layer"), "{text}");
+}
+
+#[test]
+fn height_is_that_of_the_activated_terrain() {
+    let sandbox = Sandbox::new();
+    sandbox.write("world/slope.r16", [0, 0, 255, 255, 0, 0, 255, 255]);
+    let terrain = "id = 'slope', heightmap = 'slope.r16', spacing = 10, height_range = [0, 20]";
+    sandbox.write("world/actors/ground.toml", format!("terrain = [{{ {terrain} }}]"));
+    sandbox.run("cook world -o pack").exits(0);
+    let height = "do = 'height', at = [2.5, 0, 5]";
+    let [before, after] = sandbox.play(&[height, PLAYER, SETTLE, height], "--json").exits(0).json();
+    assert_eq!(before, json!({ "at": [2.5, 0.0, 5.0], "height": null }));
+    assert!((after["height"].as_f64().unwrap() - 5.0).abs() < 1e-6, "{after}");
+}
+
+#[test]
+fn a_server_leaves_out_client_only_grids() {
+    let sandbox = Sandbox::new();
+    let settings = std::fs::read_to_string(sandbox.path("world/world.toml")).unwrap();
+    sandbox.write("world/world.toml", settings.replace("cell_size = 8", "cell_size = 8, client_only = true"));
+    sandbox.run("cook world -o pack").exits(0);
+    let steps = [PLAYER, SETTLE, REPORT, "do = 'explain', actor = 'chair'"];
+    let [report, chair] = sandbox.play(&steps, "--json --server").exits(0).json();
+    assert_eq!(report["activated"], json!(["bench", "well"]));
+    assert_eq!(chair["reason"], "its grid is client-only, and this is a server");
+}
+
+#[test]
+fn the_help_lists_every_step() {
+    let sandbox = Sandbox::cooked();
+    let help = sandbox.run("run --help").exits(0).out;
+    let words: Vec<_> = help.split(|c: char| !c.is_alphabetic() && c != '_').collect();
+    let steps = sandbox.play(&["do = 'zzzzzz'"], "").exits(1).err;
+    let listed = steps.split("the choices are").nth(1).unwrap().lines().next().unwrap();
+    for word in listed.split('`').skip(1).step_by(2) {
+        assert!(words.contains(&word), "`{word}` is not in the help");
+    }
 }

@@ -29,7 +29,7 @@ pub fn read_coverage<'a>(
         range: range.or(defaults.range),
         range_scale: range_scale.unwrap_or(defaults.range_scale),
         blocking: table.optional("blocking").and_then(Item::boolean).unwrap_or(defaults.blocking),
-        shapes: table.optional("shapes").map_or(defaults.shapes, |list| list.tables(read_shape)),
+        shapes: table.optional("shapes").map_or(defaults.shapes, read_shapes),
     }
 }
 
@@ -41,6 +41,16 @@ pub fn read_sector(item: Item<'_>) -> Option<Shape> {
         return None;
     }
     Some(Shape::sector(angle))
+}
+
+fn read_shapes(list: Item<'_>) -> Vec<Shape> {
+    let (mut shapes, limit) = (list.tables(read_shape), Coverage::MAX_SHAPES);
+    if shapes.len() > limit {
+        list.error(format!("{} shapes are over the limit of {limit}", shapes.len()))
+            .help("use fewer, or a second source");
+        shapes.truncate(limit);
+    }
+    shapes
 }
 
 fn read_shape(table: &mut Table<'_>) -> Option<Shape> {

@@ -143,7 +143,7 @@ impl<'a> Item<'a> {
     }
 
     /// Reads a list of two, which `form` describes.
-    pub(crate) fn pair<T>(self, form: &str, reader: impl Fn(Self) -> Option<T>) -> Option<[T; 2]> {
+    pub fn pair<T>(self, form: &str, reader: impl Fn(Self) -> Option<T>) -> Option<[T; 2]> {
         let parts = self.value.get_ref().as_array().and_then(|list| <&[_; 2]>::try_from(&list[..]).ok());
         let [one, other] = self.expect(form, parts)?.each_ref().map(|value| reader(Self { value, ..self }));
         Some([one?, other?])

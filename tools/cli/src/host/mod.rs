@@ -1,9 +1,12 @@
-//! The part of a game that `run` and `demo` play: it runs frames and takes their events.
+//! The part of a game that commands play: it runs frames and takes their events.
+
+mod shared_pack;
 
 use std::time::Duration;
 
 use cellstream::jobs::Scheduler;
-use cellstream::{Event, World};
+use cellstream::{Event, MountId, Progress, SourceError, Watch, World};
+pub(crate) use shared_pack::SharedPack;
 
 use crate::console::tell;
 use crate::error::{Error, Result};
@@ -22,6 +25,7 @@ pub(crate) struct Host {
 #[derive(Debug, Default)]
 pub(crate) struct Seen {
     pub arrived_actors: usize,
+    pub unmounted: Vec<MountId>,
     failures: usize,
 }
 
@@ -48,6 +52,16 @@ impl Host {
         self.world.settle(|_, event| self.seen.note(event));
     }
 
+    pub(crate) fn wait_for(&mut self, watch: Watch) -> std::result::Result<Progress, SourceError> {
+        let _wait = self.jobs.profiler().scope("wait");
+        self.world.wait_for(watch, |_, event| self.seen.note(event))
+    }
+
+    pub(crate) fn catch_up(&mut self) {
+        let _catch_up = self.jobs.profiler().scope("catch up");
+        self.world.catch_up(|_, event| self.seen.note(event));
+    }
+
     /// Fails if any load has.
     pub(crate) fn finish(self) -> Result {
         match self.seen.failures {
@@ -65,6 +79,7 @@ impl Seen {
                 tell::error(failure);
                 self.failures += 1;
             }
+            Event::Unmounted(mount) => self.unmounted.push(mount),
             _ => {}
         }
     }

@@ -1,0 +1,90 @@
+//! `cellstream inspect`.
+
+mod graph;
+mod spot;
+
+use std::path::PathBuf;
+
+use cellstream::pack::Pack;
+use indicatif::HumanCount;
+use serde::Serialize;
+
+use crate::console::{Format, Outcome, row, size};
+use crate::error::Result;
+use crate::host::SharedPack;
+use crate::options::Threads;
+use graph::Graph;
+use spot::Spot;
+
+/// Summarise a pack, list its groups, or say what is resident at a place
+///
+/// The summary comes from the index alone. Listing the groups reads the whole pack, and `--at` loads what a
+/// source there would.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Inspect {
+    /// A folder that `cook` has written
+    pack: PathBuf,
+    /// List each group with its assets and the groups that it needs, and the group of each root
+    #[arg(long, conflicts_with = "at")]
+    groups: bool,
+    #[command(flatten)]
+    spot: Spot,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Inspect {
+    pub(super) fn run(self, format: Format) -> Result {
+        let pack = SharedPack::open(&self.pack)?;
+        match self.spot.at {
+            Some(at) => self.spot.visit(at, &pack, self.threads.for_batch()?, format),
+            None if self.groups => format.print(&Graph::read(&pack, &self.threads.for_batch()?)?),
+            None => format.print(&Summary::of(&pack)),
+        }
+    }
+}
+
+/// What a pack holds in all.
+#[derive(Debug, Serialize)]
+pub(super) struct Summary {
+    pub name: String,
+    pub actors: u64,
+    pub cells: usize,
+    pub groups: usize,
+    pub roots: usize,
+    /// Of the segments.
+    pub bytes: u64,
+    pub triangles: u64,
+    pub bounds: Option<[[f64; 3]; 2]>,
+}
+
+impl Summary {
+    pub(super) fn of(pack: &Pack) -> Self {
+        let bounds = pack.bounds();
+        Self {
+            name: pack.settings().name.clone(),
+            actors: pack.totals().actors,
+            cells: pack.cells().len(),
+            groups: pack.groups().len(),
+            roots: pack.roots().len(),
+            bytes: pack.segments().map(|(_, len)| len).sum(),
+            triangles: pack.totals().triangles,
+            bounds: (!bounds.is_empty()).then(|| [bounds.min.into(), bounds.max.into()]),
+        }
+    }
+}
+
+impl Outcome for Summary {
+    fn lines(&self) -> Vec<String> {
+        vec![
+            row("world", &self.name),
+            row("actors", HumanCount(self.actors)),
+            row("cells", HumanCount(self.cells as u64)),
+            row("groups", HumanCount(self.groups as u64)),
+            row("roots", HumanCount(self.roots as u64)),
+            row("triangles", HumanCount(self.triangles)),
+            row("size", size(self.bytes)),
+            row("bounds", self.bounds.map_or("none".into(), |[min, max]| format!("{min:.2?} to {max:.2?}"))),
+        ]
+    }
+}

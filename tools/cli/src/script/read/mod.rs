@@ -1,0 +1,142 @@
+//! Reads a script, and follows it on paper so that every mistake shows before anything plays.
+
+mod directory;
+mod names;
+mod packs;
+mod queries;
+mod sources;
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::Duration;
+
+use cellstream::io::{Backend, SimulatedDisk};
+use cellstream::jobs::Scheduler;
+use cellstream::{AssetId, World};
+use cellstream_cook::Diagnostics;
+use cellstream_cook::table::{self, Item, STATES, Table};
+use indicatif::HumanCount;
+
+use super::Step;
+use crate::console::tell;
+use crate::error::{Error, Result};
+use crate::host::{FRAMES_PER_SECOND, SharedPack};
+use crate::options::MAX_METRES;
+use packs::Mount;
+use sources::Tracked;
+
+/// The most frames that a script's `frames` and `move` steps may take together: a day of game time.
+const MAX_FRAMES: u32 = 24 * 60 * 60 * FRAMES_PER_SECOND;
+const COORDINATES: RangeInclusive<f64> = -MAX_METRES..=MAX_METRES;
+
+/// The steps of the script at `path`, or all its mistakes.
+pub(crate) fn read(path: &Path, pack: &SharedPack) -> Result<Vec<Step>> {
+    let (mut diagnostics, scratch) = (Diagnostics::new(), scratch_world(pack)?);
+    let steps = diagnostics.open(path).and_then(|text| {
+        let mut reader = Reader {
+            folder: path.parent().unwrap_or(path),
+            diagnostics: &diagnostics,
+            scratch,
+            mounts: vec![Mount::base(pack.clone())],
+            failed_mounts: Vec::new(),
+            sources: HashMap::new(),
+            requested: HashMap::new(),
+            frames_left: MAX_FRAMES,
+        };
+        table::read(&diagnostics, text, |script| {
+            let Some(steps) = script.optional("step") else {
+                diagnostics
+                    .warning(script.location(), "the script has no steps")
+                    .help("head each with `[[step]]`");
+                return Vec::new();
+            };
+            steps.tables(|step| reader.step(step))
+        })
+    });
+    let Some(steps) = steps else { return Err(Error::Mistakes(diagnostics)) };
+    tell::diagnostics(&diagnostics);
+    Ok(steps)
+}
+
+/// A world with no threads and no room, which gives names the ids that the real one will.
+fn scratch_world(pack: &SharedPack) -> Result<World> {
+    let jobs = Scheduler::builder().workers(0).background_workers(0).build().map_err(Error::Threads)?;
+    let disk = Backend::Simulated(SimulatedDisk::new(Duration::ZERO, 1));
+    Ok(World::builder(&jobs).memory_budget(4 << 10).io(disk).build(pack.clone())?)
+}
+
+/// What the steps read so far leave behind.
+struct Reader<'a> {
+    /// What the paths of packs are relative to.
+    folder: &'a Path,
+    diagnostics: &'a Diagnostics,
+    /// It takes the mounts and unmounts, and no other step.
+    scratch: World,
+    /// The base pack, then the others in the order of their steps.
+    mounts: Vec<Mount>,
+    /// Any unknown name may be one that these were to bring.
+    failed_mounts: Vec<String>,
+    sources: HashMap<String, Tracked>,
+    /// Each root, with the name of its pack unless that is the base.
+    requested: HashMap<AssetId, Option<String>>,
+    frames_left: u32,
+}
+
+/// Gives nothing for a step that is at fault, or that changes nothing.
+type ReadStep<R> = fn(&mut R, &mut Table<'_>) -> Option<Step>;
+
+impl Reader<'_> {
+    fn step(&mut self, step: &mut Table<'_>) -> Option<Step> {
+        let readers: [(&str, ReadStep<Self>); _] = [
+            ("source", Self::source),
+            ("move", Self::travel),
+            ("remove_source", Self::remove_source),
+            ("prepare", Self::prepare),
+            ("commit", Self::commit),
+            ("cancel", Self::cancel),
+            ("teleport", Self::teleport),
+            ("request", Self::request),
+            ("release", Self::release),
+            ("layer", Self::layer),
+            ("mount", Self::mount),
+            ("unmount", Self::unmount),
+            ("frames", Self::frames),
+            ("settle", |_, _| Some(Step::Settle)),
+            ("catch_up", |_, _| Some(Step::CatchUp)),
+            ("progress", |reader, step| reader.watched(step).map(Step::Progress)),
+            ("wait", |reader, step| reader.watched(step).map(Step::Wait)),
+            ("explain", Self::explain),
+            ("height", |_, step| step.required("at")?.vector_in(COORDINATES).map(Step::Height)),
+            ("report", |_, _| Some(Step::Report)),
+        ];
+        let Some(read) = step.required("do").and_then(|kind| kind.choice(&readers)) else {
+            step.ignore_other_keys();
+            return None;
+        };
+        read(self, step)
+    }
+
+    fn layer(&mut self, step: &mut Table<'_>) -> Option<Step> {
+        let layer = step.required("name").and_then(|name| self.known_layer(name));
+        let state = step.required("state").and_then(|state| state.choice(STATES));
+        Some(Step::Layer(layer?, state?))
+    }
+
+    fn frames(&mut self, step: &mut Table<'_>) -> Option<Step> {
+        let count = step.required("count")?;
+        self.spend(count.integer()?, count, "use `settle` to wait until loading ends").map(Step::Frames)
+    }
+
+    fn spend(&mut self, frames: u64, cause: Item<'_>, remedy: &str) -> Option<u32> {
+        let allowed = u32::try_from(frames).ok().filter(|&frames| frames <= self.frames_left);
+        match allowed {
+            Some(frames) => self.frames_left -= frames,
+            None => {
+                let limit = HumanCount(MAX_FRAMES.into());
+                cause.error(format!("this takes the script past its limit of {limit} frames")).help(remedy);
+            }
+        }
+        allowed
+    }
+}

@@ -1,0 +1,126 @@
+//! Reads the steps that mount packs and request their roots.
+
+use cellstream::glam::{DAffine3, DQuat, EulerRot};
+use cellstream::pack::{Kind, RootInfo};
+use cellstream::{AssetId, MountId};
+use cellstream_cook::table::{Item, Table};
+
+use super::directory::Directory;
+use super::{COORDINATES, Reader};
+use crate::host::SharedPack;
+use crate::script::Step;
+
+/// A pack at a place.
+pub(super) struct Mount {
+    /// Its name in the script and its id in the scratch world; `None` for the base pack.
+    guest: Option<(String, MountId)>,
+    pack: SharedPack,
+    pub at: DAffine3,
+    pub actors: Directory,
+}
+
+impl Mount {
+    pub(super) fn base(pack: SharedPack) -> Self {
+        Self { guest: None, at: DAffine3::IDENTITY, actors: Directory::of(pack.clone()), pack }
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        self.guest.as_ref().map(|(name, _)| &**name)
+    }
+
+    /// The name that sets the ids of its assets apart from the base pack's.
+    fn scope(&self) -> Option<&str> {
+        self.guest.as_ref().map(|_| &*self.pack.settings().name)
+    }
+
+    fn roots(&self, kind: Kind) -> impl Iterator<Item = RootInfo<'_>> {
+        let all = self.pack.roots().map(|root| self.pack.root(root));
+        all.filter(move |root| root.id == AssetId::of(kind, root.name))
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn mount(&mut self, step: &mut Table<'_>) -> Option<Step> {
+        let name = step.required("name").and_then(|item| Some((item, item.name()?)));
+        let pack = step.required("pack");
+        let position = step.optional("position").and_then(|item| item.vector_in(COORDINATES));
+        let turn = step.optional("rotation").and_then(Item::vector).unwrap_or_default().map(f64::to_radians);
+        let turn = DQuat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);
+        let at = DAffine3::from_rotation_translation(turn, position.unwrap_or_default());
+
+        let (item, name) = name?;
+        let is_free = self.mounts.iter().all(|mount| mount.name() != Some(name));
+        if !is_free {
+            item.error(format!("`{name}` is mounted already"))
+                .help("unmount it first, or choose another name");
+        }
+        let Some((pack, id)) = pack.filter(|_| is_free).and_then(|path| self.rehearse_mount(path, at)) else {
+            self.failed_mounts.push(name.into());
+            return None;
+        };
+        self.mounts.push(Mount { guest: Some((name.into(), id)), at, ..Mount::base(pack.clone()) });
+        Some(Step::Mount { name: name.into(), pack, at })
+    }
+
+    fn rehearse_mount(&mut self, path: Item<'_>, at: DAffine3) -> Option<(SharedPack, MountId)> {
+        let pack = SharedPack::open(&self.folder.join(path.name()?)).inspect_err(|error| {
+            path.error(error.to_string()).help("the path is relative to the script");
+        });
+        let pack = pack.ok()?;
+        let id = self.scratch.mount(pack.clone(), at).inspect_err(|error| _ = path.error(error.to_string()));
+        Some((pack, id.ok()?))
+    }
+
+    pub(super) fn unmount(&mut self, step: &mut Table<'_>) -> Option<Step> {
+        let gone = self.mounts.remove(self.known_mount(step.required("name")?)?);
+        if self.mounts.iter().all(|mount| mount.scope() != gone.scope()) {
+            self.requested.retain(|_, scope| scope.as_deref() != gone.scope());
+        }
+        let (name, id) = gone.guest?;
+        self.scratch.unmount(id);
+        self.scratch.settle(|_, _| {});
+        Some(Step::Unmount { name })
+    }
+
+    /// The world counts requests, but a script is one requester.
+    pub(super) fn request(&mut self, step: &mut Table<'_>) -> Option<Step> {
+        let (_, root, scope) = self.root(step)?;
+        self.requested.insert(root, scope).is_none().then_some(Step::Request(root))
+    }
+
+    pub(super) fn release(&mut self, step: &mut Table<'_>) -> Option<Step> {
+        let (item, root, _) = self.root(step)?;
+        if self.requested.remove(&root).is_none() {
+            self.diagnostics
+                .warning(item.location(), "this root is not requested here, so nothing is released");
+            return None;
+        }
+        Some(Step::Release(root))
+    }
+
+    /// Where a root is named, its id in the world, and the scope of its pack.
+    fn root<'t>(&self, step: &mut Table<'t>) -> Option<(Item<'t>, AssetId, Option<String>)> {
+        let mounts = self.searched(step.optional("mount"));
+        let (item, kind, lack) = match step.optional("prefab") {
+            None => (step.required("asset")?, Kind::Entry, "there is no root asset"),
+            Some(prefab) => {
+                if let Some(asset) = step.optional("asset") {
+                    asset.error("a step takes `asset` or `prefab`, not both").help("write two steps");
+                }
+                (prefab, Kind::Prefab, "there is no spawnable prefab")
+            }
+        };
+        let mounts = mounts?;
+        let find = |name| {
+            let id = AssetId::of(kind, name);
+            let scope = mounts.iter().find(|mount| mount.pack.find_root(id).is_some())?.scope();
+            Some((item, scope.map_or(id, |pack| id.in_pack(pack)), scope.map(String::from)))
+        };
+        self.resolve(
+            item,
+            lack,
+            find,
+            mounts.iter().flat_map(|mount| mount.roots(kind)).map(|root| root.name),
+        )
+    }
+}
