@@ -1,11 +1,13 @@
 //! Flags that several commands share.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use cellstream::io::Backend;
 use cellstream::jobs::{Scheduler, SchedulerBuilder};
 use cellstream::{World, WorldBuilder};
+use cellstream_cook::Cooker;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 
@@ -47,6 +49,19 @@ impl Threads {
     fn count(&self) -> usize {
         self.jobs
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_JOBS))
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct AddOn {
+    /// Treat the world as an add-on to this pack, whatever `base` its world.toml names
+    #[arg(long, value_name = "PACK")]
+    base: Option<PathBuf>,
+}
+
+impl AddOn {
+    pub(crate) fn apply<'a>(&self, cooker: Cooker<'a>) -> Cooker<'a> {
+        self.base.iter().fold(cooker, Cooker::base)
     }
 }
 

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use cellstream::jobs::Scheduler;
 use cellstream::pack::PackError;
 
+use crate::atlas::Atlas;
 use crate::build::{self, BuildCount, Builder, Built, Cache, Run, Transformer};
 use crate::diagnostic::{Diagnostics, Location};
+use crate::import::Imported;
 use crate::package::{Plan, Selection};
+use crate::partition::Cell;
 use crate::progress::{Progress, Stage, Tracker};
 use crate::{import, partition};
 
@@ -42,6 +45,7 @@ pub struct Cooker<'a> {
     transformers: Vec<Box<dyn Transformer + 'a>>,
     builders: Vec<Box<dyn Builder + 'a>>,
     cache: Option<PathBuf>,
+    base: Option<PathBuf>,
     listener: Box<dyn Fn(Progress) + Sync + 'a>,
 }
 
@@ -49,7 +53,7 @@ impl<'a> Cooker<'a> {
     /// A cooker that keeps every root and no debug content, and has no cache.
     pub fn new(jobs: &'a Scheduler) -> Self {
         let (selection, transformers, builders) = Default::default();
-        Self { jobs, selection, transformers, builders, cache: None, listener: Box::new(|_| {}) }
+        Self { jobs, selection, transformers, builders, cache: None, base: None, listener: Box::new(|_| {}) }
     }
 
     /// Sets whether `debug_links` are followed.
@@ -58,10 +62,15 @@ impl<'a> Cooker<'a> {
         self
     }
 
-    /// Keeps this asset as a root, and no other but those named by further calls or by streaming links.
+    /// Keeps the asset or spawnable prefab of this name as a root, and no other but those named by further calls or by streaming links.
     pub fn root(mut self, id: impl Into<String>) -> Self {
         self.selection.roots.get_or_insert_default().push(id.into());
         self
+    }
+
+    /// Cooks worlds as add-ons to the pack in `folder`, whatever `base` their `world.toml` names.
+    pub fn base(self, folder: impl Into<PathBuf>) -> Self {
+        Self { base: Some(folder.into()), ..self }
     }
 
     /// Adds to the stack of transformers: where `world.toml` names it, or else at the end.
@@ -97,14 +106,44 @@ impl<'a> Cooker<'a> {
         self.run(world.as_ref(), Some(pack.as_ref()))
     }
 
+    /// Reads a world as a cook would, up to its transformers, to find where its actors come from and go to.
+    pub fn atlas(&self, world: impl AsRef<Path>) -> Result<Atlas, CookError> {
+        let (mut diagnostics, progress) = (Diagnostics::new(), Tracker::new(&*self.listener));
+        let whole = diagnostics.whole_file(world.as_ref());
+        let (world, cells) = self.lay_out(world.as_ref(), whole, &progress, &mut diagnostics);
+        if diagnostics.has_errors() {
+            return Err(CookError::Authoring(diagnostics));
+        }
+        Ok(Atlas::new(world, &cells, diagnostics))
+    }
+
+    /// The world, and its cells as the transformers leave them.
+    fn lay_out(
+        &self,
+        path: &Path,
+        whole: Location,
+        progress: &Tracker<'_>,
+        diagnostics: &mut Diagnostics,
+    ) -> (Imported, Vec<Cell>) {
+        let mut world = import::import(path, self.base.as_deref(), self.jobs, progress, diagnostics);
+        progress.begin(Stage::Partitioning, 0);
+        let mut cells = partition::partition(&world, self.jobs, diagnostics);
+        build::refuse_reserved_ids(&world, diagnostics);
+        build::transform(&mut world, &mut cells, &self.transformers, self.jobs, (diagnostics, whole));
+        (world, cells)
+    }
+
     fn run(&self, path: &Path, pack: Option<&Path>) -> Result<Cooked, CookError> {
         let (mut diagnostics, progress) = (Diagnostics::new(), Tracker::new(&*self.listener));
         let whole = diagnostics.whole_file(path);
-        let mut world = import::import(path, self.jobs, &progress, &mut diagnostics);
-        progress.begin(Stage::Partitioning, 0);
-        let mut cells = partition::partition(&world, self.jobs, &diagnostics);
-        build::refuse_reserved_ids(&world, &diagnostics);
-        build::transform(&mut world, &mut cells, &self.transformers, self.jobs, (&diagnostics, whole));
+        let (mut world, cells) = self.lay_out(path, whole, &progress, &mut diagnostics);
+        if let Some((base, pack)) = world.base.as_ref().zip(pack)
+            && pack.canonicalize().is_ok_and(|pack| base.folder.canonicalize().is_ok_and(|base| base == pack))
+        {
+            diagnostics
+                .error(base.at, "the add-on would replace its base pack")
+                .help("cook it into another folder");
+        }
         let proxies = build::plan_proxies(&mut world, &cells, &diagnostics);
         let built = pack.filter(|_| !diagnostics.has_errors()).map_or_else(Built::default, |pack| {
             let run =

@@ -13,6 +13,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod atlas;
 mod build;
 mod cooker;
 mod diagnostic;
@@ -23,6 +24,7 @@ mod partition;
 mod progress;
 mod source;
 
+pub use atlas::{Atlas, Fate, Listing};
 pub use build::{ActorView, BuildCount, BuildError, Builder, CellEdit, CellView, Output, Transformer};
 pub use cooker::{CookError, Cooked, Cooker};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Place, Report, Severity, Style};

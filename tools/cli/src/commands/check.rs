@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Extend;
 use crate::console::{Format, Outcome, counted, tell};
 use crate::error::{Error, Result};
-use crate::options::Threads;
+use crate::options::{AddOn, Threads};
 use crate::progress;
 
 /// Report every mistake in a world, each with its file and line
@@ -20,13 +20,16 @@ pub(crate) struct Check {
     /// A folder with a world.toml, or a .gltf, .glb or .obj file
     world: PathBuf,
     #[command(flatten)]
+    add_on: AddOn,
+    #[command(flatten)]
     threads: Threads,
 }
 
 impl Check {
     pub(super) fn run(self, format: Format, extend: Extend<'_>) -> Result {
         let jobs = self.threads.for_batch()?;
-        let checked = extend(Cooker::new(&jobs)).on_progress(progress::of_cook()).check(&self.world);
+        let checked =
+            self.add_on.apply(extend(Cooker::new(&jobs))).on_progress(progress::of_cook()).check(&self.world);
         let diagnostics = match checked {
             Ok(diagnostics) | Err(CookError::Authoring(diagnostics)) => diagnostics,
             Err(other) => return Err(other.into()),

@@ -11,7 +11,7 @@ use super::Extend;
 use super::inspect::Summary;
 use crate::console::{Format, Outcome, counted, row, tell};
 use crate::error::{Error, Result};
-use crate::options::Threads;
+use crate::options::{AddOn, Threads};
 use crate::progress;
 
 /// The cache, in the world folder. Nothing there is read as a part of the world.
@@ -31,7 +31,7 @@ pub(crate) struct Cook {
     /// Follow `debug_links` too
     #[arg(long)]
     debug: bool,
-    /// Keep only this root asset; repeat it to keep several
+    /// Keep only this root asset or spawnable prefab; repeat it to keep several
     #[arg(long = "root", value_name = "ID")]
     roots: Vec<String>,
     /// Where builders keep their results, to skip unchanged cells [default: WORLD/.cellstream-cache]
@@ -44,13 +44,19 @@ pub(crate) struct Cook {
     #[arg(long, value_name = "FILE")]
     minimap: Option<PathBuf>,
     #[command(flatten)]
+    add_on: AddOn,
+    #[command(flatten)]
     threads: Threads,
 }
 
 impl Cook {
     pub(super) fn run(self, format: Format, extend: Extend<'_>) -> Result {
         let jobs = self.threads.for_batch()?;
-        let cooker = self.roots.iter().fold(extend(Cooker::new(&jobs)), Cooker::root).debug(self.debug);
+        let cooker = self
+            .roots
+            .iter()
+            .fold(self.add_on.apply(extend(Cooker::new(&jobs))), Cooker::root)
+            .debug(self.debug);
         let cooker = self.cache().into_iter().fold(cooker, Cooker::cache);
         let cooked = cooker.on_progress(progress::of_cook()).cook(&self.world, &self.out)?;
         tell::diagnostics(&cooked.warnings);

@@ -3,6 +3,7 @@
 mod check;
 mod cook;
 mod demo;
+mod find;
 mod inspect;
 mod profile;
 mod run;
@@ -22,6 +23,7 @@ pub(crate) enum Command {
     Demo(demo::Demo),
     Cook(cook::Cook),
     Check(check::Check),
+    Find(find::Find),
     Inspect(inspect::Inspect),
     Verify(verify::Verify),
     Run(run::Run),
@@ -34,6 +36,7 @@ impl Command {
             Self::Demo(command) => command.run(format),
             Self::Cook(command) => command.run(format, extend),
             Self::Check(command) => command.run(format, extend),
+            Self::Find(command) => command.run(format, extend),
             Self::Inspect(command) => command.run(format),
             Self::Verify(command) => command.run(format),
             Self::Run(command) => command.run(format),

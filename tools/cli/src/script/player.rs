@@ -43,7 +43,7 @@ impl Player<'_> {
             },
             Step::Move { name, from, to, frames } => self.travel(self.sources[&name], from, to, frames),
             Step::RemoveSource { name } => {
-                _ = world.remove_source(self.sources.remove(&name).expect(CHECKED))
+                world.remove_source(self.sources.remove(&name).expect(CHECKED));
             }
             Step::Prepare { name, destination } => {
                 world.prepare_source(self.sources[&name], destination).expect(CHECKED);

@@ -50,3 +50,23 @@ fn mistakes_are_explained() {
         sandbox.run(&format!("inspect pack {flags}")).exits(status).says(words);
     }
 }
+
+#[test]
+fn proxies_are_counted_apart_from_actors_here_and_in_a_report() {
+    let sandbox = Sandbox::new();
+    let far = "name = 'far', cell_size = 64, loading_range = 900, style = 'instanced'";
+    sandbox.write("land/world.toml", format!("proxy_layer = [{{ {far} }}]"));
+    sandbox.write("land/hut.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    let hut =
+        |x| format!("[[actor]]\nid = 'hut{x}'\nposition = [{x}, 0, 0]\nmesh = 'hut.obj'\nproxy = 'far'\n");
+    sandbox.write("land/actors/all.toml", hut(0) + &hut(500));
+    sandbox.run("cook land -o pack").exits(0);
+    let [cost] = sandbox.run("inspect pack --at 0,0 --json").exits(0).json();
+    assert_eq!([&cost["actors"], &cost["proxies"]["far"]["shown"]], [1, 1]);
+    let [server] = sandbox.run("inspect pack --at 0,0 --server --json").exits(0).json();
+    assert_eq!(server["proxies"], json!({}));
+
+    let [report] = sandbox.play(&[PLAYER, SETTLE, REPORT], "--json").exits(0).json();
+    let lists = ["activated", "loaded", "proxies"].map(|list| report[list].clone());
+    assert_eq!(lists, [json!(["hut0"]), json!([]), json!(["far/L0/7,0"])]);
+}

@@ -2,6 +2,7 @@
 
 mod cooking;
 mod demo;
+mod find;
 mod inspect_at;
 mod output;
 mod profile;

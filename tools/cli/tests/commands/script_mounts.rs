@@ -86,3 +86,26 @@ fn a_packs_path_is_relative_to_the_script() {
     let [crab] = sandbox.run("run pack --script tours/one.toml --json").exits(0).json();
     assert_eq!(crab["cell"], "isle:main/L0/0,0+tide");
 }
+
+#[test]
+fn an_add_on_is_cooked_against_a_chosen_base_and_its_prefab_is_requested() {
+    let sandbox = Sandbox::cooked();
+    sandbox.write("mod/world.toml", "name = 'mod'\nbase = 'elsewhere'");
+    sandbox.write("mod/prefabs/gull.toml", "spawnable = true\nid = 'beak'\nassets = ['splash']");
+    sandbox.write("mod/assets/all.toml", "asset = [{ id = 'gull', file = 'world.toml', root = true }]");
+    sandbox.run("check mod").exits(1).says("cannot use the base pack");
+    sandbox.run("check mod --base pack").exits(0);
+    sandbox.run("cook mod --base pack -o mod.pack").exits(0);
+    let [graph] = sandbox.run("inspect mod.pack --groups --json").exits(0).json();
+    assert!(
+        graph["prefabs"]["gull"].is_u64() && graph["prefabs"]["gull"] != graph["roots"]["gull"],
+        "{graph}"
+    );
+
+    let steps =
+        ["do = 'mount', name = 'a', pack = 'mod.pack'", "do = 'request', prefab = 'gull'", SETTLE, REPORT];
+    let [report] = sandbox.play(&steps, "--json").exits(0).json();
+    assert_eq!(report["prefabs"], json!({ "mod:gull": ["beak"] }));
+    assert_eq!(report["assets"], json!({ "splash": crc32fast::hash(b"splash.ogg") }));
+    sandbox.run("inspect mod.pack --at 0,0").exits(1).says("`mod` links to `splash`");
+}

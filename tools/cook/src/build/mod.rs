@@ -26,6 +26,7 @@ pub(crate) use run::{Attachment, Built, Run};
 pub(crate) use store::Stored;
 pub(crate) use transform::apply as transform;
 pub use transform::{CellEdit, Transformer};
+pub(crate) use view::name_of;
 pub use view::{ActorView, CellView};
 
 use crate::diagnostic::{Diagnostics, Location, quoted};

@@ -45,7 +45,8 @@ fn add_one(
     }
     let path = folder.join(assets.len().to_string());
     std::fs::write(&path, &bytes).map_err(out_of_scratch)?;
-    let file = NamedFile { name: format!("built:{id}"), path, len: bytes.len() as u64, origin };
+    let file =
+        NamedFile { name: format!("built:{id}"), path, len: bytes.len() as u64, origin, in_base: false };
     assets.push(Asset { id, file, root: false, links, streaming_links: Vec::new(), debug_links: Vec::new() });
     Ok(AssetIndex(assets.len() as u32 - 1))
 }

@@ -63,7 +63,7 @@ impl<'a> Scene<'a> {
     pub(super) fn new(world: &'a Imported, store: &'a Store, jobs: &Scheduler) -> Self {
         let file_keys = jobs.map(&world.files, |(file, content)| {
             let mut inputs = Inputs::of("model file", 1);
-            inputs.text(&file.name).value(content.meshes.len() as u64);
+            inputs.text(&file.name).value(file.in_base).value(content.meshes.len() as u64);
             for mesh in &content.meshes {
                 inputs.list(&mesh.bytes).texts(mesh.materials.iter().map(|&at| &*content.materials[at].name));
             }

@@ -60,7 +60,7 @@ impl fmt::Debug for CellView<'_> {
     }
 }
 
-pub(super) fn name_of(cell: &Cell, settings: &Settings) -> String {
+pub(crate) fn name_of(cell: &Cell, settings: &Settings) -> String {
     let Cell { place, ref layers, client_only, bounds, .. } = *cell;
     CellInfo { place, layers, bounds, client_only, group: GroupId(0) }.name(settings).to_string()
 }

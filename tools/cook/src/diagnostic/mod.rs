@@ -129,7 +129,12 @@ impl Diagnostics {
         Report { into: self, at, severity, message, help: None, related: Vec::new() }
     }
 
-    fn place(&self, at: Location, label: Option<&str>) -> Place {
+    /// The file that `at` is in.
+    pub(crate) fn path(&self, at: Location) -> &Path {
+        self.files[at.file()].path()
+    }
+
+    pub(crate) fn place(&self, at: Location, label: Option<&str>) -> Place {
         let file = &self.files[at.file()];
         Place::new(file.path(), file.excerpt(at.range()), label)
     }

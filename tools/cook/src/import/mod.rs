@@ -1,5 +1,6 @@
 //! Gathers a world from a folder or from one model file: its descriptors, and the models that they name.
 
+mod borrowed;
 mod scene;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use glam::DAffine3;
 use crate::diagnostic::{Diagnostics, quoted};
 use crate::model::{self, ModelFile};
 use crate::progress::{Stage, Tracker};
-use crate::source::{self, Actor, Asset, NamedFile, Recipe, Spawnable, Thresholds};
+use crate::source::{self, Actor, Asset, Base, NamedFile, Provenance, Recipe, Spawnable, Thresholds};
 
 /// A world with nothing left to parse.
 #[derive(Debug, Default)]
@@ -27,6 +28,9 @@ pub(crate) struct Imported {
     pub files: Vec<(NamedFile, ModelFile)>,
     /// By [`ModelIndex`](crate::source::ModelIndex).
     pub models: Vec<Placeable>,
+    /// For an add-on.
+    pub base: Option<Base>,
+    pub provenance: Provenance,
 }
 
 /// What an actor draws: some meshes of one file, placed.
@@ -61,24 +65,66 @@ impl Placeable {
 /// Imports all that it can. What has an error is left empty, so that later stages can add theirs.
 pub(crate) fn import(
     world: &Path,
+    base: Option<&Path>,
     jobs: &Scheduler,
     progress: &Tracker<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Imported {
     progress.begin(Stage::Reading, 0);
     if world.is_file() && world.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("toml")) {
+        if base.is_some() {
+            diagnostics
+                .error_in(world, "a lone model cannot be an add-on")
+                .help("place it from a world folder");
+        }
         return scene::import(world, diagnostics);
     }
-    let source::Authored { settings, recipe, thresholds, actors, spawnables, assets, models } =
-        source::read(world, jobs, diagnostics);
+    let source::Authored {
+        settings,
+        recipe,
+        thresholds,
+        actors,
+        spawnables,
+        assets,
+        models,
+        base,
+        provenance,
+    } = source::read(world, base, jobs, diagnostics);
     progress.begin(Stage::Importing, models.iter().map(|file| file.len).sum());
     let files = jobs.map(&models, |file| {
-        let content = import_file(file, diagnostics);
+        let content = match base.as_ref().filter(|_| file.in_base) {
+            Some(base) => borrow_file(file, base, diagnostics),
+            None => import_file(file, diagnostics),
+        };
         progress.advance(file.len);
         (file.clone(), content)
     });
     let models = files.iter().enumerate().map(|(at, file)| Placeable::whole(at, file)).collect();
-    Imported { folder: world.into(), settings, recipe, thresholds, actors, spawnables, assets, files, models }
+    Imported {
+        folder: world.into(),
+        settings,
+        recipe,
+        thresholds,
+        actors,
+        spawnables,
+        assets,
+        files,
+        models,
+        base,
+        provenance,
+    }
+}
+
+fn borrow_file(file: &NamedFile, base: &Base, diagnostics: &Diagnostics) -> ModelFile {
+    let cause = match borrowed::read(&file.name, &base.pack) {
+        Ok(Some(content)) => return content,
+        Ok(None) => "it links to what is not there".into(),
+        Err(error) => error.to_string(),
+    };
+    diagnostics
+        .error(file.origin, format!("cannot read {} from the base pack: {cause}", quoted(&file.name)))
+        .help("check the base with `cellstream verify`");
+    ModelFile::default()
 }
 
 fn import_file(file: &NamedFile, diagnostics: &Diagnostics) -> ModelFile {

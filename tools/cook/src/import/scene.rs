@@ -12,7 +12,8 @@ use crate::source::{Actor, ModelIndex, NamedFile};
 
 pub(super) fn import(path: &Path, diagnostics: &mut Diagnostics) -> Imported {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let file = NamedFile { name, path: path.into(), len: 0, origin: diagnostics.whole_file(path) };
+    let file =
+        NamedFile { name, path: path.into(), len: 0, origin: diagnostics.whole_file(path), in_base: false };
     let content = import_file(&file, diagnostics);
 
     let mut world = Imported { folder: path.parent().unwrap_or(path).into(), ..Imported::default() };

@@ -21,6 +21,7 @@ pub(super) struct Draft {
     pub meshes: Vec<(String, MeshDescription)>,
     pub materials: Vec<(String, MaterialDescription)>,
     pub images: Vec<Image>,
+    pub companions: Vec<PathBuf>,
     pub warnings: Vec<String>,
     image_files: HashMap<PathBuf, Option<LinkIndex>>,
 }
@@ -61,6 +62,7 @@ impl Draft {
         if link.is_none() {
             self.warnings.push(format!("the texture `{}` is missing, and is left out", path.display()));
         }
+        self.companions.push(path.clone());
         self.image_files.insert(path, link);
         Ok(link)
     }
@@ -76,7 +78,14 @@ impl Draft {
             MaterialObject { name, bytes: material.encode(), images }
         });
         let (meshes, materials) = (meshes.collect(), materials.collect());
-        ModelFile { nodes: self.nodes, meshes, materials, images: self.images, warnings: self.warnings }
+        ModelFile {
+            nodes: self.nodes,
+            meshes,
+            materials,
+            images: self.images,
+            companions: self.companions,
+            warnings: self.warnings,
+        }
     }
 }
 

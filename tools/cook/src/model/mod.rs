@@ -28,6 +28,8 @@ pub(crate) struct ModelFile {
     pub meshes: Vec<MeshObject>,
     pub materials: Vec<MaterialObject>,
     pub images: Vec<Image>,
+    /// The buffers, material libraries and textures that it names, whether or not they exist.
+    pub companions: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
 

@@ -1,12 +1,11 @@
 //! The group of each cell: its actors, then the objects that are its alone.
 
-use cellstream::pack::write::{ActorDescription, SegmentWriter, encode_cell};
-use cellstream::pack::{
-    ActorId, AssetId, CellId, CellInfo, GroupId, Kind, Object, PackError, StandIn, Transform,
-};
+use cellstream::pack::write::SegmentWriter;
+use cellstream::pack::{AssetId, CellId, CellInfo, GroupId, Kind, Object, PackError, StandIn, Transform};
 use glam::DVec3;
 
-use super::{Plan, named_by};
+use super::actors::{encode, named_by};
+use super::{Plan, distinct};
 use crate::build::{Attachment, Generated, ProxyCell, Stored};
 use crate::partition::Cell;
 use crate::source::{Actor, ActorIndex};
@@ -52,6 +51,21 @@ impl<'a> Plan<'a> {
             .sum()
     }
 
+    /// The objects outside a cell's group that it links to.
+    pub(super) fn linked_by_cell(&self, index: usize) -> Vec<u32> {
+        if let Some(proxy) = self.proxy(index) {
+            return proxy.shared.iter().map(|&id| self.objects.linked(id)).collect();
+        }
+        let actors = self.cells[index].actors.iter().map(|actor| &self.world.actors[actor.index()]);
+        distinct(actors.flat_map(|actor| named_by(actor, &self.objects)))
+    }
+
+    /// The groups of those of `roots` that are in this pack.
+    fn homes(&self, roots: &[u32]) -> Vec<GroupId> {
+        let own = roots.iter().filter(|&&root| !self.objects.get(root).is_in_base());
+        distinct(own.map(|&root| self.grouping.home(root)))
+    }
+
     fn read(&self, stored: Stored) -> Result<Vec<u8>, PackError> {
         self.built
             .store
@@ -59,30 +73,31 @@ impl<'a> Plan<'a> {
             .map_err(|cause| PackError::Unreadable { path: std::env::temp_dir(), cause })
     }
 
-    fn push_proxy(&self, proxy: &ProxyCell, segment: &mut SegmentWriter) -> Result<(), PackError> {
+    fn push_proxy(
+        &self,
+        index: usize,
+        proxy: &ProxyCell,
+        segment: &mut SegmentWriter,
+    ) -> Result<(), PackError> {
         let generated = Generated::read_all(&self.read(proxy.group)?);
         let objects =
             Vec::from_iter(generated.iter().map(|&Generated { kind, ref name, ref links, ref bytes }| {
                 Object { id: AssetId::of(kind, name), kind, name, links, bytes }
             }));
-        segment.push(
-            &objects,
-            &distinct(proxy.shared.iter().map(|&id| self.grouping.home(self.objects.linked(id)))),
-        )
+        segment.push(&objects, &self.homes(&self.linked_by_cell(index)))
     }
 
     pub(super) fn push_cell(&self, index: usize, segment: &mut SegmentWriter) -> Result<(), PackError> {
         if let Some(proxy) = self.proxy(index) {
-            return self.push_proxy(proxy, segment);
+            return self.push_proxy(index, proxy, segment);
         }
         let (cell, name) = (&self.cells[index], &self.cell_name(index));
         let actors = || cell.actors.iter().map(|actor| &self.world.actors[actor.index()]);
-        let descriptions: Vec<_> = actors().map(|actor| self.describe(actor)).collect();
-        let bytes = &encode_cell(&self.world.settings, self.origin(cell), &descriptions);
+        let bytes =
+            &encode(actors(), &self.world.actors, self.origin(cell), &self.world.settings, &self.objects);
 
-        let named = distinct(actors().flat_map(|actor| named_by(actor, &self.objects)));
-        let (links, needs) =
-            (&distinct(self.ids(&named)), distinct(named.iter().map(|&root| self.grouping.home(root))));
+        let named = self.linked_by_cell(index);
+        let (links, needs) = (&distinct(self.ids(&named)), self.homes(&named));
         let object =
             |kind, name, links, bytes| Object { id: AssetId::of(kind, name), kind, name, links, bytes };
         let tile = |actor: &'a Actor| Some((&actor.id, actor.terrain.as_ref()?.heightfield().encode()));
@@ -93,29 +108,6 @@ impl<'a> Plan<'a> {
         objects.extend(tiles.iter().map(|(name, bytes)| object(Kind::Heightfield, name, &[], bytes)));
         objects.extend(attached.iter().map(|(name, bytes)| object(Kind::File, name, &[], bytes)));
         segment.push(&objects, &needs)
-    }
-
-    fn describe<'b>(&self, actor: &'b Actor) -> ActorDescription<'b> {
-        ActorDescription {
-            name: &actor.id,
-            transform: actor.transform,
-            model: actor.model.map(|model| self.objects.get(self.objects.model(model)).id),
-            instances: &actor.instances,
-            assets: actor
-                .assets
-                .iter()
-                .map(|&asset| self.objects.get(self.objects.entry(asset)).id)
-                .chain(actor.terrain.as_ref().map(|_| AssetId::of(Kind::Heightfield, &actor.id)))
-                .collect(),
-            references: actor
-                .references
-                .iter()
-                .map(|to| ActorId::named(&self.world.actors[to.index()].id))
-                .collect(),
-            soft_references: actor.soft_references.iter().map(|to| ActorId::named(to)).collect(),
-            tags: &actor.tags,
-            components: actor.components.iter().map(|(id, values)| (*id, &values[..])).collect(),
-        }
     }
 
     /// A point near the cell's actors that a small edit leaves where it is.
@@ -142,11 +134,4 @@ impl<'a> Plan<'a> {
         let of_actors = || self.cell_info(index).name(&self.world.settings).to_string();
         self.proxy(index).map_or_else(of_actors, |proxy| proxy.name.clone())
     }
-}
-
-fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items = Vec::from_iter(items);
-    items.sort_unstable();
-    items.dedup();
-    items
 }

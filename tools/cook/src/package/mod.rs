@@ -1,5 +1,6 @@
 //! Packaging: objects go into groups, and groups and cells into segments.
 
+mod actors;
 mod cells;
 mod graph;
 mod grouping;
@@ -16,7 +17,8 @@ use crate::build::Built;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::Imported;
 use crate::partition::Cell;
-use crate::source::{Actor, AssetIndex};
+use crate::source::Actor;
+use actors::named_by;
 use grouping::Grouping;
 use objects::Objects;
 
@@ -25,7 +27,7 @@ use objects::Objects;
 pub(crate) struct Selection {
     /// Whether debug links are followed.
     pub debug: bool,
-    /// The root assets to keep, if not all.
+    /// The root assets and spawnable prefabs to keep, if not all.
     pub roots: Option<Vec<String>>,
 }
 
@@ -41,7 +43,8 @@ pub(crate) struct Plan<'a> {
     built: &'a Built,
     objects: Objects<'a>,
     grouping: Grouping,
-    requestable: Vec<AssetIndex>,
+    /// The objects that a game may request.
+    requestable: Vec<u32>,
 }
 
 impl<'a> Plan<'a> {
@@ -55,18 +58,14 @@ impl<'a> Plan<'a> {
         at: Location,
     ) -> Self {
         let objects = Objects::new(world, selection.debug, diagnostics);
-        let requestable = roots::requestable(
-            world,
-            placed(world, cells),
-            selection.roots.as_deref(),
-            selection.debug,
-            (diagnostics, at),
-        );
+        let requestable =
+            roots::requestable(world, placed(world, cells), &objects, selection, (diagnostics, at));
         let mut is_root = vec![false; objects.list.len()];
         let named = placed(world, cells).flat_map(|actor| named_by(actor, &objects));
         named
             .chain(built.proxies.iter().flat_map(|proxy| &proxy.shared).map(|&id| objects.linked(id)))
-            .chain(requestable.iter().map(|&asset| objects.entry(asset)))
+            .chain(requestable.iter().flat_map(|&root| roots::with_contents(root, &objects)))
+            .filter(|&root| !objects.get(root).is_in_base())
             .for_each(|root| is_root[root as usize] = true);
         let mut roots: Vec<_> =
             (0..is_root.len() as u32).filter(|&object| is_root[object as usize]).collect();
@@ -76,7 +75,7 @@ impl<'a> Plan<'a> {
             world,
             cells,
             built,
-            grouping: Grouping::new(&objects.links, &roots),
+            grouping: Grouping::new(&objects.own_links(), &roots),
             objects,
             requestable,
         };
@@ -113,11 +112,9 @@ fn placed<'a>(world: &'a Imported, cells: &'a [Cell]) -> impl Iterator<Item = &'
     cells.iter().flat_map(|cell| &cell.actors).map(|actor| &world.actors[actor.index()])
 }
 
-/// The objects that an actor links to.
-fn named_by(actor: &Actor, objects: &Objects<'_>) -> impl Iterator<Item = u32> {
-    actor
-        .model
-        .map(|model| objects.model(model))
-        .into_iter()
-        .chain(actor.assets.iter().map(|&asset| objects.entry(asset)))
+fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items.dedup();
+    items
 }

@@ -1,4 +1,5 @@
-//! The object graph of a world: an object for each entry, file, image, material, mesh and model.
+//! The object graph of a world: an object for each entry, file, image, material, mesh, model and
+//! spawnable prefab.
 
 use std::borrow::Cow;
 use std::path::{Component, Path};
@@ -6,12 +7,15 @@ use std::path::{Component, Path};
 use cellstream::pack::model::{Instance, LinkIndex, ModelDescription};
 use cellstream::pack::{AssetId, Kind};
 use foldhash::HashMap;
+use glam::DVec3;
 
+use super::actors::{encode, named_by};
+use super::distinct;
 use super::graph::Graph;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::{Imported, Placeable};
 use crate::model::{Image, ModelFile, part_name};
-use crate::source::{AssetIndex, ModelIndex, NamedFile};
+use crate::source::{AssetIndex, ModelIndex, NamedFile, Spawnable};
 
 #[derive(Debug)]
 pub(super) enum Content<'a> {
@@ -21,6 +25,8 @@ pub(super) enum Content<'a> {
         path: &'a Path,
         len: u64,
     },
+    /// It stays in an add-on's base pack, and is in no group.
+    InBase,
 }
 
 #[derive(Debug)]
@@ -34,11 +40,16 @@ pub(super) struct Object<'a> {
 }
 
 impl Object<'_> {
+    pub(super) fn is_in_base(&self) -> bool {
+        matches!(self.content, Content::InBase)
+    }
+
     /// About what it adds to its group, in bytes.
     pub(super) fn weight(&self) -> u64 {
         let content = match &self.content {
             Content::Bytes(bytes) => bytes.len() as u64,
             Content::File { len, .. } => *len,
+            Content::InBase => 0,
         };
         content + self.name.len() as u64 + 64
     }
@@ -48,9 +59,10 @@ impl Object<'_> {
 pub(super) struct Objects<'a> {
     pub list: Vec<Object<'a>>,
     pub links: Graph,
-    /// The object of the first `[[asset]]` entry, and of the first model. The others follow in order.
+    /// The object of the first `[[asset]]` entry, model and prefab. The others follow in order.
     first_entry: u32,
     first_model: u32,
+    first_prefab: u32,
     files: HashMap<String, u32>,
     by_id: HashMap<AssetId, u32>,
 }
@@ -62,27 +74,41 @@ impl<'a> Objects<'a> {
             links: Graph::new(),
             first_entry: 0,
             first_model: 0,
+            first_prefab: 0,
             files: HashMap::default(),
             by_id: HashMap::default(),
         };
         let meshes: Vec<_> = world
             .files
             .iter()
-            .map(|(file, content)| objects.add_parts(file, content, &world.folder))
+            .map(|(file, content)| (!file.in_base).then(|| objects.add_parts(file, content, &world.folder)))
             .collect();
         objects.first_model = objects.list.len() as u32;
         for model in &world.models {
-            objects.add_model(model, meshes[model.file], world.files[model.file].0.origin);
+            let origin = world.files[model.file].0.origin;
+            match meshes[model.file] {
+                Some(first_mesh) => objects.add_model(model, first_mesh, origin),
+                None => _ = objects.add(Kind::Model, &model.name, Content::InBase, [], origin),
+            }
         }
 
-        let file_of =
-            |file: &'a NamedFile| objects.file(Kind::File, &file.name, &file.path, file.len, file.origin);
+        let file_of = |file: &'a NamedFile| {
+            (!file.in_base).then(|| objects.file(Kind::File, &file.name, &file.path, file.len, file.origin))
+        };
         let files: Vec<_> = world.assets.iter().map(|asset| &asset.file).map(file_of).collect();
         objects.first_entry = objects.list.len() as u32;
         for (asset, file) in world.assets.iter().zip(files) {
             let linked = asset.links.iter().chain(asset.debug_links.iter().filter(|_| debug));
-            let links: Vec<_> = std::iter::once(file).chain(linked.map(|&to| objects.entry(to))).collect();
-            objects.add(Kind::Entry, &asset.id, Content::Bytes(Cow::default()), links, asset.file.origin);
+            let links: Vec<_> = file.into_iter().chain(linked.map(|&to| objects.entry(to))).collect();
+            let content = file.map_or(Content::InBase, |_| Content::Bytes(Cow::default()));
+            objects.add(Kind::Entry, &asset.id, content, links, asset.file.origin);
+        }
+
+        objects.first_prefab = objects.list.len() as u32;
+        for Spawnable { name, origin, actors } in &world.spawnables {
+            let bytes = encode(actors.iter(), actors, DVec3::ZERO, &world.settings, &objects);
+            let links = distinct(actors.iter().flat_map(|actor| named_by(actor, &objects)));
+            objects.add(Kind::Prefab, name, Content::Bytes(bytes.into()), links, *origin);
         }
         objects.index_ids(diagnostics);
         objects
@@ -94,6 +120,20 @@ impl<'a> Objects<'a> {
 
     pub(super) fn model(&self, model: ModelIndex) -> u32 {
         self.first_model + model.0
+    }
+
+    /// By its place among the world's spawnable prefabs.
+    pub(super) fn prefab(&self, place: usize) -> u32 {
+        self.first_prefab + place as u32
+    }
+
+    /// The links between the objects that are to be stored.
+    pub(super) fn own_links(&self) -> Graph {
+        let mut own = Graph::new();
+        for object in 0..self.links.len() as u32 {
+            own.push(self.links.links(object).iter().copied().filter(|&to| !self.get(to).is_in_base()));
+        }
+        own
     }
 
     /// The object that a proxy links to by its id.

@@ -6,12 +6,11 @@ use std::path::Path;
 
 use cellstream::jobs::Scheduler;
 use cellstream::pack::write::{Contents, PackWriter, SegmentWriter};
-use cellstream::pack::{AssetId, GroupId, Kind, Object, PackError, RootInfo};
+use cellstream::pack::{AssetId, GroupId, Import, Kind, Object, PackError, RootInfo};
 
 use super::objects::Content;
-use super::{Plan, placed, segments};
+use super::{Plan, distinct, placed, segments};
 use crate::progress::{Stage, Tracker};
-use crate::source::AssetIndex;
 
 /// The groups of one segment.
 enum Run {
@@ -71,6 +70,7 @@ impl Plan<'_> {
                 Content::File { path, .. } => std::fs::read(path)
                     .map_err(|cause| PackError::Unreadable { path: path.into(), cause })?
                     .into(),
+                Content::InBase => unreachable!("what is in the base is in no group"),
             };
             Ok((object, self.ids(self.objects.links.links(member)), bytes))
         };
@@ -90,11 +90,26 @@ impl Plan<'_> {
         objects.iter().map(|&object| self.objects.get(object).id).collect()
     }
 
+    /// Each link to the base pack, once for every group that has it.
+    fn imports(&self) -> Vec<Import<'_>> {
+        let of_assets = self.asset_groups().map(|group| {
+            let members = self.grouping.members.links(group.0).iter();
+            (group, distinct(members.flat_map(|&member| self.objects.links.links(member)).copied()))
+        });
+        let of_cells =
+            (0..self.cell_count()).map(|cell| (self.cell_info(cell).group, self.linked_by_cell(cell)));
+        let imports = of_assets.chain(of_cells).flat_map(|(group, linked)| {
+            let borrowed = linked.into_iter().map(|to| self.objects.get(to)).filter(|to| to.is_in_base());
+            borrowed.map(move |to| Import { id: to.id, name: &to.name, group })
+        });
+        imports.collect()
+    }
+
     fn contents(&self) -> Contents<'_> {
         let world = self.world;
-        let root = |&asset: &AssetIndex| {
-            let name = &world.assets[asset.index()].id;
-            RootInfo { id: AssetId::named(name), name, group: self.grouping.home(self.objects.entry(asset)) }
+        let root = |&root: &u32| {
+            let object = self.objects.get(root);
+            RootInfo { id: object.id, name: &object.name, group: self.grouping.home(root) }
         };
         let triangles = placed(world, self.cells).filter_map(|actor| {
             let copies = actor.instances.len().max(1) as u64;
@@ -106,7 +121,8 @@ impl Plan<'_> {
             roots: self.requestable.iter().map(root).collect(),
             actors: self.cells.iter().map(|cell| cell.actors.len() as u64).sum(),
             triangles: triangles.fold(0, u64::saturating_add),
-            ..Contents::empty(&world.settings)
+            imports: world.base.as_ref().map_or_else(Vec::new, |_| self.imports()),
+            settings: &world.settings,
         }
     }
 }

@@ -18,7 +18,7 @@ const TREE: (&str, &str) = ("tree.obj", "v -2 0 -2\nv 2 0 2\nv 0 9 0\nf 1 2 3\n"
 #[track_caller]
 fn split(folder: &Folder, expected: &[&str]) -> (Imported, Vec<Cell>) {
     let (jobs, mut diagnostics) = (Scheduler::builder().workers(0).build().unwrap(), Diagnostics::new());
-    let world = import(&folder.path(""), &jobs, &Tracker::new(&|_| {}), &mut diagnostics);
+    let world = import(&folder.path(""), None, &jobs, &Tracker::new(&|_| {}), &mut diagnostics);
     let cells = partition(&world, &jobs, &diagnostics);
     assert_said(&Vec::from_iter(diagnostics.iter().map(|each| summarise(&each))), expected);
     (world, cells)

@@ -2,6 +2,8 @@
 
 use cellstream::jobs::Scheduler;
 
+use super::asset_ids::AssetIds;
+use super::base::Base;
 use super::descriptor::{Asset, AssetIndex};
 use super::files::{Files, read_path};
 use super::names::{Name, Names, distinct};
@@ -23,13 +25,14 @@ impl Entry for Written {
     const KEY: &str = "asset";
 }
 
-/// Returns the assets whose files exist, and every id: that of an asset with no file means `None`.
+/// Returns the assets whose files exist, and every id.
 pub(super) fn read<'d>(
     toml: &[TomlFile],
     files: &mut Files<'_>,
+    base: Option<&'d Base>,
     jobs: &Scheduler,
     diagnostics: &'d Diagnostics,
-) -> (Vec<Asset>, Names<'d, Option<AssetIndex>>) {
+) -> (Vec<Asset>, AssetIds<'d>) {
     let (written, lost) = sections::read(toml, jobs, diagnostics, |top| {
         top.optional(Written::KEY).map(|assets| assets.tables(read_asset)).unwrap_or_default()
     });
@@ -45,12 +48,12 @@ pub(super) fn read<'d>(
         declared.push((asset, file));
     }
 
-    let resolve = |links: &[Name]| {
-        distinct(links.iter().filter_map(|link| ids.resolve(&link.text, link.at)?).collect())
-    };
+    let ids = AssetIds::new(ids, kept, base, diagnostics);
     let assets = declared.into_iter().filter_map(|(asset, file)| {
-        let [links, streaming_links, debug_links] =
-            [&asset.links, &asset.streaming_links, &asset.debug_links].map(|links| resolve(links));
+        let [links, debug_links] = [&asset.links, &asset.debug_links]
+            .map(|links| distinct(links.iter().filter_map(|link| ids.resolve(link)).collect()));
+        let streaming_links =
+            distinct(asset.streaming_links.iter().filter_map(|link| ids.resolve_as_root(link)).collect());
         Some(Asset { id: asset.id.text, file: file?, root: asset.root, links, streaming_links, debug_links })
     });
     (assets.collect(), ids)

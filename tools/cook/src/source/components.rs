@@ -4,6 +4,7 @@
 
 use cellstream::pack::{ComponentId, ComponentSchema, FieldSchema, FieldType, Value};
 
+use super::base::Base;
 use super::limits::{MAX_COMPONENTS, MAX_FIELDS, MAX_NAME_BYTES};
 use super::names::{Lost, Name, Names};
 use super::table::{Item, Table};
@@ -17,26 +18,44 @@ pub(super) struct Components<'d> {
     fields: Vec<Names<'d, usize>>,
 }
 
+enum Declaration<'a, 'b> {
+    Own(Item<'a>),
+    Base(&'b ComponentSchema),
+}
+
 impl<'d> Components<'d> {
     pub(super) fn new(diagnostics: &'d Diagnostics) -> Self {
         Self { names: Names::new("component", diagnostics), schemas: Vec::new(), fields: Vec::new() }
     }
 
-    pub(super) fn declare(&mut self, components: Item<'_>, diagnostics: &'d Diagnostics) {
-        let mut written = named_entries(components, diagnostics);
+    /// Declares the world's own, and those of an add-on's base.
+    pub(super) fn declare(
+        &mut self,
+        own: Option<Item<'_>>,
+        base: Option<&Base>,
+        diagnostics: &'d Diagnostics,
+    ) {
+        let inherited = base.into_iter().flat_map(|base| {
+            base.settings()
+                .components
+                .iter()
+                .map(|schema| (base.name(&schema.name), Declaration::Base(schema)))
+        });
+        let own = own.into_iter().flat_map(|table| named_entries(table, diagnostics));
+        let mut written =
+            Vec::from_iter(inherited.chain(own.map(|(name, item)| (name, Declaration::Own(item)))));
         written.sort_by(|(a, _), (b, _)| a.text.cmp(&b.text));
-        for (name, item) in self.names.declare_all(written, MAX_COMPONENTS, ComponentId) {
+        for (name, declaration) in self.names.declare_all(written, MAX_COMPONENTS, ComponentId) {
             let mut names = Names::new(format!("{} field", quoted(&name.text)), diagnostics);
-            let mut schema =
-                ComponentSchema { name: name.text, persist: false, replicate: false, fields: Vec::new() };
-            item.table(|table| {
-                schema.persist = table.optional("persist").and_then(Item::boolean).unwrap_or(false);
-                schema.replicate = table.optional("replicate").and_then(Item::boolean).unwrap_or(false);
-                if let Some(fields) = table.optional("fields") {
-                    schema.fields = declare_fields(fields, &mut names, diagnostics);
+            self.schemas.push(match declaration {
+                Declaration::Own(item) => read_schema(name, item, &mut names, diagnostics),
+                Declaration::Base(schema) => {
+                    for (place, field) in schema.fields.iter().enumerate() {
+                        names.declare(&field.name, name.at, place);
+                    }
+                    schema.clone()
                 }
             });
-            self.schemas.push(schema);
             self.fields.push(names);
         }
     }
@@ -74,6 +93,24 @@ impl<'d> Components<'d> {
         }
         values
     }
+}
+
+fn read_schema(
+    name: Name,
+    item: Item<'_>,
+    fields: &mut Names<'_, usize>,
+    diagnostics: &Diagnostics,
+) -> ComponentSchema {
+    let mut schema =
+        ComponentSchema { name: name.text, persist: false, replicate: false, fields: Vec::new() };
+    item.table(|table| {
+        schema.persist = table.optional("persist").and_then(Item::boolean).unwrap_or(false);
+        schema.replicate = table.optional("replicate").and_then(Item::boolean).unwrap_or(false);
+        if let Some(written) = table.optional("fields") {
+            schema.fields = declare_fields(written, fields, diagnostics);
+        }
+    });
+    schema
 }
 
 fn declare_fields(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cellstream::pack::{ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
 use glam::{DAffine3, DVec3};
 
-use super::{Recipe, Thresholds};
+use super::{Base, Provenance, Recipe, Thresholds};
 use crate::diagnostic::Location;
 
 macro_rules! index_type {
@@ -43,11 +43,13 @@ pub(crate) struct Authored {
     pub assets: Vec<Asset>,
     /// The distinct model files that actors name, those of spawnable prefabs included.
     pub models: Vec<NamedFile>,
+    /// For an add-on.
+    pub base: Option<Base>,
+    pub provenance: Provenance,
 }
 
 /// A prefab that the game may spawn by name, expanded at the origin.
 #[derive(Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "a pack does not carry spawnable prefabs"))]
 pub(crate) struct Spawnable {
     pub name: String,
     /// Where it is marked as spawnable.
@@ -66,6 +68,10 @@ pub(crate) struct Actor {
     pub transform: DAffine3,
     /// The actor that it is attached to, which comes before it and has its layers, grid and `spatial`.
     pub parent: Option<ActorIndex>,
+    /// For a prefab's child: the actor that names the prefab, which comes before it.
+    pub instance: Option<ActorIndex>,
+    /// For a transformer's batch: the actors that were merged into it.
+    pub merged: Vec<ActorIndex>,
     pub model: Option<ModelIndex>,
     /// For a batch: from the space of each copy of the model to the actor's. Empty for any other actor.
     pub instances: Vec<DAffine3>,
@@ -96,6 +102,8 @@ impl Actor {
             origin,
             transform: DAffine3::IDENTITY,
             parent: None,
+            instance: None,
+            merged: Vec::new(),
             model: None,
             instances: Vec::new(),
             terrain: None,
@@ -163,4 +171,6 @@ pub(crate) struct NamedFile {
     pub len: u64,
     /// The first place that names it.
     pub origin: Location,
+    /// It stands for an entry or a model of an add-on's base pack, and `path` is that pack's.
+    pub in_base: bool,
 }

@@ -1,6 +1,6 @@
 //! Reads one actor as written, in the world or in a prefab, before it is placed.
 
-use super::descriptor::AssetIndex;
+use super::asset_ids::AssetIds;
 use super::files::Files;
 use super::keys::Keys;
 use super::names::{Name, Names};
@@ -49,7 +49,7 @@ impl Draft {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct DraftReader<'a> {
     pub declared: &'a Declared<'a>,
-    pub assets: &'a Names<'a, Option<AssetIndex>>,
+    pub assets: &'a AssetIds<'a>,
     pub prefabs: &'a Names<'a, PrefabIndex>,
     pub diagnostics: &'a Diagnostics,
 }

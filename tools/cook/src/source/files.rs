@@ -5,8 +5,10 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use cellstream::pack::Kind;
 use foldhash::HashMap;
 
+use super::base::Base;
 use super::descriptor::{Actor, ModelIndex, NamedFile};
 use super::limits::MAX_FILE_BYTES;
 use super::names::Name;
@@ -38,6 +40,7 @@ pub(super) fn read_path(item: Item<'_>) -> Option<Name> {
 #[derive(Debug)]
 pub(super) struct Files<'d> {
     folder: &'d Path,
+    base: Option<&'d Base>,
     diagnostics: &'d Diagnostics,
     /// The contents of each folder from which a file was missing.
     listings: HashMap<String, Dictionary>,
@@ -46,9 +49,9 @@ pub(super) struct Files<'d> {
 }
 
 impl<'d> Files<'d> {
-    pub(super) fn new(folder: &'d Path, diagnostics: &'d Diagnostics) -> Self {
+    pub(super) fn new(folder: &'d Path, base: Option<&'d Base>, diagnostics: &'d Diagnostics) -> Self {
         let (listings, models, model_names) = Default::default();
-        Self { folder, diagnostics, listings, models, model_names }
+        Self { folder, base, diagnostics, listings, models, model_names }
     }
 
     /// The file that `name` stands for, if it is a regular one of an allowed size.
@@ -60,7 +63,15 @@ impl<'d> Files<'d> {
                 format!("has {} bytes, over the limit of {} GiB", file.len(), MAX_FILE_BYTES >> 30),
                 Some("split it into parts that can stream separately".into()),
             ),
-            Ok(file) => return Some(NamedFile { name: name.text, path, len: file.len(), origin: name.at }),
+            Ok(file) => {
+                return Some(NamedFile {
+                    name: name.text,
+                    path,
+                    len: file.len(),
+                    origin: name.at,
+                    in_base: false,
+                });
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 ("does not exist".into(), Some(self.remedy_for_missing(&name.text)))
             }
@@ -72,12 +83,17 @@ impl<'d> Files<'d> {
         None
     }
 
-    /// Finds a model file, and gives the same index each time it is named.
+    /// Finds a model, in the folder or else in the base pack, and gives the same index each time it is named.
     pub(super) fn model(&mut self, name: Name) -> Option<ModelIndex> {
         if let Some(&known) = self.model_names.get(&name.text) {
             return Some(known);
         }
-        let (file, index) = (self.find(name)?, ModelIndex(self.models.len() as u32));
+        let is_missing = || self.folder.join(&name.text).try_exists().is_ok_and(|exists| !exists);
+        let file = match self.base.filter(|_| is_missing()) {
+            Some(base) => self.find_in(base, name),
+            None => self.find(name),
+        };
+        let (file, index) = (file?, ModelIndex(self.models.len() as u32));
         self.model_names.insert(file.name.clone(), index);
         self.models.push(file);
         Some(index)
@@ -88,16 +104,31 @@ impl<'d> Files<'d> {
     }
 
     /// The models that `actors` use, renumbered to leave out those of editor-only actors and unused prefabs.
-    pub(super) fn into_models_of<'a>(self, actors: impl Iterator<Item = &'a mut Actor>) -> Vec<NamedFile> {
+    pub(super) fn into_models_of(self, actors: &mut [&mut Actor]) -> Vec<NamedFile> {
         let mut used = Vec::new();
         let mut renumbered = vec![None; self.models.len()];
-        for model in actors.filter_map(|actor| actor.model.as_mut()) {
+        for model in actors.iter_mut().filter_map(|actor| actor.model.as_mut()) {
             *model = *renumbered[model.index()].get_or_insert_with(|| {
                 used.push(self.models[model.index()].clone());
                 ModelIndex(used.len() as u32 - 1)
             });
         }
         used
+    }
+
+    fn find_in(&mut self, base: &Base, model: Name) -> Option<NamedFile> {
+        if base.has(Kind::Model, &model.text) {
+            return Some(base.file(model));
+        }
+        let remedy = match nearest(&model.text, base.candidates(Kind::Model, &model.text)) {
+            Some(meant) => format!("did you mean {}?", quoted(meant)),
+            None => self.remedy_for_missing(&model.text),
+        };
+        let name = quoted(&model.text);
+        self.diagnostics
+            .error(model.at, format!("neither the add-on nor its base pack has the model {name}"))
+            .help(remedy);
+        None
     }
 
     /// Looks for a slip in the first part of `name` that does not exist.

@@ -2,10 +2,11 @@
 
 use cellstream::pack::{Grid, GridId, Settings};
 
+use super::base::Base;
 use super::limits::{MAX_METRES, MIN_CELL_SIZE};
 use super::names::{Name, Names};
 use super::table::{Item, Table};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, quoted};
 
 #[derive(Debug)]
 pub(super) struct Grids<'d> {
@@ -27,8 +28,21 @@ impl<'d> Grids<'d> {
         }
     }
 
-    pub(super) fn declare(&mut self, top: &mut Table<'_>) {
-        let grids = top.optional("grid").map(|item| item.tables(read_grid)).unwrap_or_default();
+    /// Those of an add-on's base come first.
+    pub(super) fn declare(&mut self, top: &mut Table<'_>, base: Option<&Base>) {
+        let mut grids = Vec::from_iter(base.into_iter().flat_map(|base| {
+            let of_actors = base.settings().grids.iter().filter(|grid| !grid.is_proxy());
+            of_actors.map(|grid| (base.name(&grid.name), (grid.clone(), None)))
+        }));
+        let read = |table: &mut Table<'_>| match base.and_then(|base| grid_in(base, table)) {
+            Some(name) => {
+                amend(name, table, &mut grids);
+                None
+            }
+            None => read_grid(table),
+        };
+        let own = top.optional("grid").map(|item| item.tables(read)).unwrap_or_default();
+        grids.extend(own);
         let grids = self.names.declare_all(grids, Settings::MAX_GRIDS, GridId);
         if grids.is_empty() {
             self.names.declare(&self.list[0].name, top.location(), GridId(0));
@@ -38,7 +52,40 @@ impl<'d> Grids<'d> {
     }
 }
 
-fn read_grid(table: &mut Table<'_>) -> Option<(Name, (Grid, Option<Name>))> {
+/// A grid with its default proxy layer.
+type Written = (Name, (Grid, Option<Name>));
+
+/// The name in `table`, if it is that of a grid or a proxy layer of the base.
+fn grid_in<'a>(base: &Base, table: &mut Table<'a>) -> Option<Item<'a>> {
+    table
+        .optional("name")
+        .filter(|name| name.name().is_some_and(|name| base.settings().find_grid(name).is_some()))
+}
+
+/// Gives one of the `inherited` grids a proxy layer for the add-on's actors. Nothing else of it can change.
+fn amend(name: Item<'_>, table: &mut Table<'_>, inherited: &mut [Written]) {
+    table.ignore_other_keys();
+    let text = name.name().unwrap_or_default();
+    match inherited.iter_mut().find(|(known, _)| known.text == text) {
+        Some((_, (_, proxy))) => {
+            *proxy = table.optional("proxy").and_then(Name::read);
+            if let Some(key) = table.keys().find(|&key| key != "name" && key != "proxy") {
+                name.error(format!(
+                    "the grid {} is the base pack's, so {} cannot be set",
+                    quoted(text),
+                    quoted(key)
+                ))
+                .help("keep only `name` and `proxy`, or give the grid a name of its own");
+            }
+        }
+        None => {
+            name.error(format!("{} is a proxy layer of the base pack", quoted(text)))
+                .help("rename this grid");
+        }
+    }
+}
+
+fn read_grid(table: &mut Table<'_>) -> Option<Written> {
     let common = read_common(table);
     let client_only = table.optional("client_only").and_then(Item::boolean).unwrap_or(false);
     let proxy = table.optional("proxy").and_then(Name::read);

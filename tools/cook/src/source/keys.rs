@@ -5,10 +5,11 @@
 use cellstream::pack::{ComponentId, GridId, LayerId, Value};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
+use super::asset_ids::AssetIds;
 use super::descriptor::{AssetIndex, ModelIndex, ProxyChoice};
 use super::files::{Files, read_path};
 use super::limits::{MAX_METRES, MAX_SCALE};
-use super::names::{Name, Names, distinct};
+use super::names::{Name, distinct};
 use super::settings::Declared;
 use super::table::{Item, Table};
 
@@ -48,18 +49,14 @@ pub(super) struct Shared {
 }
 
 impl Keys {
-    pub(super) fn read(
-        table: &mut Table<'_>,
-        declared: &Declared<'_>,
-        assets: &Names<'_, Option<AssetIndex>>,
-    ) -> Self {
+    pub(super) fn read(table: &mut Table<'_>, declared: &Declared<'_>, assets: &AssetIds<'_>) -> Self {
         Self {
             pose: Pose::read(table),
             shared: Shared::read(table, declared),
             mesh: table.optional("mesh").and_then(read_path),
             model: None,
             extent: table.optional("extent").and_then(|item| item.vector_in(0.0..=MAX_METRES)),
-            assets: table.optional("assets").map(|list| distinct(list.list(|item| assets.read(item)?))),
+            assets: table.optional("assets").map(|list| distinct(list.list(|item| assets.read(item)))),
             references: table.optional("references").map(|list| list.list(Name::read)),
             soft_references: table.optional("soft_references").map(|list| list.list(Name::read)),
             spatial: table.optional("spatial").and_then(Item::boolean),

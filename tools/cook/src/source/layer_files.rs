@@ -20,7 +20,7 @@ pub(super) fn open(
     diagnostics: &mut Diagnostics,
 ) -> Vec<Option<Location>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::default());
-    let mut files = Files::new(folder, diagnostics);
+    let mut files = Files::new(folder, None, diagnostics);
     settings.and_then(|text| {
         table::read(diagnostics, text, |top| {
             top.ignore_other_keys();

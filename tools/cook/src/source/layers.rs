@@ -2,6 +2,7 @@
 
 use cellstream::pack::{Layer, LayerId, State};
 
+use super::base::Base;
 use super::coverage::STATES;
 use super::limits::MAX_LAYERS;
 use super::names::{Lost, Name, Names, distinct};
@@ -16,6 +17,8 @@ pub(super) struct Layers<'d> {
     /// For each layer written, its place in `runtime`; `None` for an editor layer.
     cooked: Vec<Option<LayerId>>,
     pub runtime: Vec<Layer>,
+    /// How many of those written are an add-on's base's. They come first.
+    inherited: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,12 +38,18 @@ struct Written {
 
 impl<'d> Layers<'d> {
     pub(super) fn new(diagnostics: &'d Diagnostics) -> Self {
-        Self { names: Names::new("layer", diagnostics), cooked: Vec::new(), runtime: Vec::new() }
+        Self {
+            names: Names::new("layer", diagnostics),
+            cooked: Vec::new(),
+            runtime: Vec::new(),
+            inherited: 0,
+        }
     }
 
-    /// Declares the layers of the `shared` files, and then the world's own.
+    /// Declares the layers of an add-on's base, of the `shared` files, and then the world's own.
     pub(super) fn declare(
         &mut self,
+        base: Option<&Base>,
         shared: &[Option<Location>],
         own: Option<Item<'_>>,
         diagnostics: &Diagnostics,
@@ -52,6 +61,10 @@ impl<'d> Layers<'d> {
                 self.names.lost = Lost::everything();
             }
         }
+        // The base may have been cooked with the same files.
+        written.retain(|(name, _)| base.is_none_or(|base| base.settings().find_layer(&name.text).is_none()));
+        self.inherited = base.map_or(0, |base| base.settings().layers.len());
+        written.splice(0..0, base.into_iter().flat_map(inherit));
         written.extend(self.read_list(own));
         let written = self.names.declare_all(written, MAX_LAYERS, |place| place as usize);
         let link = |parent: &Name| Some((self.names.resolve(&parent.text, parent.at)?, parent.at));
@@ -89,6 +102,13 @@ impl<'d> Layers<'d> {
             let place = self.names.resolve(item.key(), item.key_location());
             let Some((place, state)) = place.zip(item.choice(STATES)) else { continue };
             match self.cooked[place] {
+                Some(_) if place < self.inherited => {
+                    item.error(format!(
+                        "the layer {} is the base pack's, and so is its state",
+                        quoted(item.key())
+                    ))
+                    .help("remove this line, or put the add-on's actors on a layer of their own");
+                }
                 Some(layer) => self.runtime[layer.index()].initial = state,
                 None => {
                     item.error(format!("the editor layer {} has no state", quoted(item.key())))
@@ -113,6 +133,14 @@ impl<'d> Layers<'d> {
     pub(super) fn read(&self, list: Item<'_>) -> Vec<LayerId> {
         distinct(list.list(|item| self.cooked[self.names.read(item)?]))
     }
+}
+
+fn inherit(base: &Base) -> impl Iterator<Item = (Name, Written)> {
+    let layers = &base.settings().layers;
+    layers.iter().map(|&Layer { ref name, parent, initial, priority, blocking }| {
+        let parent = parent.map(|parent| base.name(&layers[parent].name));
+        (base.name(name), Written { parent, kind: Some(Kind::Runtime), initial, priority, blocking })
+    })
 }
 
 fn read_layer(table: &mut Table<'_>) -> Option<(Name, Written)> {

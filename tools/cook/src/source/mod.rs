@@ -4,8 +4,10 @@
 //! goes on past every error, and one mistake gives one error. Time and memory are linear in the files
 //! and in the actors that they expand to.
 
+mod asset_ids;
 mod assets;
 mod attachment;
+mod base;
 mod components;
 mod contents;
 mod coverage;
@@ -13,6 +15,7 @@ mod descriptor;
 mod draft;
 mod files;
 mod grids;
+mod inheritance;
 mod keys;
 mod landscape;
 mod layer_files;
@@ -22,6 +25,7 @@ mod names;
 mod order;
 mod placement;
 mod prefabs;
+mod provenance;
 mod recipe;
 mod references;
 mod scan;
@@ -34,8 +38,10 @@ pub(crate) mod tests;
 mod thresholds;
 mod uncooked;
 
+use std::mem::take;
 use std::path::Path;
 
+pub(crate) use base::Base;
 use cellstream::jobs::Scheduler;
 use contents::Contents;
 pub(crate) use descriptor::*;
@@ -44,6 +50,7 @@ use files::Files;
 use landscape::Landscape;
 use placement::Context;
 use prefabs::{Prefab, Prefabs};
+pub(crate) use provenance::{Omission, Omitted, Provenance};
 pub(crate) use recipe::{Batching, MinimapRecipe, ProxyLayer, ProxyStyle, Recipe, Step};
 use settings::Declared;
 pub(crate) use thresholds::Thresholds;
@@ -51,24 +58,37 @@ pub(crate) use thresholds::Thresholds;
 use crate::diagnostic::Diagnostics;
 
 /// Reads all that can be read of the world in `folder`. Every index is valid even if there are errors,
-/// so later stages can add theirs to the same report.
-pub(crate) fn read(folder: &Path, jobs: &Scheduler, diagnostics: &mut Diagnostics) -> Authored {
+/// so later stages can add theirs to the same report. `base` replaces the base pack that the world names.
+pub(crate) fn read(
+    folder: &Path,
+    base: Option<&Path>,
+    jobs: &Scheduler,
+    diagnostics: &mut Diagnostics,
+) -> Authored {
     let Some(toml) = scan::load(folder, jobs, diagnostics) else { return Authored::default() };
+    let Ok(opened) = Base::open(folder, toml.settings, base, jobs, diagnostics) else {
+        return Authored::default();
+    };
     let layer_files = layer_files::open(folder, toml.settings, diagnostics);
-    let diagnostics = &*diagnostics;
-    let mut files = Files::new(folder, diagnostics);
+    let (diagnostics, base) = (&*diagnostics, opened.as_ref());
+    let mut files = Files::new(folder, base, diagnostics);
 
-    let declared = Declared::read(toml.settings, &layer_files, diagnostics);
-    let (assets, asset_ids) = assets::read(&toml.assets, &mut files, jobs, diagnostics);
+    let declared = Declared::read(toml.settings, &layer_files, base, diagnostics);
+    let (mut assets, asset_ids) = assets::read(&toml.assets, &mut files, base, jobs, diagnostics);
     let prefab_names = prefabs::declare(&toml.prefabs, diagnostics);
     let reader = DraftReader { declared: &declared, assets: &asset_ids, prefabs: &prefab_names, diagnostics };
     let prefabs = Prefabs::read(&toml.prefabs, reader, &mut files, jobs);
     let Contents { drafts, features, lost } = Contents::read(&toml.actors, reader, &mut files, jobs);
-    let landscape = Landscape::build(features, &lost, &declared.grids.list, &mut files, jobs, diagnostics);
+    let mut landscape =
+        Landscape::build(features, &lost, &declared.grids.list, &mut files, jobs, diagnostics);
 
     let context = Context { declared: &declared, prefabs: &prefabs, files: &files, diagnostics };
-    let (world, spawnables) = placement::place(drafts, landscape, lost, context);
-    let (mut actors, spawnables) = references::resolve(world, spawnables, &declared.grids.list, diagnostics);
+    let derived = take(&mut landscape.derived);
+    let (mut world, spawnables) = placement::place(drafts, landscape, lost, context);
+    let settings = layer_files.iter().flatten().copied().chain(toml.settings).collect();
+    let provenance = Provenance { settings, omitted: take(&mut world.omitted), derived };
+    let (mut actors, spawnables) =
+        references::resolve(world, spawnables, &declared.grids.list, base, diagnostics);
     let spawnable = |((prefab, origin, _), actors): ((&Prefab<'_>, _, _), _)| Spawnable {
         name: prefab.name.clone(),
         origin,
@@ -77,8 +97,14 @@ pub(crate) fn read(folder: &Path, jobs: &Scheduler, diagnostics: &mut Diagnostic
     let mut spawnables: Vec<_> = prefabs.spawnable().zip(spawnables).map(spawnable).collect();
 
     let spawned = spawnables.iter_mut().flat_map(|each| &mut each.actors);
-    let models = files.into_models_of(actors.iter_mut().chain(spawned));
+    let mut all = Vec::from_iter(actors.iter_mut().chain(spawned));
+    let models = files.into_models_of(&mut all);
+    asset_ids.add_borrowed(&mut assets, &mut all);
     let thresholds = declared.thresholds;
-    let (settings, recipe) = declared.into_settings();
-    Authored { settings, recipe, thresholds, actors, spawnables, assets, models }
+    let (mut settings, recipe) = declared.into_settings();
+    if let Some(base) = base {
+        inheritance::drop_unused(&mut settings, &mut all, base.settings());
+        inheritance::warn_of_shared_ids(&actors, base, diagnostics);
+    }
+    Authored { settings, recipe, thresholds, actors, spawnables, assets, models, base: opened, provenance }
 }

@@ -6,6 +6,7 @@
 use cellstream::pack::Grid;
 use foldhash::HashSet;
 
+use super::base::Base;
 use super::descriptor::{Actor, ActorIndex};
 use super::names::{Name, Names, distinct};
 use super::placement::{Placed, Referrer, Standing};
@@ -16,11 +17,12 @@ pub(super) fn resolve(
     world: Placed<'_>,
     spawnables: Vec<Placed<'_>>,
     grids: &[Grid],
+    base: Option<&Base>,
     diagnostics: &Diagnostics,
 ) -> (Vec<Actor>, Vec<Vec<Actor>>) {
     let mut reported = HashSet::default();
     let mut fill = |actors, referrers, own: &Names<'_, Standing>| {
-        Resolver { own, world: &world.ids, grids, diagnostics, reported: &mut reported }
+        Resolver { own, world: &world.ids, grids, base, diagnostics, reported: &mut reported }
             .fill(actors, referrers)
     };
     let actors = fill(world.actors, world.referrers, &world.ids);
@@ -32,6 +34,7 @@ struct Resolver<'d> {
     own: &'d Names<'d, Standing>,
     world: &'d Names<'d, Standing>,
     grids: &'d [Grid],
+    base: Option<&'d Base>,
     diagnostics: &'d Diagnostics,
     reported: &'d mut HashSet<Location>,
 }
@@ -108,7 +111,13 @@ impl<'d> Resolver<'d> {
         let meanings = &meanings[..if is_confined { 1 } else { 2 }];
         let found = meanings.iter().find_map(|&(ids, id)| Some((id, ids.get(id)?)));
         let Some((id, (standing, origin))) = found else {
-            if !is_confined && !meanings.iter().any(|(ids, id)| ids.is_lost(id)) {
+            if !is_confined && self.base.is_some_and(|base| base.has_actor(&name.text)) {
+                if from.is_hard {
+                    let message =
+                        format!("{} is in the base pack, which streams on its own", quoted(&name.text));
+                    self.report(from, name, message)?.help("use `soft_references`");
+                }
+            } else if !is_confined && !meanings.iter().any(|(ids, id)| ids.is_lost(id)) {
                 let report = self.report(from, name, format!("unknown actor {}", quoted(&name.text)))?;
                 report.maybe_help(self.suggestion(from, name, &sibling));
             }

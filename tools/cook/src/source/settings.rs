@@ -2,6 +2,7 @@
 
 use cellstream::pack::{Coverage, LayerLogic, Preset, Settings};
 
+use super::base::{BASE, Base};
 use super::components::Components;
 use super::coverage::read_coverage;
 use super::grids::Grids;
@@ -11,10 +12,10 @@ use super::layers::Layers;
 use super::limits::MAX_PRESETS;
 use super::names::{Lost, Name, Names};
 use super::recipe::Recipe;
-use super::table::{self, Item, Table};
+use super::table::{self, Table};
 use super::thresholds::Thresholds;
 use super::uncooked;
-use crate::diagnostic::{Diagnostics, Location};
+use crate::diagnostic::{Diagnostics, Location, quoted};
 
 /// What `world.toml` declares.
 #[derive(Debug)]
@@ -34,6 +35,7 @@ impl<'d> Declared<'d> {
     pub(super) fn read(
         text: Option<Location>,
         layer_files: &[Option<Location>],
+        base: Option<&Base>,
         diagnostics: &'d Diagnostics,
     ) -> Self {
         let defaults = Settings::default();
@@ -51,7 +53,7 @@ impl<'d> Declared<'d> {
         if let Some(text) = text {
             let sound = table::read(diagnostics, text, |top| {
                 lost = Lost::default();
-                declared.read_keys(top, layer_files, diagnostics);
+                declared.read_keys(top, layer_files, base, diagnostics);
             });
             if sound.is_none() {
                 lost.add_values_in(diagnostics.text(text));
@@ -82,27 +84,34 @@ impl<'d> Declared<'d> {
         &mut self,
         top: &mut Table<'_>,
         layer_files: &[Option<Location>],
+        base: Option<&Base>,
         diagnostics: &'d Diagnostics,
     ) {
         const LOGICS: &[(&str, LayerLogic)] = &[("or", LayerLogic::Or), ("and", LayerLogic::And)];
-        self.name = top.optional("name").and_then(Item::text).unwrap_or_default().into();
-        self.layer_logic =
-            top.optional("layer_logic").and_then(|item| item.choice(LOGICS)).unwrap_or_default();
+        self.name = read_name(top, base, diagnostics).unwrap_or_default().into();
+        let logic = top.optional("layer_logic").and_then(|item| item.choice(LOGICS));
+        self.layer_logic = logic.or(base.map(|base| base.settings().layer_logic)).unwrap_or_default();
 
-        self.grids.declare(top);
-        // Its value was read when the files were opened.
+        self.grids.declare(top, base);
+        // Their values were read when the files were opened.
         top.optional(LAYER_FILES);
-        self.layers.declare(layer_files, top.optional("layer"), diagnostics);
+        top.optional(BASE);
+        self.layers.declare(base, layer_files, top.optional("layer"), diagnostics);
         if let Some(states) = top.optional("initial_states") {
             self.layers.set_initial_states(states);
         }
-        if let Some(components) = top.optional("component") {
-            self.components.declare(components, diagnostics);
-        }
+        self.components.declare(top.optional("component"), base, diagnostics);
         self.recipe = Recipe::read(top, &mut self.grids, diagnostics);
         if let Some(presets) = top.optional("preset") {
             let written = presets.tables(|table| self.read_preset(table));
             let distinct = Names::new("preset", diagnostics).declare_all(written, MAX_PRESETS, drop);
+            let is_taken =
+                |name: &Name| base.is_some_and(|base| base.settings().find_preset(&name.text).is_some());
+            for (name, _) in distinct.iter().filter(|(name, _)| is_taken(name)) {
+                diagnostics
+                    .warning(name.at, format!("the base pack's preset {} hides this one", quoted(&name.text)))
+                    .help("rename it");
+            }
             self.presets =
                 distinct.into_iter().map(|(name, coverage)| Preset { name: name.text, coverage }).collect();
         }
@@ -130,4 +139,20 @@ impl<'d> Declared<'d> {
             read_coverage(table, Coverage::default(), |it| names.read(it), |it| proxy_names.read(it));
         Some((name?, coverage))
     }
+}
+
+/// An add-on's name sets its ids apart from those of every other pack.
+fn read_name<'a>(top: &mut Table<'a>, base: Option<&Base>, diagnostics: &Diagnostics) -> Option<&'a str> {
+    let (item, remedy) =
+        (top.optional("name"), "give it one that no other pack has, as in `name = \"my_mod\"`");
+    let Some(base) = base else { return item?.text() };
+    let Some(item) = item else {
+        diagnostics.error(top.location(), "an add-on needs a `name`").help(remedy);
+        return None;
+    };
+    let name = item.name()?;
+    if name == base.settings().name {
+        item.error(format!("the add-on has the name of its base pack, {}", quoted(name))).help(remedy);
+    }
+    Some(name)
 }

@@ -28,9 +28,9 @@ pub(crate) struct Inspect {
     #[arg(long, conflicts_with = "at")]
     groups: bool,
     #[command(flatten)]
-    spot: Spot,
-    #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    spot: Spot,
 }
 
 impl Inspect {

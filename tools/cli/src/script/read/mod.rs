@@ -39,7 +39,7 @@ pub(crate) fn read(path: &Path, pack: &SharedPack) -> Result<Vec<Step>> {
             diagnostics: &diagnostics,
             scratch,
             mounts: vec![Mount::base(pack.clone())],
-            failed_mounts: Vec::new(),
+            has_failed_mount: false,
             sources: HashMap::new(),
             requested: HashMap::new(),
             frames_left: MAX_FRAMES,
@@ -75,8 +75,8 @@ struct Reader<'a> {
     scratch: World,
     /// The base pack, then the others in the order of their steps.
     mounts: Vec<Mount>,
-    /// Any unknown name may be one that these were to bring.
-    failed_mounts: Vec<String>,
+    /// Any unknown name may be one that it was to bring.
+    has_failed_mount: bool,
     sources: HashMap<String, Tracked>,
     /// Each root, with the name of its pack unless that is the base.
     requested: HashMap<AssetId, Option<String>>,

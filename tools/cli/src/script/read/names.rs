@@ -61,7 +61,7 @@ impl Reader<'_> {
     ) -> Option<T> {
         let name = item.name()?;
         let found = find(name);
-        if found.is_none() && self.failed_mounts.is_empty() {
+        if found.is_none() && !self.has_failed_mount {
             item.error(format!("{lack} `{name}`")).maybe_help(suggestion(name, known));
         }
         found

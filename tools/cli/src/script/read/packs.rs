@@ -55,7 +55,7 @@ impl Reader<'_> {
                 .help("unmount it first, or choose another name");
         }
         let Some((pack, id)) = pack.filter(|_| is_free).and_then(|path| self.rehearse_mount(path, at)) else {
-            self.failed_mounts.push(name.into());
+            self.has_failed_mount = true;
             return None;
         };
         self.mounts.push(Mount { guest: Some((name.into(), id)), at, ..Mount::base(pack.clone()) });

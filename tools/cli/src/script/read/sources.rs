@@ -143,7 +143,7 @@ impl Reader<'_> {
             .mounts
             .iter()
             .find_map(|mount| Some(mount.at.transform_point3(mount.actors.position_of(actor)?)));
-        if position.is_none() && self.failed_mounts.is_empty() {
+        if position.is_none() && !self.has_failed_mount {
             item.error(format!("there is no actor `{actor}` to follow")).help(absence(actor, &self.mounts));
         }
         Some((ActorId::named(actor), position?))

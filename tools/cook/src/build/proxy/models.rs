@@ -53,6 +53,11 @@ fn merge(
 ) -> Result<(), BuildError> {
     let (mut merged, to_local) = (BTreeMap::new(), DAffine3::from_translation(-group.origin));
     for model in models {
+        // An add-on can link to a model of its base, but not to the materials that a new mesh would need.
+        if scene.world.files[model.model.file].0.in_base {
+            instance(std::slice::from_ref(model), group)?;
+            continue;
+        }
         for (mesh, copies) in model.meshes() {
             // One giant copy must not make all the small ones keep their detail.
             let mut by_octave = BTreeMap::<_, Vec<_>>::new();

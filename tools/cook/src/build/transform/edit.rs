@@ -89,7 +89,13 @@ impl<'a> CellEdit<'a> {
         for places in alike.into_values().filter(|places| places.len() >= min_count.max(2)) {
             places.iter().for_each(|&at| is_merged[at] = true);
             let actor = merge(places.iter().map(|&at| &*self.members[at].actor).collect());
-            batches.push(Member { index: None, actor: Cow::Owned(actor), is_protected: false });
+            let members = places.iter().map(|&at| &self.members[at]);
+            let merged = members.flat_map(|it| it.index.iter().chain(&it.actor.merged)).copied().collect();
+            batches.push(Member {
+                index: None,
+                actor: Cow::Owned(Actor { merged, ..actor }),
+                is_protected: false,
+            });
         }
         let mut is_merged = is_merged.into_iter();
         self.members.retain(|_| is_merged.next() == Some(false));

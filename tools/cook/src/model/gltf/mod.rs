@@ -61,7 +61,14 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Draft> {
         materials: Imported::new(document.materials.iter().map(|material| material["name"].as_str())),
         images: Imported::new(document.images.iter().map(|image| image.name.as_deref())),
     };
-    importer.default_scene()
+    let mut draft = importer.default_scene()?;
+    let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+    for uri in uris.filter(|uri| !uri::is_embedded(uri)) {
+        if let Ok(uri::Resource::File(path)) = uri::resolve(uri, folder) {
+            draft.companions.push(path);
+        }
+    }
+    Ok(draft)
 }
 
 fn check_support(Header { asset, extensions_required }: Header) -> Result<()> {

@@ -42,6 +42,7 @@ impl Materials {
             if !self.libraries.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                 continue;
             }
+            draft.companions.push(path.clone());
             if files::len_if_present(&path)?.is_some() {
                 self.read(&path)?;
             } else {

@@ -24,7 +24,13 @@ fn every_way_to_store_a_buffer_gives_the_same_objects() {
     for uri in relative.into_iter().chain(absolute).chain([&*embedded, &escaped]) {
         gltf.json["buffers"][0]["uri"] = uri.into();
         let saved_on_windows = format!("\u{feff}{:#}", gltf.json).replace('\n', "\r\n");
-        assert_eq!(import(&folder.write("model.glTF", saved_on_windows)).unwrap(), binary, "{uri}");
+        let mut text = import(&folder.write("model.glTF", saved_on_windows)).unwrap();
+        assert_eq!(
+            text.companions.pop().is_some_and(|file| file.is_file()),
+            !uri.starts_with("data:"),
+            "{uri}"
+        );
+        assert_eq!(text, binary, "{uri}");
     }
 }
 

@@ -19,10 +19,11 @@ use super::files::Files;
 use super::keys::Shared;
 use super::limits::{MAX_SAMPLES, MAX_SCATTERED};
 use super::names::{Lost, Name, Names};
+use super::provenance::Derived;
 use super::settings::Declared;
 use super::size::Size;
 use super::table::Table;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Location};
 use scatter::Scatter;
 use terrain::Terrain;
 
@@ -51,6 +52,7 @@ struct Heading {
 #[derive(Debug, Default)]
 pub(super) struct Landscape {
     pub actors: Vec<Actor>,
+    pub derived: Vec<Derived>,
     pub size: Size,
     /// The ids of the features that are at fault.
     pub lost: Lost,
@@ -133,29 +135,47 @@ impl Landscape {
 
         let (mut grounds, mut terrains) = (Vec::new(), Names::new("terrain", diagnostics));
         for Feature { heading, kind } in &features {
+            let first = site.landscape.actors.len();
             let ground = match kind {
-                Some(Kind::Terrain(terrain)) => terrain.build(heading, &mut site),
+                Some(Kind::Terrain(terrain)) => {
+                    terrain.build(heading, &mut site).zip(Some(&terrain.heightmap))
+                }
                 Some(Kind::Scatter(_)) => continue,
                 None => None,
             };
             match ground {
-                Some(ground) => {
+                Some((ground, heightmap)) => {
+                    site.landscape.derive(first, [heightmap], None);
                     terrains.declare(&heading.id.text, heading.id.at, grounds.len());
-                    grounds.push(ground);
+                    grounds.push((ground, heightmap));
                 }
                 None => site.landscape.lost.add(&heading.id.text),
             }
         }
         terrains.lost = site.landscape.lost.clone();
         terrains.lost.merge(lost.clone());
-        let ground = |name: &Name| Some(&grounds[terrains.resolve(&name.text, name.at)?]);
+        let ground = |name: &Name| Some(&grounds[terrains.resolve(&name.text, name.at)?].0);
         for Feature { heading, kind } in &features {
-            if let Some(Kind::Scatter(scatter)) = kind
-                && scatter.build(heading, ground, &mut site).is_none()
-            {
+            let Some(Kind::Scatter(scatter)) = kind else { continue };
+            let first = site.landscape.actors.len();
+            if scatter.build(heading, ground, &mut site).is_none() {
                 site.landscape.lost.add(&heading.id.text);
             }
+            let under = scatter.terrain.as_ref().and_then(|name| terrains.get(&name.text));
+            let files = scatter.file().into_iter().chain(under.map(|(terrain, _)| grounds[terrain].1));
+            site.landscape.derive(first, files, under.map(|(_, at)| at));
         }
         site.landscape
+    }
+
+    /// Notes what the actors from `first` on are made from.
+    fn derive<'a>(
+        &mut self,
+        first: usize,
+        files: impl IntoIterator<Item = &'a Name>,
+        ground: Option<Location>,
+    ) {
+        let files = files.into_iter().map(|file| file.text.clone()).collect();
+        self.derived.push(Derived { actors: first..self.actors.len(), files, ground });
     }
 }

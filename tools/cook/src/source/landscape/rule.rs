@@ -29,7 +29,7 @@ pub(super) struct Rule {
     height: [f64; 2],
     scale: [f64; 2],
     random_yaw: bool,
-    mask: Option<Name>,
+    pub mask: Option<Name>,
     mask_region: Option<Region>,
 }
 

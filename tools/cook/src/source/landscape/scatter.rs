@@ -18,7 +18,7 @@ use crate::source::table::{Item, Table};
 #[derive(Debug)]
 pub(super) struct Scatter {
     mesh: Name,
-    terrain: Option<Name>,
+    pub terrain: Option<Name>,
     stance: Stance,
     copies: Copies,
 }
@@ -81,6 +81,15 @@ impl Scatter {
             stance,
             copies: copies?,
         })
+    }
+
+    /// Its mask or its list, if that is a file.
+    pub(super) fn file(&self) -> Option<&Name> {
+        match &self.copies {
+            Copies::Rule(rule) => rule.mask.as_ref(),
+            Copies::File(list) => Some(list),
+            Copies::Inline(_) => None,
+        }
     }
 
     /// Adds the batches to the site.

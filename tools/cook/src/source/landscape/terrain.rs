@@ -14,7 +14,7 @@ use crate::source::table::{Item, Table};
 
 #[derive(Debug)]
 pub(super) struct Terrain {
-    heightmap: Name,
+    pub heightmap: Name,
     size: Option<UVec2>,
     position: DVec3,
     spacing: DVec2,

@@ -13,6 +13,7 @@ use super::files::Files;
 use super::landscape::Landscape;
 use super::names::{Lost, Name, Names};
 use super::prefabs::Prefabs;
+use super::provenance::{Omission, Omitted};
 use super::settings::Declared;
 use crate::diagnostic::{Diagnostics, Location};
 use frame::Frame;
@@ -43,6 +44,8 @@ pub(super) struct Scope {
     pub prefix: Option<String>,
     /// The actor in the world whose prefab it comes from.
     pub instance: Option<Location>,
+    /// The nearest cooked actor whose prefab it comes from.
+    pub placer: Option<ActorIndex>,
 }
 
 /// One list of references that is yet to be resolved.
@@ -62,6 +65,7 @@ pub(super) struct Placed<'d> {
     pub actors: Vec<Actor>,
     pub ids: Names<'d, Standing>,
     pub referrers: Vec<Referrer>,
+    pub omitted: Vec<Omitted>,
 }
 
 /// All that placing consults.
@@ -74,6 +78,14 @@ pub(super) struct Context<'a> {
 }
 
 impl Absence {
+    fn omission(self) -> Omission {
+        match self {
+            Self::EditorOnly => Omission::EditorOnly,
+            Self::Removed(_) => Omission::Removed,
+            Self::Packed(_) => Omission::Packed(None),
+        }
+    }
+
     /// What is true of the actor, the place to show, and the remedy for an actor that names it.
     pub(super) fn explain(self, origin: Location) -> (&'static str, Location, &'static str) {
         match self {
@@ -99,7 +111,12 @@ impl Scope {
 
 impl<'d> Placed<'d> {
     fn new(diagnostics: &'d Diagnostics) -> Self {
-        Self { actors: Vec::new(), ids: Names::new("actor", diagnostics), referrers: Vec::new() }
+        Self {
+            actors: Vec::new(),
+            ids: Names::new("actor", diagnostics),
+            referrers: Vec::new(),
+            omitted: Vec::new(),
+        }
     }
 }
 
@@ -138,7 +155,11 @@ pub(super) fn place<'d>(
     let world = placer.finish();
 
     let spawnables = prefabs.spawnable().map(|(prefab, ..)| {
-        placer.place_children(prefab, &Scope { prefix: Some(String::new()), instance: None }, &Frame::WORLD);
+        placer.place_children(
+            prefab,
+            &Scope { prefix: Some(String::new()), ..Scope::default() },
+            &Frame::WORLD,
+        );
         placer.finish()
     });
     (world, spawnables.collect())

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::DAffine3;
 
 use super::Referrer;
 use super::frame::Frame;
 use crate::diagnostic::{Diagnostics, Location, quoted};
-use crate::source::descriptor::{Actor, ModelIndex};
+use crate::source::descriptor::{Actor, ActorIndex, ModelIndex};
+use crate::source::provenance::{Omission, Omitted};
 
 /// For each model, where it is first placed, and all its copies. They are in order of id, so that
 /// reordering a prefab changes no byte of the pack.
@@ -20,6 +21,27 @@ pub(super) fn batches(children: &[Actor]) -> BTreeMap<ModelIndex, (Location, Vec
         batches.entry(model).or_insert_with(|| (child.origin, Vec::new())).1.extend(child.placements());
     }
     batches
+}
+
+/// What is left of `children`, the first of which had the index `first`, and of what was omitted `inside` them.
+pub(super) fn omitted(
+    children: Vec<Actor>,
+    first: usize,
+    mut inside: Vec<Omitted>,
+    batches: &HashMap<ModelIndex, ActorIndex>,
+    instance: Option<ActorIndex>,
+) -> Vec<Omitted> {
+    let packed = |child: &Actor| Omission::Packed(child.model.and_then(|model| batches.get(&model).copied()));
+    for omitted in &mut inside {
+        omitted.instance = instance;
+        if let Omission::Packed(Some(batch)) = omitted.omission {
+            omitted.omission = packed(&children[batch.index() - first]);
+        }
+    }
+    let omit =
+        |child: Actor| Omitted { omission: packed(&child), id: child.id, origin: child.origin, instance };
+    inside.extend(children.into_iter().map(omit));
+    inside
 }
 
 /// Each kind of thing that packing drops from `children`, with the first child to have it.

@@ -12,6 +12,7 @@ use crate::source::descriptor::{Actor, ActorIndex};
 use crate::source::draft::{Draft, Override};
 use crate::source::names::Name;
 use crate::source::prefabs::Prefab;
+use crate::source::provenance::Omitted;
 
 pub(super) struct Placer<'d> {
     pub placed: Placed<'d>,
@@ -48,6 +49,7 @@ impl<'d> Placer<'d> {
         // Placed in the instance's own space, the children are the copies of its batches as they stand.
         let local = Frame { transform: DAffine3::IDENTITY, ..frame.clone() };
         let (first, first_referrer) = (self.placed.actors.len(), self.placed.referrers.len());
+        let first_omitted = self.placed.omitted.len();
         prefab.children().for_each(|child| self.place(child.clone(), scope, &local));
         let (children, referrers) =
             (self.placed.actors.split_off(first), self.placed.referrers.split_off(first_referrer));
@@ -61,16 +63,16 @@ impl<'d> Placer<'d> {
         if !losses.is_empty() && self.reported.insert(mark) {
             packing::warn(&prefab.name, mark, &losses, self.context.diagnostics);
         }
+        let mut batches = HashMap::default();
         for (model, (origin, instances)) in packing::batches(&children) {
             let id =
                 Name { text: scope.qualify(&format!("#{}", self.context.files.name(model))), at: origin };
-            self.admit(
-                Actor { model: Some(model), instances, ..frame.bare(id) },
-                scope,
-                None,
-                frame.doubtful,
-            );
+            let batch = Actor { model: Some(model), instances, ..frame.bare(id) };
+            let standing = self.admit(batch, scope, None, frame.doubtful);
+            batches.extend(standing.and_then(|standing| Some((model, standing.index.ok()?))));
         }
+        let inside = self.placed.omitted.split_off(first_omitted);
+        self.placed.omitted.extend(packing::omitted(children, first, inside, &batches, scope.placer));
     }
 
     /// Declares `actor`, and keeps it unless it is absent. Returns `None` if it is refused.
@@ -91,7 +93,13 @@ impl<'d> Placer<'d> {
             self.placed.ids.lost.add(&actor.id);
             return None;
         }
-        self.placed.actors.extend(index.is_ok().then_some(actor));
+        match absence.map(Absence::omission) {
+            None => self.placed.actors.push(Actor { instance: scope.placer, ..actor }),
+            Some(omission) => {
+                let Actor { id, origin, .. } = actor;
+                self.placed.omitted.push(Omitted { id, origin, instance: scope.placer, omission });
+            }
+        }
         Some(standing)
     }
 
@@ -134,7 +142,7 @@ impl<'d> Placer<'d> {
         }
         let family = prefab.flatten().map(|prefab| {
             let instance = scope.instance.or(Some(actor.origin));
-            let inner = Scope { prefix: Some(format!("{}/", actor.id)), instance };
+            let inner = Scope { prefix: Some(format!("{}/", actor.id)), instance, placer: None };
             (prefab, inner, Frame::of(&actor, absence, doubtful))
         });
         let standing = self.admit(actor, scope, absence, doubtful);
@@ -146,6 +154,7 @@ impl<'d> Placer<'d> {
             }
         }
         if let Some((prefab, inner, frame)) = family.filter(|_| standing.is_some()) {
+            let inner = Scope { placer: index.or(scope.placer), ..inner };
             for over in overrides {
                 self.overrides
                     .entry(inner.qualify(&over.child.text))

@@ -1,0 +1,81 @@
+//! Reads a model back from an add-on's base pack, so that it can be measured and drawn like any other.
+//! None of it is packaged again.
+
+use cellstream::pack::model::Topology;
+use cellstream::pack::{AssetId, Kind, Object, Pack, PackError};
+use foldhash::{HashMap, HashSet};
+use glam::DAffine3;
+
+use crate::model::{Image, MaterialObject, MeshObject, ModelFile, Node};
+
+/// Where each object has gone in one of the lists of a [`ModelFile`].
+type Places = HashMap<AssetId, usize>;
+
+#[derive(Default)]
+struct Gathered {
+    file: ModelFile,
+    images: Places,
+    materials: Places,
+    meshes: Places,
+}
+
+/// `None` if the pack does not hold all that the model links to.
+pub(super) fn read(name: &str, base: &Pack) -> Result<Option<ModelFile>, PackError> {
+    let id = AssetId::of(Kind::Model, name);
+    let (mut groups, mut open) = (HashSet::default(), Vec::from_iter(base.find_export(id)));
+    while let Some(group) = open.pop() {
+        if groups.insert(group) {
+            open.extend(base.group(group).needs);
+        }
+    }
+    // In this order, each object comes after those that it links to.
+    let (mut groups, mut gathered) = (Vec::from_iter(groups), Gathered::default());
+    groups.sort_unstable();
+    for group in groups {
+        if base.read(group, |objects| objects.iter().try_for_each(|it| gathered.add(it, id)))?.is_none() {
+            return Ok(None);
+        }
+    }
+    Ok(Some(gathered.file))
+}
+
+impl Gathered {
+    fn add(&mut self, object: &Object<'_>, model: AssetId) -> Option<()> {
+        let Self { file, images, materials, meshes } = self;
+        let linked = |places: &Places| -> Option<Vec<_>> {
+            object.links.iter().map(|link| places.get(link).copied()).collect()
+        };
+        let (name, bytes) = (object.name.to_owned(), object.bytes.to_vec());
+        match object.kind {
+            Kind::File | Kind::Image => {
+                images.insert(object.id, file.images.len());
+                file.images.push(Image::Embedded { name, bytes });
+            }
+            Kind::Material => {
+                materials.insert(object.id, file.materials.len());
+                file.materials.push(MaterialObject { name, bytes, images: linked(images)? });
+            }
+            Kind::Mesh => {
+                let (mesh, materials) = (object.mesh()?, linked(materials)?);
+                let solid = mesh.primitives().filter(|primitive| primitive.topology() == Topology::Triangles);
+                let triangles = solid.map(|primitive| primitive.indices().count() as u64 / 3).sum();
+                meshes.insert(object.id, file.meshes.len());
+                file.meshes.push(MeshObject { name, bytes, materials, bounds: mesh.bounds(), triangles });
+            }
+            Kind::Model if object.id == model => {
+                let meshes = linked(meshes)?;
+                file.nodes.extend(object.model()?.instances().iter().enumerate().map(|(index, instance)| {
+                    Node {
+                        name: None,
+                        index,
+                        transform: instance.transform.into(),
+                        mesh: meshes[instance.mesh.0 as usize],
+                        instances: vec![DAffine3::IDENTITY],
+                    }
+                }));
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}

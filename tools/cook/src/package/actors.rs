@@ -1,0 +1,40 @@
+//! Actors as cells and spawnable prefabs store them.
+
+use cellstream::pack::write::{ActorDescription, encode_cell};
+use cellstream::pack::{ActorId, AssetId, Kind, Settings};
+use glam::DVec3;
+
+use super::objects::Objects;
+use crate::source::Actor;
+
+/// The bytes of `actors` around `origin`. Their hard references are places in `family`.
+pub(super) fn encode<'a>(
+    actors: impl Iterator<Item = &'a Actor>,
+    family: &[Actor],
+    origin: DVec3,
+    settings: &Settings,
+    objects: &Objects<'_>,
+) -> Vec<u8> {
+    let describe = |actor: &'a Actor| {
+        let entries = actor.assets.iter().map(|&asset| objects.get(objects.entry(asset)).id);
+        let tile = actor.terrain.as_ref().map(|_| AssetId::of(Kind::Heightfield, &actor.id));
+        ActorDescription {
+            name: &actor.id,
+            transform: actor.transform,
+            model: actor.model.map(|model| objects.get(objects.model(model)).id),
+            instances: &actor.instances,
+            assets: entries.chain(tile).collect(),
+            references: actor.references.iter().map(|to| ActorId::named(&family[to.index()].id)).collect(),
+            soft_references: actor.soft_references.iter().map(|to| ActorId::named(to)).collect(),
+            tags: &actor.tags,
+            components: actor.components.iter().map(|(id, values)| (*id, &values[..])).collect(),
+        }
+    };
+    encode_cell(settings, origin, &Vec::from_iter(actors.map(describe)))
+}
+
+/// The objects that an actor links to.
+pub(super) fn named_by(actor: &Actor, objects: &Objects<'_>) -> impl Iterator<Item = u32> {
+    let model = actor.model.map(|model| objects.model(model));
+    model.into_iter().chain(actor.assets.iter().map(|&asset| objects.entry(asset)))
+}

@@ -1,0 +1,51 @@
+//! Settles what an add-on takes from its base, once all its actors are known.
+//!
+//! A mount is refused if the two packs declare a layer or a component differently. So an add-on keeps only
+//! those of the base's that it uses, and a later base may change the others.
+
+use cellstream::pack::{ComponentId, LayerId, Settings};
+
+use super::base::Base;
+use super::descriptor::Actor;
+use crate::diagnostic::{Diagnostics, quoted};
+
+pub(super) fn warn_of_shared_ids(actors: &[Actor], base: &Base, diagnostics: &Diagnostics) {
+    for actor in actors.iter().filter(|actor| base.has_actor(&actor.id)) {
+        diagnostics
+            .warning(actor.origin, format!("the base pack has an actor {} too", quoted(&actor.id)))
+            .help("rename this one: it does not replace the other, and a reference could mean either");
+    }
+}
+
+/// Drops the base's layers and components that nothing in the add-on needs. The others keep their order.
+pub(super) fn drop_unused(settings: &mut Settings, actors: &mut [&mut Actor], base: &Settings) {
+    let mut layers = Vec::from_iter(settings.layers.iter().map(|it| base.find_layer(&it.name).is_none()));
+    let mut components =
+        Vec::from_iter(settings.components.iter().map(|it| base.find_component(&it.name).is_none()));
+    for actor in &*actors {
+        actor.layers.iter().for_each(|layer| layers[layer.index()] = true);
+        actor.components.iter().for_each(|(component, _)| components[component.index()] = true);
+    }
+    for (place, layer) in settings.layers.iter().enumerate().rev() {
+        if let Some(parent) = layer.parent {
+            layers[parent] |= layers[place];
+        }
+    }
+
+    let (layers, components) =
+        (keep(&mut settings.layers, &layers), keep(&mut settings.components, &components));
+    for layer in &mut settings.layers {
+        layer.parent = layer.parent.map(|parent| layers[parent] as usize);
+    }
+    for actor in actors {
+        actor.layers.iter_mut().for_each(|layer| *layer = LayerId(layers[layer.index()]));
+        actor.components.iter_mut().for_each(|(id, _)| *id = ComponentId(components[id.index()]));
+    }
+}
+
+/// Keeps the items that are `wanted`, and returns the new place of each by its old one.
+fn keep<T>(items: &mut Vec<T>, wanted: &[bool]) -> Vec<u32> {
+    let mut each = wanted.iter();
+    items.retain(|_| each.next() == Some(&true));
+    wanted.iter().scan(0, |next, &kept| Some(std::mem::replace(next, *next + u32::from(kept)))).collect()
+}
