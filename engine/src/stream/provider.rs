@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -123,5 +124,63 @@ impl Provider for Pack {
 
     fn find_export(&self, id: AssetId) -> Option<GroupId> {
         self.find_export(id)
+    }
+}
+
+/// So that several worlds, and the host itself, can share one open pack.
+#[deny(clippy::missing_trait_methods, reason = "a default would hide what the provider has")]
+impl<P: Provider> Provider for Arc<P> {
+    fn settings(&self) -> &Settings {
+        P::settings(self)
+    }
+
+    fn counts(&self) -> Counts {
+        P::counts(self)
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        P::files(self)
+    }
+
+    fn cell(&self, cell: CellId) -> CellInfo<'_> {
+        P::cell(self, cell)
+    }
+
+    fn placeless_cells(&self) -> Vec<CellId> {
+        P::placeless_cells(self)
+    }
+
+    fn for_each_near(
+        &self,
+        grid: GridId,
+        centre: DVec3,
+        radius: f64,
+        visit: &mut dyn FnMut(CellId, &Bounds),
+    ) {
+        P::for_each_near(self, grid, centre, radius, visit);
+    }
+
+    fn group(&self, group: GroupId) -> GroupInfo<'_> {
+        P::group(self, group)
+    }
+
+    fn find_root(&self, id: AssetId) -> Option<RootId> {
+        P::find_root(self, id)
+    }
+
+    fn root(&self, root: RootId) -> RootInfo<'_> {
+        P::root(self, root)
+    }
+
+    fn stand_ins(&self) -> &[StandIn] {
+        P::stand_ins(self)
+    }
+
+    fn imports(&self) -> Vec<Import<'_>> {
+        P::imports(self)
+    }
+
+    fn find_export(&self, id: AssetId) -> Option<GroupId> {
+        P::find_export(self, id)
     }
 }

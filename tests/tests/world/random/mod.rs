@@ -144,7 +144,8 @@ impl<'a> Run<'a> {
 
     fn request_or_release(&mut self) {
         let root = AssetId::named(&format!("prop{}", self.rng.u32(4..9)));
-        let root = if self.rng.u8(..4) == 0 { root.in_pack("annex") } else { root };
+        let root =
+            if self.rng.u8(..4) == 0 { root.in_pack(["annex", "winter"][self.rng.usize(..2)]) } else { root };
         if self.oracle.root(root).is_none() {
             return assert!(self.host.world.request(root).is_err() && !self.host.world.release(root));
         }

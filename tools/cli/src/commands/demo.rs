@@ -31,7 +31,7 @@ pub(crate) struct Demo {
     seed: u64,
     /// How many actors the world has; it grows to keep their density
     #[arg(long, value_name = "N", default_value_t = 120_000)]
-    #[arg(value_parser = value_parser!(u32).range(1..=4_000_000))]
+    #[arg(value_parser = value_parser!(u32).range(i64::from(demo::ACTORS_PER_TILE)..=4_000_000))]
     actors: u32,
     /// How long the flight lasts
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(1..=3600))]
@@ -83,7 +83,7 @@ struct Figures {
 impl Outcome for Figures {
     fn lines(&self) -> Vec<String> {
         let Self { pack, cook_seconds, flight, process_peak_bytes } = self;
-        let Flight { first_load_ms, metres, frame_ms, late_frames, io, .. } = flight;
+        let Flight { first_load_ms, metres, frame_ms, late_frames, proxies, cellar_ms, io, .. } = flight;
         let (actors, cells) = (counted(pack.actors, "actor"), counted(pack.cells, "cell"));
         let (loads, arrivals) = (counted(flight.cell_loads, "cell"), counted(flight.arrived_actors, "actor"));
         let (frames, reads) = (counted(flight.frames, "frame"), counted(flight.reads, "read"));
@@ -95,7 +95,9 @@ impl Outcome for Figures {
             row("first load", format_args!("{first_load_ms:.1} ms")),
             row("flight", format_args!("{metres:.0} m in {frames}")),
             row("frame time", frame_ms),
-            row("late frames", format_args!("{late_frames} with the camera's cell not activated")),
+            row("late frames", format_args!("{late_frames} with a cell close to the camera not activated")),
+            row("horizon", format_args!("{proxies} proxies shown")),
+            row("into cellar", format_args!("{cellar_ms:.1} ms")),
             row("streamed in", format_args!("{loads}, {arrivals}")),
             row("bytes read", format_args!("{} in {reads} through {io}", size(flight.bytes_read))),
             row(

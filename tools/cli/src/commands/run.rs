@@ -1,12 +1,14 @@
 //! `cellstream run`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cellstream::Pace;
+use cellstream::pack::Pack;
 
 use crate::console::Format;
 use crate::error::Result;
-use crate::host::{Host, SharedPack};
+use crate::host::Host;
 use crate::options::{Streaming, Threads};
 use crate::script;
 use crate::trace::Recording;
@@ -72,7 +74,7 @@ pub(crate) struct Run {
 
 impl Run {
     pub(super) fn run(self, format: Format) -> Result {
-        let pack = SharedPack::open(&self.pack)?;
+        let pack = Arc::new(Pack::open(&self.pack)?);
         let steps = script::read(&self.script, &pack)?;
         let jobs = self.threads.for_streaming()?;
         // A script's time is simulated, so no clock may cut a frame's events short.

@@ -1,12 +1,11 @@
-//! Flies a camera over a world in real time, and measures each frame.
+//! Flies a camera over the demo's world in real time, and measures each frame.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::time::{Duration, Instant};
 
 use cellstream::glam::{DVec2, DVec3, Vec3Swizzles};
-use cellstream::pack::{Bounds, CellPlace, GridId, Pack};
-use cellstream::{CellId, Source, State, World};
+use cellstream::pack::{Bounds, Pack};
+use cellstream::{Lag, Motion, Source, SourceId, State, Watch, World};
 use serde::Serialize;
 
 use crate::host::{FRAME, FRAMES_PER_SECOND, Host};
@@ -15,13 +14,14 @@ use crate::progress;
 /// Metres a second.
 const SPEED: f64 = 300.0;
 const FINITE: &str = "the route lies within the world";
+const DECLARED: &str = "the demo's world declares it";
 
-/// A circle over the middle of a world.
+/// A circle over the middle of the world, and then down into its cellar.
 #[derive(Debug)]
 pub(crate) struct Route {
     centre: DVec3,
     radius: f64,
-    cells: HashMap<CellPlace, CellId>,
+    cellar: DVec3,
 }
 
 /// What a flight cost. The totals include the first load.
@@ -31,8 +31,12 @@ pub(crate) struct Flight {
     pub frames: u32,
     pub metres: f64,
     pub frame_ms: Percentiles,
-    /// Those that ended with the cell under the camera not activated.
+    /// Those that ended with a cell close to the camera not activated.
     pub late_frames: u32,
+    /// How many were shown in the last frame.
+    pub proxies: usize,
+    /// From asking for the cellar until it is activated.
+    pub cellar_ms: f64,
     pub cell_loads: u64,
     pub arrived_actors: usize,
     pub io: String,
@@ -44,15 +48,21 @@ pub(crate) struct Flight {
 impl Route {
     pub(crate) fn over(pack: &Pack) -> Self {
         let bounds = pack.bounds();
-        let cells = pack.cells().filter_map(|cell| Some((pack.cell(cell).place?, cell))).collect();
-        Self { centre: bounds.centre(), radius: bounds.size().xz().min_element() / 3.0, cells }
+        let underground = pack.settings().find_grid("underground");
+        let cells = pack.cells().map(|cell| pack.cell(cell));
+        let cellar =
+            cells.filter(|cell| cell.place.map(|place| place.grid) == underground).map(|it| it.bounds);
+        let (cellar, radius) = (Bounds::from_iter(cellar).centre(), bounds.size().xz().min_element() / 3.0);
+        Self { centre: bounds.centre(), radius, cellar }
     }
 
     /// Loads the start as a loading screen would, then flies. Frames keep to the clock, so that the disk
-    /// and the background threads get the time that a game would leave them, and no more.
+    /// and the background threads get the time that a game would leave them, and no more. Halfway, a
+    /// festival begins.
     pub(crate) fn fly(&self, host: &mut Host, seconds: u32) -> Flight {
         let began = Instant::now();
-        let camera = host.world.add_source(Source::at(self.at(0))).expect(FINITE);
+        let camera =
+            host.world.add_source(preset(&host.world, "exterior").position(self.at(0))).expect(FINITE);
         host.settle();
         let first_load_ms = milliseconds(began.elapsed());
 
@@ -62,12 +72,24 @@ impl Route {
         let take_off = Instant::now();
         for frame in bar.wrap_iter(1..=frames) {
             let (position, began) = (self.at(frame), Instant::now());
-            host.world.move_source(camera, position).expect(FINITE);
+            let velocity = (position - self.at(frame - 1)) * f64::from(FRAMES_PER_SECOND);
+            host.world
+                .move_source(camera, Motion::to(position).velocity(velocity).facing(velocity))
+                .expect(FINITE);
+            if frame == frames / 2 {
+                let festival = host.world.settings().find_layer("festival").expect(DECLARED);
+                host.world.set_layer(festival, State::Activated);
+            }
             host.frame();
             times.push(began.elapsed());
-            late_frames += u32::from(self.is_bare(&host.world, position));
+            late_frames += u32::from(host.world.lag() == Lag::Blocking);
             std::thread::sleep((FRAME * frame).saturating_sub(take_off.elapsed()));
         }
+
+        let world = &host.world;
+        let proxies =
+            world.cells().filter(|&(cell, state)| state == State::Activated && world.is_proxy(cell)).count();
+        let cellar_ms = milliseconds(self.enter_cellar(host, camera));
 
         let stats = host.world.stats();
         Flight {
@@ -76,6 +98,8 @@ impl Route {
             metres: SPEED * f64::from(seconds),
             frame_ms: Percentiles::of(times),
             late_frames,
+            proxies,
+            cellar_ms,
             cell_loads: stats.cell_loads,
             arrived_actors: host.seen.arrived_actors,
             io: host.world.backend().to_string(),
@@ -91,10 +115,24 @@ impl Route {
         self.centre + DVec3::new(offset.x, 0.0, offset.y)
     }
 
-    fn is_bare(&self, world: &World, position: DVec3) -> bool {
-        let place = CellPlace::of(&Bounds::point(position), GridId(0), world.settings());
-        self.cells.get(&place).is_some_and(|&cell| world.cell_state(cell) < State::Activated)
+    fn enter_cellar(&self, host: &mut Host, camera: SourceId) -> Duration {
+        let wait_for = |host: &mut Host, watch| {
+            while !host.world.progress(watch).expect(FINITE).is_over() {
+                host.frame();
+                std::thread::sleep(FRAME);
+            }
+        };
+        let (began, inside) = (Instant::now(), preset(&host.world, "interior").position(self.cellar));
+        host.world.prepare_source(camera, inside).expect(FINITE);
+        wait_for(host, Watch::Destination(camera));
+        host.world.commit_source(camera).expect(FINITE);
+        wait_for(host, Watch::Source(camera));
+        began.elapsed()
     }
+}
+
+fn preset(world: &World, name: &str) -> Source {
+    Source::at(DVec3::ZERO).preset(world.settings().find_preset(name).expect(DECLARED))
 }
 
 /// In milliseconds, by nearest rank.

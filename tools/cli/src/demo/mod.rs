@@ -6,6 +6,6 @@ mod folder;
 mod props;
 mod terrain;
 
-pub(crate) use countryside::generate;
+pub(crate) use countryside::{ACTORS_PER_TILE, generate};
 pub(crate) use flight::{Flight, Route};
 pub(crate) use folder::Folder;

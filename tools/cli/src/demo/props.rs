@@ -26,6 +26,7 @@ pub(super) const PROPS: &[Prop] = &[
         outline: &[(0.5, 0.0), (0.4, 2.5), (3.0, 3.5), (3.6, 5.5), (2.4, 7.5), (0.05, 8.2)],
     },
     Prop { name: "bush", sides: 10, outline: &[(0.5, 0.0), (0.9, 0.5), (0.6, 1.1), (0.05, 1.3)] },
+    Prop { name: "tuft", sides: 3, outline: &[(0.15, 0.0), (0.01, 0.4)] },
     Prop { name: "rock", sides: 7, outline: &[(1.1, 0.0), (1.0, 0.6), (0.5, 1.0), (0.05, 1.1)] },
     Prop { name: "hut", sides: 8, outline: &[(4.0, 0.0), (4.0, 2.8), (4.8, 2.7), (0.05, 6.0)] },
     Prop { name: "barrel", sides: 14, outline: &[(0.3, 0.0), (0.4, 0.5), (0.3, 1.0), (0.01, 1.0)] },

@@ -1,15 +1,16 @@
-//! Rolling ground, cut into one plain mesh for each tile.
+//! Rolling ground, as a formula and as a heightmap.
 
 use std::f64::consts::TAU;
-use std::fmt;
 
 use cellstream::glam::{DVec2, DVec3};
 use fastrand::Rng;
 
 /// The side of a tile and of a cell, in metres.
 pub(super) const TILE: f64 = 64.0;
-/// Quads along a tile's side.
-const QUADS: u32 = 16;
+/// Metres between the heightmap's samples.
+pub(super) const SPACING: f64 = 4.0;
+/// The ground stays within this many metres of height zero.
+pub(super) const RELIEF: f64 = 40.0;
 
 /// A sum of waves, each half as long and half as high as the one before.
 #[derive(Debug)]
@@ -39,21 +40,12 @@ impl Terrain {
         DVec3::new(place.x, self.0.iter().map(rise).sum(), place.y)
     }
 
-    /// An OBJ file of the tile around `centre`, relative to the ground there.
-    pub(super) fn mesh(&self, centre: DVec2) -> impl fmt::Display {
-        let lattice = |side: u32| (0..side).flat_map(move |z| (0..side).map(move |x| (x, z)));
-        fmt::from_fn(move |f| {
-            let origin = self.at(centre);
-            for (x, z) in lattice(QUADS + 1) {
-                let offset = (DVec2::new(x.into(), z.into()) / f64::from(QUADS) - 0.5) * TILE;
-                let DVec3 { x, y, z } = self.at(centre + offset) - origin;
-                writeln!(f, "v {x} {y:.3} {z}")?;
-            }
-            for (x, z) in lattice(QUADS) {
-                let [near, far] = [z, z + 1].map(|row| 1 + row * (QUADS + 1) + x);
-                writeln!(f, "f {near} {far} {} {}", far + 1, near + 1)?;
-            }
-            Ok(())
-        })
+    /// A raw heightmap of `tiles` by `tiles` from the origin.
+    pub(super) fn heightmap(&self, tiles: u32) -> Vec<u8> {
+        let last = tiles * (TILE / SPACING) as u32;
+        let places =
+            (0..=last).flat_map(|z| (0..=last).map(move |x| DVec2::new(x.into(), z.into()) * SPACING));
+        let sample = |place| ((self.at(place).y / RELIEF + 1.0) / 2.0 * f64::from(u16::MAX)).round() as u16;
+        places.map(sample).flat_map(u16::to_le_bytes).collect()
     }
 }

@@ -5,13 +5,13 @@ mod player;
 mod read;
 mod report;
 
+use std::sync::Arc;
+
 use cellstream::glam::{DAffine3, DVec3};
-use cellstream::pack::{Bounds, LayerId};
+use cellstream::pack::{Bounds, LayerId, Pack};
 use cellstream::{AssetId, CellId, Source, State};
 pub(crate) use player::play;
 pub(crate) use read::read;
-
-use crate::host::SharedPack;
 
 /// A step that is known to be valid where it stands in its script. Sources and mounts go by their names.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ pub(crate) enum Step {
     Layer(LayerId, State),
     Mount {
         name: String,
-        pack: SharedPack,
+        pack: Arc<Pack>,
         at: DAffine3,
     },
     Unmount {

@@ -15,7 +15,11 @@ fn the_demo_streams_its_world_and_leaves_nothing_behind() {
     command.env("TMPDIR", &temporary).env("TMP", &temporary);
 
     let [figures] = Ran::of(command).exits(0).json();
-    assert_eq!([&figures["actors"], &figures["arrived_actors"], &figures["frames"]], [1234, 1234, 60]);
+    assert_eq!([&figures["actors"], &figures["frames"]], [1234, 60]);
+    assert!(
+        figures["arrived_actors"].as_u64() > Some(1234),
+        "the cellar, the festival and proxies all arrive"
+    );
     for key in ["triangles", "bytes_read", "peak_bytes"] {
         assert!(figures[key].as_u64() > Some(0), "{key}");
     }

@@ -4,6 +4,7 @@ mod graph;
 mod spot;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cellstream::pack::Pack;
 use indicatif::HumanCount;
@@ -11,7 +12,6 @@ use serde::Serialize;
 
 use crate::console::{Format, Outcome, row, size};
 use crate::error::Result;
-use crate::host::SharedPack;
 use crate::options::Threads;
 use graph::Graph;
 use spot::Spot;
@@ -35,7 +35,7 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub(super) fn run(self, format: Format) -> Result {
-        let pack = SharedPack::open(&self.pack)?;
+        let pack = Arc::new(Pack::open(&self.pack)?);
         match self.spot.at {
             Some(at) => self.spot.visit(at, &pack, self.threads.for_batch()?, format),
             None if self.groups => format.print(&Graph::read(&pack, &self.threads.for_batch()?)?),

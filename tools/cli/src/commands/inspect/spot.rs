@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
@@ -12,7 +13,7 @@ use serde::Serialize;
 
 use crate::console::{Format, Outcome, counted, row, size};
 use crate::error::{Error, Result};
-use crate::host::{Host, SharedPack};
+use crate::host::Host;
 use crate::options::{Streaming, coordinates};
 
 /// How many assets are listed.
@@ -38,7 +39,7 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    pub(super) fn visit(&self, at: DVec3, pack: &SharedPack, jobs: Scheduler, format: Format) -> Result {
+    pub(super) fn visit(&self, at: DVec3, pack: &Arc<Pack>, jobs: Scheduler, format: Format) -> Result {
         let (settings, mut source) = (pack.settings(), Source::at(at).haunts(0));
         if let Some(name) = &self.preset {
             let known = settings.presets.iter().map(|preset| &*preset.name);

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use cellstream::entity::Actors;
 use cellstream::glam::DVec3;
@@ -9,11 +10,9 @@ use cellstream::pack::{Pack, PackError};
 use cellstream::{ActorId, CellId};
 use cellstream_cook::table::nearest;
 
-use crate::host::SharedPack;
-
 /// The first question reads every cell of actors. A damaged one hides only its own.
 pub(super) struct Directory {
-    pack: SharedPack,
+    pack: Arc<Pack>,
     listing: OnceCell<Listing>,
 }
 
@@ -24,7 +23,7 @@ struct Listing {
 }
 
 impl Directory {
-    pub(super) fn of(pack: SharedPack) -> Self {
+    pub(super) fn of(pack: Arc<Pack>) -> Self {
         Self { pack, listing: OnceCell::new() }
     }
 

@@ -9,10 +9,12 @@ mod sources;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cellstream::io::{Backend, SimulatedDisk};
 use cellstream::jobs::Scheduler;
+use cellstream::pack::Pack;
 use cellstream::{AssetId, World};
 use cellstream_cook::Diagnostics;
 use cellstream_cook::table::{self, Item, STATES, Table};
@@ -21,7 +23,7 @@ use indicatif::HumanCount;
 use super::Step;
 use crate::console::tell;
 use crate::error::{Error, Result};
-use crate::host::{FRAMES_PER_SECOND, SharedPack};
+use crate::host::FRAMES_PER_SECOND;
 use crate::options::MAX_METRES;
 use packs::Mount;
 use sources::Tracked;
@@ -31,7 +33,7 @@ const MAX_FRAMES: u32 = 24 * 60 * 60 * FRAMES_PER_SECOND;
 const COORDINATES: RangeInclusive<f64> = -MAX_METRES..=MAX_METRES;
 
 /// The steps of the script at `path`, or all its mistakes.
-pub(crate) fn read(path: &Path, pack: &SharedPack) -> Result<Vec<Step>> {
+pub(crate) fn read(path: &Path, pack: &Arc<Pack>) -> Result<Vec<Step>> {
     let (mut diagnostics, scratch) = (Diagnostics::new(), scratch_world(pack)?);
     let steps = diagnostics.open(path).and_then(|text| {
         let mut reader = Reader {
@@ -60,7 +62,7 @@ pub(crate) fn read(path: &Path, pack: &SharedPack) -> Result<Vec<Step>> {
 }
 
 /// A world with no threads and no room, which gives names the ids that the real one will.
-fn scratch_world(pack: &SharedPack) -> Result<World> {
+fn scratch_world(pack: &Arc<Pack>) -> Result<World> {
     let jobs = Scheduler::builder().workers(0).background_workers(0).build().map_err(Error::Threads)?;
     let disk = Backend::Simulated(SimulatedDisk::new(Duration::ZERO, 1));
     Ok(World::builder(&jobs).memory_budget(4 << 10).io(disk).build(pack.clone())?)

@@ -1,26 +1,27 @@
 //! Reads the steps that mount packs and request their roots.
 
+use std::sync::Arc;
+
 use cellstream::glam::{DAffine3, DQuat, EulerRot};
-use cellstream::pack::{Kind, RootInfo};
+use cellstream::pack::{Kind, Pack, RootInfo};
 use cellstream::{AssetId, MountId};
 use cellstream_cook::table::{Item, Table};
 
 use super::directory::Directory;
 use super::{COORDINATES, Reader};
-use crate::host::SharedPack;
 use crate::script::Step;
 
 /// A pack at a place.
 pub(super) struct Mount {
     /// Its name in the script and its id in the scratch world; `None` for the base pack.
     guest: Option<(String, MountId)>,
-    pack: SharedPack,
+    pack: Arc<Pack>,
     pub at: DAffine3,
     pub actors: Directory,
 }
 
 impl Mount {
-    pub(super) fn base(pack: SharedPack) -> Self {
+    pub(super) fn base(pack: Arc<Pack>) -> Self {
         Self { guest: None, at: DAffine3::IDENTITY, actors: Directory::of(pack.clone()), pack }
     }
 
@@ -62,8 +63,8 @@ impl Reader<'_> {
         Some(Step::Mount { name: name.into(), pack, at })
     }
 
-    fn rehearse_mount(&mut self, path: Item<'_>, at: DAffine3) -> Option<(SharedPack, MountId)> {
-        let pack = SharedPack::open(&self.folder.join(path.name()?)).inspect_err(|error| {
+    fn rehearse_mount(&mut self, path: Item<'_>, at: DAffine3) -> Option<(Arc<Pack>, MountId)> {
+        let pack = Pack::open(self.folder.join(path.name()?)).map(Arc::new).inspect_err(|error| {
             path.error(error.to_string()).help("the path is relative to the script");
         });
         let pack = pack.ok()?;

@@ -1,12 +1,9 @@
 //! The part of a game that commands play: it runs frames and takes their events.
 
-mod shared_pack;
-
 use std::time::Duration;
 
 use cellstream::jobs::Scheduler;
 use cellstream::{Event, MountId, Progress, SourceError, Watch, World};
-pub(crate) use shared_pack::SharedPack;
 
 use crate::console::tell;
 use crate::error::{Error, Result};
