@@ -36,7 +36,7 @@ pub use index::Totals;
 pub use place::{CellInfo, CellPlace, StandIn};
 pub use preset::{Coverage, Preset, Shape};
 pub use reader::{Import, Pack, RootInfo};
-pub use schema::{Layer, LayerLogic, Settings, State};
+pub use schema::{Layer, LayerLogic, NestedPack, Settings, State};
 pub use sections::Malformed;
 pub(crate) use sections::{ALIGN, Span};
 

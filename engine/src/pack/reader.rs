@@ -11,8 +11,8 @@ use super::folder::{self, INDEX, Lock, READERS_LOCK};
 use super::index::{Index, NamedRecord, Totals};
 use super::nearby::Rows;
 use super::{
-    AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, PackError, RootId, Settings,
-    StandIn,
+    AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, NestedPack, PackError,
+    RootId, Settings, StandIn,
 };
 
 /// An `[[asset]]` entry or a spawnable prefab that a game may request.
@@ -64,6 +64,11 @@ impl Pack {
         // Segments are opened later, when the host may have changed its working directory.
         let folder = std::path::absolute(folder).map_err(PackError::unreadable(folder))?;
         Ok(Self { folder, rows: Rows::new(&index.cells, &index.settings), index, _shared: shared })
+    }
+
+    /// Opens one of [`Settings::mounts`].
+    pub fn open_nested(&self, nested: &NestedPack) -> Result<Self, PackError> {
+        Self::open(self.folder.join("..").join(&nested.pack))
     }
 
     /// The world's grids, layers and components.

@@ -1,4 +1,6 @@
-//! What `world.toml` declares, as a pack carries it: grids, layers, components and presets.
+//! What `world.toml` declares, as a pack carries it: grids, layers, components, presets and mounts.
+
+use glam::DAffine3;
 
 use super::{ComponentId, ComponentSchema, Grid, GridId, LayerId, Preset};
 
@@ -29,6 +31,8 @@ pub struct Settings {
     pub components: Vec<ComponentSchema>,
     /// The named settings for sources.
     pub presets: Vec<Preset>,
+    /// The packs that [`WorldBuilder::mount`](crate::WorldBuilder::mount) mounts in this one.
+    pub mounts: Vec<NestedPack>,
 }
 
 impl Settings {
@@ -65,8 +69,20 @@ impl Default for Settings {
             layers: Vec::new(),
             components: Vec::new(),
             presets: Vec::new(),
+            mounts: Vec::new(),
         }
     }
+}
+
+/// Another pack that a world starts with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NestedPack {
+    /// The name by which the game and scripts know the mount.
+    pub name: String,
+    /// Its folder, relative to the one that holds this pack's.
+    pub pack: String,
+    /// From its space to the world's.
+    pub at: DAffine3,
 }
 
 /// A set of actors that the game switches on and off together.

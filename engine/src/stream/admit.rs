@@ -19,6 +19,8 @@ pub(super) struct Admission {
     /// Empty between uses.
     alone: Tally,
     order: Order,
+    /// How many times a demand has been admitted or dropped.
+    pub changes: u64,
 }
 
 fn is_candidate(demand: &Demand) -> bool {
@@ -28,7 +30,7 @@ fn is_candidate(demand: &Demand) -> bool {
 impl Admission {
     pub(super) fn new(budget: usize) -> Self {
         let [wanted, admitted, alone] = std::array::from_fn(|_| Tally::new());
-        Self { budget, wanted, admitted, alone, order: Vec::with_capacity(EXPECTED) }
+        Self { budget, wanted, admitted, alone, order: Vec::with_capacity(EXPECTED), changes: 0 }
     }
 
     /// Makes room for groups below `groups`.
@@ -38,9 +40,8 @@ impl Admission {
             .for_each(|tally| tally.grow(groups));
     }
 
-    /// The footprint of the admitted groups.
-    pub(super) fn bytes(&self) -> usize {
-        self.admitted.bytes()
+    pub(super) fn has_room_for(&self, bytes: usize) -> bool {
+        self.admitted.bytes() + bytes <= self.budget
     }
 
     /// How many of `groups`, from the first, would fit beside the admitted ones with all that they need.
@@ -72,7 +73,7 @@ impl Admission {
             }
             let too_large = demand.failure.as_ref().is_some_and(Failure::is_too_large);
             let (candidate, group) = (is_candidate(demand), demand.group);
-            self.wanted.set(&mut demand.counted, candidate || too_large, group, catalog);
+            self.wanted.set(&mut demand.counted, candidate || too_large, group, catalog, drop);
             if !candidate {
                 self.admit(demand, false, catalog);
             }
@@ -106,7 +107,8 @@ impl Admission {
     }
 
     fn admit(&mut self, demand: &mut Demand, admitted: bool, catalog: &Catalog) {
-        self.admitted.set(&mut demand.admitted, admitted, demand.group, catalog);
+        self.changes += u64::from(demand.admitted != admitted);
+        self.admitted.set(&mut demand.admitted, admitted, demand.group, catalog, drop);
     }
 
     fn too_large(&mut self, demand: &Demand, catalog: &Catalog) -> Option<Cause> {

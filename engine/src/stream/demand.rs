@@ -1,4 +1,4 @@
-//! The cells and roots that are wanted, foreseen or still resident, and how far along each one is.
+//! The cells and roots that are wanted or still resident, and how far along each one is.
 
 use std::ops::{Index, IndexMut};
 
@@ -6,7 +6,7 @@ use super::catalog::{Catalog, Root};
 use super::event::{Cause, Failure, Subject};
 use super::lag::Lag;
 use super::layers::{Layers, Terms};
-use super::prefetch::Hunch;
+use super::proxy::Memo;
 use super::rank::{Claim, Rank};
 use crate::pack::{CellId, GroupId, State};
 
@@ -47,12 +47,9 @@ pub(super) struct Demand {
     pub lag: Lag,
     /// For a root: the requests not yet released.
     pub requests: u32,
-    /// Why it is worth prefetching.
-    pub hunch: Option<Hunch>,
-    /// Whether it is in the tallies of wanted, admitted and cached bytes.
+    /// Whether it is in the tally of wanted bytes, and in that of admitted bytes.
     pub counted: bool,
     pub admitted: bool,
-    pub cached: bool,
     pub stage: Stage,
     /// For a fetched cell: how many actors it has, and how many of those the host has.
     pub actors: u32,
@@ -61,6 +58,7 @@ pub(super) struct Demand {
     pub activation_held: bool,
     /// It is not tried again until it has stopped being wanted, or is requested anew.
     pub failure: Option<Failure>,
+    pub memo: Memo,
 }
 
 impl Demand {
@@ -76,16 +74,15 @@ impl Demand {
             claim: Claim::NONE,
             lag: Lag::None,
             requests: 0,
-            hunch: None,
             counted: false,
             admitted: false,
-            cached: false,
             stage: Stage::Idle,
             actors: 0,
             arrived: 0,
             shown: false,
             activation_held: false,
             failure: None,
+            memo: Memo::default(),
         }
     }
 
@@ -130,11 +127,17 @@ pub(super) struct Demands {
     list: Vec<Demand>,
     /// By key: a position in `list`, or past its end.
     positions: Vec<u32>,
+    /// It rises whenever a demand may have changed.
+    version: u64,
 }
 
 impl Demands {
     pub(super) fn new() -> Self {
-        Self { list: Vec::with_capacity(EXPECTED), positions: Vec::new() }
+        Self { list: Vec::with_capacity(EXPECTED), positions: Vec::new(), version: 0 }
+    }
+
+    pub(super) fn version(&self) -> u64 {
+        self.version
     }
 
     /// Makes room for keys below `keys`.
@@ -148,6 +151,7 @@ impl Demands {
 
     #[inline]
     pub(super) fn get_mut(&mut self, key: Key) -> Option<&mut Demand> {
+        self.version += 1;
         self.list.get_mut(*self.positions.get(key.0 as usize)? as usize)
     }
 
@@ -164,7 +168,7 @@ impl Demands {
     #[inline]
     pub(super) fn cell_or_add(&mut self, cell: CellId, layers: &Layers, catalog: &Catalog) -> &mut Demand {
         self.or_add(Key(cell.0), |key| {
-            let (group, terms) = (catalog.cell(cell).group, catalog.terms(cell, layers));
+            let (group, terms) = (catalog.group_of(cell), catalog.terms(cell, layers));
             Demand { is_proxy: catalog.is_proxy(cell), ..Demand::new(key, Subject::Cell(cell), group, terms) }
         })
     }
@@ -176,12 +180,10 @@ impl Demands {
 
     /// Forgets those that nobody asks for and that hold nothing.
     pub(super) fn sweep(&mut self) {
+        self.version += 1;
         for at in (0..self.list.len()).rev() {
-            let Demand { claim, stage, counted, hunch, cached, key, .. } = self.list[at];
-            if claim.state == State::Unloaded
-                && stage == Stage::Idle
-                && !(counted || cached || hunch.is_some())
-            {
+            let Demand { claim, stage, counted, key, .. } = self.list[at];
+            if claim.state == State::Unloaded && stage == Stage::Idle && !counted {
                 self.positions[self.list[self.list.len() - 1].key.0 as usize] = at as u32;
                 self.positions[key.0 as usize] = u32::MAX;
                 self.list.swap_remove(at);
@@ -199,11 +201,12 @@ impl Demands {
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Demand> {
+        self.version += 1;
         self.list.iter_mut()
     }
 
     /// Fills `order` with those that `place` gives a place, lowest first.
-    pub(super) fn sort_into<R: Ord>(&self, order: &mut Vec<(R, Key)>, place: impl Fn(&Demand) -> Option<R>) {
+    pub(super) fn sort_into(&self, order: &mut Order, place: impl Fn(&Demand) -> Option<Rank>) {
         order.clear();
         order.extend(self.list.iter().filter_map(|demand| Some((place(demand)?, demand.key))));
         order.sort_unstable();
@@ -211,6 +214,7 @@ impl Demands {
 
     #[inline]
     fn or_add(&mut self, key: Key, new: impl FnOnce(Key) -> Demand) -> &mut Demand {
+        self.version += 1;
         let position = &mut self.positions[key.0 as usize];
         if *position == u32::MAX {
             *position = self.list.len() as u32;
@@ -230,6 +234,7 @@ impl Index<Key> for Demands {
 
 impl IndexMut<Key> for Demands {
     fn index_mut(&mut self, key: Key) -> &mut Demand {
+        self.version += 1;
         &mut self.list[self.positions[key.0 as usize] as usize]
     }
 }

@@ -1,31 +1,35 @@
 //! Chooses cells to read before they are wanted, into memory that nothing wants.
 //!
-//! Their groups are a cache: the host is told nothing of them, and admission never counts them.
+//! Their groups are a cache: the host is told nothing of them, and admission never counts them. They are not
+//! demands, so they add nothing to a frame in which no forecast has moved and memory is not tight.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use glam::DVec3;
 
 use super::admit::Admission;
 use super::catalog::Catalog;
-use super::demand::{Demands, EXPECTED, Key};
+use super::demand::{Demands, EXPECTED};
+use super::fetch::{Errand, Pass};
 use super::layers::Layers;
 use super::residency::Residency;
-use super::source::{Reach, Sources};
-use crate::pack::State;
+use super::source::{Forecast, Reach, Sources, Viewpoint};
+use crate::pack::{CellId, GroupId, State};
 
 /// The most cells that stay cached once they are no longer foreseen, so that a source that turns back and
 /// forth does not read them again.
 const STALE_CELLS: usize = 512;
 
-/// How likely a cell is to be wanted soon. The lowest is the likeliest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Hunch {
-    /// The last round in which it was foreseen.
-    round: Reverse<u64>,
-    forecast: u8,
-    /// The bits of a squared distance, which order as it does.
-    remoteness: u32,
+/// A cell that may be wanted soon.
+#[derive(Clone, Copy, Debug)]
+struct Hunch {
+    cell: CellId,
+    group: GroupId,
+    /// The lowest is the likeliest: the last round that foresaw it, its forecast, and the bits of its squared
+    /// distance from that.
+    likelihood: (Reverse<u64>, u8, u32),
+    cached: bool,
 }
 
 #[derive(Debug)]
@@ -33,90 +37,137 @@ pub(super) struct Prefetcher {
     /// Where the forecasts were in the last round.
     places: Vec<DVec3>,
     round: u64,
-    /// The round and the admitted bytes for which the cache was last chosen; `None` if it was emptied.
-    chosen_for: Option<(u64, usize)>,
-    /// What is cached, likeliest first.
-    order: Vec<(Hunch, Key)>,
+    /// Likeliest first. Those before `fitting` are cached, and those before `fetched` are whole as well.
+    hunches: Vec<Hunch>,
+    fitting: usize,
+    fetched: usize,
+    /// How many admissions there had been when `fitting` was counted; `None` if it is to be counted again.
+    counted_at: Option<u64>,
 }
 
 impl Prefetcher {
     pub(super) fn new() -> Self {
-        Self {
-            places: Vec::with_capacity(64),
-            round: 0,
-            chosen_for: None,
-            order: Vec::with_capacity(EXPECTED),
-        }
+        let (places, hunches) = (Vec::with_capacity(64), Vec::with_capacity(EXPECTED));
+        Self { places, round: 0, hunches, fitting: 0, fetched: 0, counted_at: None }
     }
 
-    /// Starts a new round if a forecast has moved, or if `anew`. Returns whether it did.
+    /// Whether some forecast has come, gone or moved far enough for a new round.
+    pub(super) fn is_outdated(&self, sources: &Sources) -> bool {
+        let is_near = |(now, &then): (Forecast<'_>, _)| {
+            let Viewpoint { position, source, .. } = now.viewpoint;
+            // One that is only a little way ahead must not be overtaken.
+            let slack = (sources.stride() / 4.0).min(position.distance(source.position) / 2.0);
+            position.distance(then) <= slack
+        };
+        sources.forecasts().count() != self.places.len()
+            || !sources.forecasts().zip(&self.places).all(is_near)
+    }
+
+    /// Lists the cells that the forecasts reach, ahead of those that earlier rounds have left in the cache.
     pub(super) fn foresee(
         &mut self,
-        anew: bool,
-        demands: &mut Demands,
-        (sources, layers): (&Sources, &Layers),
+        (sources, layers, demands): (&Sources, &Layers, &Demands),
+        residency: &mut Residency,
         catalog: &Catalog,
-    ) -> bool {
-        let places = || sources.forecasts().map(|(_, viewpoint)| viewpoint.position);
-        let is_near = |(now, &then): (DVec3, _)| now.distance_squared(then) <= sources.slack().powi(2);
-        if !anew && places().count() == self.places.len() && places().zip(&self.places).all(is_near) {
-            return false;
-        }
-        self.places.clear();
-        self.places.extend(places());
+    ) {
+        let is_wanted = |cell| demands.cell(cell).is_some_and(|demand| demand.wanted() > State::Unloaded);
         self.round += 1;
-        if sources.viewpoints().next().is_none() {
-            demands.iter_mut().for_each(|demand| demand.hunch = None);
-        }
-        for (forecast, viewpoint) in sources.forecasts() {
-            viewpoint.for_each_probe(catalog, |probe| {
+        self.places.clear();
+        for forecast in sources.forecasts() {
+            self.places.push(forecast.viewpoint.position);
+            forecast.viewpoint.for_each_probe(catalog, |probe| {
                 probe.for_each_cell(|cell, bounds, reach| {
-                    if reach == Reach::Range {
+                    let is_new = reach == Reach::Range && (forecast.is_lasting || !is_wanted(cell));
+                    if is_new && catalog.terms(cell, layers).cap > State::Unloaded {
                         let remoteness = (probe.remoteness(bounds) as f32).to_bits();
-                        let new = Hunch { round: Reverse(self.round), forecast, remoteness };
-                        let hunch = &mut demands.cell_or_add(cell, layers, catalog).hunch;
-                        *hunch = Some(hunch.map_or(new, |old| old.min(new)));
+                        let likelihood = (Reverse(self.round), forecast.order, remoteness);
+                        self.hunches.push(Hunch {
+                            cell,
+                            group: catalog.group_of(cell),
+                            likelihood,
+                            cached: false,
+                        });
                     }
                 });
             });
         }
-        true
+        self.hunches.sort_unstable_by_key(|hunch| hunch.cell);
+        self.hunches.dedup_by(|later, first| {
+            if later.cell == first.cell {
+                (first.likelihood, first.cached) =
+                    (first.likelihood.min(later.likelihood), first.cached | later.cached);
+            }
+            later.cell == first.cell
+        });
+        self.hunches.sort_unstable_by_key(|hunch| (hunch.likelihood, hunch.cell));
+
+        let (round, mut spare) =
+            (self.round, if sources.viewpoints().next().is_some() { STALE_CELLS } else { 0 });
+        self.retain(residency, catalog, |hunch, residency| {
+            let is_worth_keeping =
+                || hunch.cached && residency.is_whole(hunch.group) && !is_wanted(hunch.cell);
+            let has_place = |spare: &mut usize| spare.checked_sub(1).map(|left| *spare = left).is_some();
+            hunch.likelihood.0.0 == round || is_worth_keeping() && has_place(&mut spare)
+        });
     }
 
-    /// The cached cells, likeliest first.
-    pub(super) fn chosen(&self) -> impl Iterator<Item = Key> {
-        self.order.iter().map(|&(_, key)| key)
+    pub(super) fn cached(&self) -> impl Iterator<Item = CellId> {
+        self.hunches.iter().filter(|hunch| hunch.cached).map(|hunch| hunch.cell)
+    }
+
+    /// Forgets the cells of a mount.
+    pub(super) fn forget(&mut self, cells: &Range<u32>, residency: &mut Residency, catalog: &Catalog) {
+        self.retain(residency, catalog, |hunch, _| !cells.contains(&hunch.cell.0));
     }
 
     /// Caches the likeliest cells that fit beside the admitted ones; or none, unless there is `room`.
     pub(super) fn choose(
         &mut self,
         room: bool,
-        demands: &mut Demands,
-        (admission, residency): (&mut Admission, &mut Residency),
+        admission: &mut Admission,
+        residency: &mut Residency,
         catalog: &Catalog,
     ) {
-        let basis = room.then_some((self.round, admission.bytes()));
-        if room && self.chosen_for == basis {
+        let all_fit = self.fitting == self.hunches.len() && admission.has_room_for(residency.cache_bytes());
+        if room && self.counted_at.is_some_and(|then| all_fit || then == admission.changes) {
             return;
         }
-        self.chosen_for = basis;
-        let is_stale = |hunch: Hunch| hunch.round.0 < self.round;
-        for demand in demands.iter_mut() {
-            let is_kept = demand.cached && !demand.admitted && residency.is_whole(demand.group);
-            demand.hunch.take_if(|&mut hunch| is_stale(hunch) && !is_kept);
+        let groups = self.hunches.iter().map(|hunch| hunch.group);
+        self.fitting = if room { admission.count_fitting(groups, catalog) } else { 0 };
+        (self.fetched, self.counted_at) = (self.fetched.min(self.fitting), room.then_some(admission.changes));
+        for (at, hunch) in self.hunches.iter_mut().enumerate() {
+            residency.set_cached(&mut hunch.cached, at < self.fitting, hunch.group, catalog);
         }
-        demands.sort_into(&mut self.order, |it| it.hunch.filter(|_| room && it.terms.cap > State::Unloaded));
-        self.order.truncate(self.order.partition_point(|&(hunch, _)| !is_stale(hunch)) + STALE_CELLS);
-        let fitting = admission.count_fitting(self.order.iter().map(|&(_, key)| demands[key].group), catalog);
+    }
 
-        self.order.truncate(fitting);
-        let last = self.order.last().copied();
-        for demand in demands.iter_mut() {
-            let place =
-                demand.hunch.filter(|_| demand.terms.cap > State::Unloaded).map(|it| (it, demand.key));
-            residency.set_cached(demand, place.is_some() && place <= last, catalog);
-            demand.hunch.take_if(|&mut hunch| is_stale(hunch) && !demand.cached);
+    /// Starts the loads of the cached cells, after all that the pass has started.
+    pub(super) fn fetch(&mut self, pass: &mut Pass<'_>, catalog: &Catalog) {
+        let mut at = self.fetched;
+        while at < self.fitting {
+            let hunch = &mut self.hunches[at];
+            let Ok(is_whole) = pass.fetch(hunch.group, Errand::Prefetch) else {
+                // The fault is reported if the cell is ever wanted, and read again.
+                pass.residency.set_cached(&mut hunch.cached, false, hunch.group, catalog);
+                self.hunches.remove(at);
+                self.fitting -= 1;
+                continue;
+            };
+            self.fetched += usize::from(is_whole && self.fetched == at);
+            at += 1;
         }
+    }
+
+    fn retain(
+        &mut self,
+        residency: &mut Residency,
+        catalog: &Catalog,
+        mut keep: impl FnMut(&Hunch, &Residency) -> bool,
+    ) {
+        self.hunches.retain_mut(|hunch| {
+            let (is_kept, was_cached) = (keep(hunch, residency), hunch.cached);
+            residency.set_cached(&mut hunch.cached, is_kept && was_cached, hunch.group, catalog);
+            is_kept
+        });
+        (self.fitting, self.fetched, self.counted_at) = (0, 0, None);
     }
 }

@@ -1,30 +1,21 @@
 //! The two orders of demands: who gets memory, and who loads first.
 
-use std::cmp::Reverse;
-
 use crate::pack::State;
 
-/// A place in an order. The lowest comes first.
+/// A place in an order. The lowest comes first: cells that are not spatial, roots by when they were requested, and
+/// then the cells that sources reach.
+///
+/// It is one number because every frame joins and sorts them. A reached cell's bits are, from the top: 2 of class,
+/// 32 of its source's priority, 2 of [`Band`], 32 of its own priority, 52 of a distance or a time, and 8 that
+/// count down for each proxy between it and the cell whose rank it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rank {
-    /// A cell whose actors are not spatial.
-    Placeless,
-    /// A root, by when it was requested.
-    Requested(u64),
-    /// A cell that a source reaches.
-    Reached {
-        /// The source's priority.
-        source: Reverse<i32>,
-        band: Band,
-        /// That of its grid and layers.
-        own: Reverse<i32>,
-        /// The bits of a distance or a time, which order as it does.
-        measure: u64,
-        /// How many proxies up it is from the cell whose rank it takes.
-        lift: Reverse<u8>,
-    },
-    Unwanted,
-}
+pub(super) struct Rank(u128);
+
+const CLASS: u32 = 126;
+const SOURCE: u32 = 94;
+const BAND: u32 = 92;
+const OWN: u32 = 60;
+const MEASURE: u32 = 8;
 
 /// What losing a cell would cost. It counts before the cell's own priority, so that none can make holes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,27 +28,29 @@ pub(super) enum Band {
 }
 
 impl Rank {
-    /// Takes the priorities of the source and of the cell.
+    pub(super) const PLACELESS: Self = Self(0);
+    pub(super) const UNWANTED: Self = Self(u128::MAX);
+
+    pub(super) fn requested(nth: u64) -> Self {
+        Self(1 << CLASS | u128::from(nth))
+    }
+
+    /// Takes the priorities of the source and of the cell. `measure` is not negative, so its bits order as it does.
     #[inline]
-    pub(super) fn reached([source, own]: [i32; 2], band: Band, measure: f64) -> Self {
-        let (source, own, lift) = (Reverse(source), Reverse(own), Reverse(0));
-        Self::Reached { source, band, own, measure: measure.to_bits(), lift }
+    pub(super) fn reached(priorities: [i32; 2], band: Band, measure: f64) -> Self {
+        let [source, own] = priorities.map(|priority| u128::from(i32::MAX.abs_diff(priority)));
+        let measure = u128::from(measure.abs().to_bits() >> 11);
+        Self(2 << CLASS | source << SOURCE | (band as u128) << BAND | own << OWN | measure << MEASURE | 0xff)
     }
 
-    /// Just ahead of this one.
-    pub(super) fn lifted(mut self) -> Self {
-        if let Self::Reached { lift, .. } = &mut self {
-            lift.0 = lift.0.saturating_add(1);
-        }
-        self
+    /// Just ahead of this one. Proxies nest no deeper than there are grids, so the lowest bits never run out.
+    pub(super) fn lifted(self) -> Self {
+        if self == Self::UNWANTED { self } else { Self(self.0 - 1) }
     }
 
-    /// Ahead of every cell of its source's priority that is not underfoot.
-    pub(super) fn on_the_horizon(mut self) -> Self {
-        if let Self::Reached { band, .. } = &mut self {
-            *band = Band::Horizon.min(*band);
-        }
-        self
+    /// For a reached cell: ahead of every other of its source's priority that is not underfoot.
+    pub(super) fn on_the_horizon(self) -> Self {
+        self.min(Self(self.0 & !(3 << BAND) | (Band::Horizon as u128) << BAND))
     }
 }
 
@@ -72,7 +65,7 @@ pub(super) struct Claim {
 }
 
 impl Claim {
-    pub(super) const NONE: Self = Self::new(State::Unloaded, Rank::Unwanted);
+    pub(super) const NONE: Self = Self::new(State::Unloaded, Rank::UNWANTED);
 
     pub(super) const fn new(state: State, rank: Rank) -> Self {
         Self { state, rank, turn: rank }

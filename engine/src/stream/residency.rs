@@ -13,7 +13,7 @@ use cellstream_io::{Block, Heap, Pin, Shape};
 use cellstream_jobs::memory::Tag;
 
 use super::catalog::Catalog;
-use super::demand::{Demand, EXPECTED};
+use super::demand::EXPECTED;
 use super::directory::{Directory, Home};
 use super::loader::Lane;
 use super::tally::Tally;
@@ -115,14 +115,15 @@ impl Residency {
         self.held.remove(group, catalog, |dropped| orphan(dropped, &mut self.groups, &mut self.orphans));
     }
 
-    /// Keeps the groups of a demand in the heap whether or not it is held, or stops doing so.
-    pub(super) fn set_cached(&mut self, demand: &mut Demand, cached: bool, catalog: &Catalog) {
+    /// Keeps `group` and its needs in the heap, held or not, or stops doing so, so that `member` becomes `cached`.
+    pub(super) fn set_cached(&mut self, member: &mut bool, cached: bool, group: GroupId, catalog: &Catalog) {
         let Self { cache, groups, orphans, .. } = self;
-        match (std::mem::replace(&mut demand.cached, cached), cached) {
-            (false, true) => cache.add(demand.group, catalog, drop),
-            (true, false) => cache.remove(demand.group, catalog, |dropped| orphan(dropped, groups, orphans)),
-            _ => {}
-        }
+        cache.set(member, cached, group, catalog, |dropped| orphan(dropped, groups, orphans));
+    }
+
+    /// The footprint of the cache's groups, the held ones among them included.
+    pub(super) fn cache_bytes(&self) -> usize {
+        self.cache.bytes()
     }
 
     pub(super) fn is_needed(&self, group: GroupId) -> bool {

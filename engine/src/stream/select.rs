@@ -58,13 +58,13 @@ fn select_once(demands: &mut Demands, sources: &Sources, layers: &Layers, catalo
     let mut changed = false;
     for demand in demands.iter_mut() {
         let asked = std::mem::replace(&mut demand.reaching, Claim::NONE);
-        demand.claim = match demand.claim.rank {
-            Rank::Placeless => {
-                demand.lag = if demand.terms.blocking { Lag::Blocking } else { Lag::Slow };
-                demand.claim
-            }
-            Rank::Requested(_) if demand.requests > 0 => Claim::new(State::Loaded, demand.claim.rank),
-            _ => asked,
+        demand.claim = if demand.claim.rank == Rank::PLACELESS {
+            demand.lag = if demand.terms.blocking { Lag::Blocking } else { Lag::Slow };
+            demand.claim
+        } else if demand.requests > 0 {
+            Claim::new(State::Loaded, demand.claim.rank)
+        } else {
+            asked
         };
         changed |= std::mem::replace(&mut demand.reached, demand.claim.state) != demand.reached;
     }
@@ -79,7 +79,7 @@ fn ask(demand: &mut Demand, viewpoint: &Viewpoint<'_>, state: State, probe: &Pro
     let band = if remoteness == 0.0 { Band::Underfoot } else { Band::Around };
     let mut claim = Claim::new(state, Rank::reached(priorities, band, remoteness));
     if demand.shown {
-        claim.turn = Rank::Unwanted;
+        claim.turn = Rank::UNWANTED;
     } else {
         claim.turn = Rank::reached(priorities, Band::Around, probe.time_to(bounds));
         if state == State::Activated && !demand.is_proxy {

@@ -44,10 +44,17 @@ impl Tally {
     }
 
     /// Adds or removes `group` so that `member` becomes `wanted`.
-    pub(super) fn set(&mut self, member: &mut bool, wanted: bool, group: GroupId, catalog: &Catalog) {
+    pub(super) fn set(
+        &mut self,
+        member: &mut bool,
+        wanted: bool,
+        group: GroupId,
+        catalog: &Catalog,
+        dropped: impl FnMut(GroupId),
+    ) {
         match (std::mem::replace(member, wanted), wanted) {
             (false, true) => self.add(group, catalog, drop),
-            (true, false) => self.remove(group, catalog, drop),
+            (true, false) => self.remove(group, catalog, dropped),
             _ => {}
         }
     }

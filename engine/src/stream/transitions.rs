@@ -15,8 +15,9 @@ use crate::pack::{CellId, GroupId, Malformed, PackError, State};
 #[derive(Debug)]
 pub(super) struct Transitions {
     pub failures: VecDeque<Failure>,
-    /// These are taken in turn, each from the back. All hiding comes first, while the proxies that take over are
-    /// still there; and arrivals last, because they may be waiting for the others' memory.
+    /// These are taken in turn, each from the back. Swaps come first: they need no memory, and the proxies that
+    /// take over are still there. Arrivals come last, because they may be waiting for the others' memory.
+    showing: Order,
     hiding: Order,
     leaving: Order,
     arriving: Order,
@@ -52,25 +53,36 @@ fn refuse(demand: &mut Demand, group: GroupId, fault: &'static str, catalog: &Ca
 
 impl Transitions {
     pub(super) fn new(batch: u32) -> Self {
-        let ([hiding, leaving, arriving], swapped) =
-            ([EXPECTED; 3].map(Vec::with_capacity), Vec::with_capacity(256));
-        Self { failures: VecDeque::new(), hiding, leaving, arriving, batch, swap: Swap(0), swapped, shown: 0 }
+        let ([showing, hiding, leaving, arriving], swapped) =
+            ([EXPECTED; 4].map(Vec::with_capacity), Vec::with_capacity(256));
+        Self {
+            failures: VecDeque::new(),
+            showing,
+            hiding,
+            leaving,
+            arriving,
+            batch,
+            swap: Swap(0),
+            swapped,
+            shown: 0,
+        }
     }
 
     /// Lists the demands that have events to raise.
     pub(super) fn plan(&mut self, demands: &Demands, residency: &mut Residency, catalog: &Catalog) {
-        let is_coming =
-            |demand: &Demand| is_arriving(demand) || appearing(demand, Cut { demands, catalog }).is_some();
+        let cut = Cut { demands, catalog };
+        demands.sort_into(&mut self.showing, |demand| appearing(demand, cut).map(|_| demand.claim.turn));
         demands.sort_into(&mut self.hiding, |demand| is_hiding(demand).then_some(demand.claim.rank));
         demands.sort_into(&mut self.leaving, |demand| is_leaving(demand).then_some(demand.claim.rank));
-        demands.sort_into(&mut self.arriving, |demand| is_coming(demand).then_some(demand.claim.turn));
+        demands.sort_into(&mut self.arriving, |demand| is_arriving(demand).then_some(demand.claim.turn));
+        self.showing.reverse();
         self.arriving.reverse();
         residency.restart_announcing();
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.failures.is_empty()
-            && [&self.hiding, &self.leaving, &self.arriving].iter().all(|it| it.is_empty())
+            && [&self.showing, &self.hiding, &self.leaving, &self.arriving].iter().all(|it| it.is_empty())
     }
 
     /// The cells that a swap shows and hides; none, if it is not the last.
@@ -86,6 +98,11 @@ impl Transitions {
     ) -> Option<Event> {
         if let Some(failure) = self.failures.pop_front() {
             return Some(Event::Failed(failure));
+        }
+        while let Some((_, key)) = self.showing.pop() {
+            if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }) {
+                return Some(self.swap(cell, demands, catalog));
+            }
         }
         while let Some((_, key)) = self.hiding.pop() {
             if let Some(cell) = demands[key].cell().filter(|_| is_hiding(&demands[key])) {

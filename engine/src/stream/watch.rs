@@ -136,7 +136,8 @@ impl Gauge<'_> {
             // A proxy that finer cells replace is as far as it will get.
             let cut = Cut { demands: self.demands, catalog: self.catalog };
             let is_spare = || demand.is_proxy && demand.cell().is_some_and(|cell| !cut.shows(cell));
-            demand.state() >= needed || demand.state() == State::Loaded && is_spare()
+            let is_backed = || demand.shown || demand.cell().is_none_or(|cell| cut.has_fallbacks(cell));
+            (demand.state() >= needed || demand.state() == State::Loaded && is_spare()) && is_backed()
         };
         *match demand {
             _ if needed == State::Unloaded => return,

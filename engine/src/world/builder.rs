@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cellstream_io::Backend;
@@ -57,14 +58,21 @@ impl WorldBuilder {
         self
     }
 
-    /// Opens the pack in `folder` and starts a world on it. Nothing loads before the first update.
+    /// Opens the pack in `folder` and starts a world on it, with the packs that its `world.toml` mounts.
+    /// Nothing loads before the first update.
     pub fn mount(self, folder: impl AsRef<Path>) -> Result<World, MountError> {
-        self.build(Pack::open(folder)?)
+        let base = Arc::new(Pack::open(folder)?);
+        let mut world = self.build(base.clone())?;
+        for nested in &base.settings().mounts {
+            let id = world.mount(base.open_nested(nested)?, nested.at)?;
+            world.declared.push(id);
+        }
+        Ok(world)
     }
 
-    /// Starts a world on an open [`Pack`], or on any other provider.
+    /// Starts a world on an open [`Pack`], or on any other provider, and mounts no other.
     pub fn build(self, provider: impl Provider + 'static) -> Result<World, MountError> {
         let streamer = Streamer::new(Box::new(provider), &self.jobs, self.options)?;
-        Ok(World { streamer, pacer: Pacer::new(self.pace), jobs: self.jobs })
+        Ok(World { streamer, pacer: Pacer::new(self.pace), jobs: self.jobs, declared: Vec::new() })
     }
 }

@@ -14,7 +14,7 @@ pub use pace::Pace;
 use pace::Pacer;
 pub use wants::NotARoot;
 
-use crate::stream::{ASSETS, CELLS, Event, Lag, Progress, SourceError, Streamer, Watch, WatchId};
+use crate::stream::{ASSETS, CELLS, Event, Lag, MountId, Progress, SourceError, Streamer, Watch, WatchId};
 
 /// How long [`World::settle`] sleeps in each round while loads are under way.
 const NAP: Duration = Duration::from_micros(300);
@@ -29,6 +29,8 @@ pub struct World {
     streamer: Streamer,
     pacer: Pacer,
     jobs: Scheduler,
+    /// The id of each of the settings' mounts.
+    declared: Vec<MountId>,
 }
 
 /// The frame.

@@ -129,6 +129,21 @@ impl World {
         self.streamer.mount(Box::new(pack), at)
     }
 
+    /// The mount that `world.toml` declares under this name.
+    pub fn find_mount(&self, name: &str) -> Option<MountId> {
+        self.settings()
+            .mounts
+            .iter()
+            .zip(&self.declared)
+            .find_map(|(nested, &id)| (nested.name == name).then_some(id))
+    }
+
+    /// The world's id for what a mounted pack calls `asset`: that of [`AssetId::in_pack`], unless the pack is the
+    /// base pack mounted again, which keeps its ids.
+    pub fn asset_in(&self, mount: MountId, asset: AssetId) -> Option<AssetId> {
+        self.streamer.catalog.asset_in(mount, asset)
+    }
+
     /// Starts to unload a mount, and returns whether it was there. [`Event::Unmounted`](crate::Event::Unmounted)
     /// follows its last event. With a pack's last mount, the requests for its roots end too.
     pub fn unmount(&mut self, id: MountId) -> bool {

@@ -189,3 +189,21 @@ fn a_pack_that_cannot_join_is_refused_by_name_and_changes_nothing() {
     host.settle();
     assert_eq!(host.actors(State::Activated), ["base_gate", "mod_gate"]);
 }
+
+#[test]
+fn a_world_starts_with_the_packs_that_it_declares() {
+    let ship = world("ship", DOOR, b"clang");
+    let beside = ship.pack().parent().unwrap().file_name().unwrap().to_str().unwrap().to_owned();
+    let entry =
+        format!("name = 'ferry'\npack = '../{beside}/pack'\nposition = [0, 0, 1000]\nrotation = [0, 180, 0]");
+    let base = world("base", &format!("{DOOR}\n[[mount]]\n{entry}"), b"creak");
+    let mut host = Host::plain(&base);
+    host.add(Source::at([-100.0, 0.0, 1000.0]).range(10.0));
+    host.settle();
+    assert_eq!(host.actors(State::Activated), ["ship_gate"]);
+    let ferry = host.world.find_mount("ferry").unwrap();
+    let sound = host.world.asset_in(ferry, AssetId::named("sound")).unwrap();
+    assert_eq!(host.world.asset(sound).unwrap().bytes(), b"clang");
+    assert!(matches!(host.world.mount(open(&base), DAffine3::IDENTITY), Err(MountError::Nested { .. })));
+    host.unload();
+}

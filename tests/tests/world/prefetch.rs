@@ -122,3 +122,20 @@ fn a_failed_prefetch_is_silent_until_its_cell_is_wanted() {
     assert_eq!(host.wait_for(Watch::World).failed, 1);
     host.unload();
 }
+
+#[test]
+fn even_a_walker_finds_each_cell_read_before_it_is_in_range() {
+    let site = road();
+    let mut host = Host::plain(&site);
+    let walker = host.add(Source::at(inn(0)));
+    for x in 100..3000 {
+        let before = host.world.stats();
+        host.world
+            .move_source(walker, Motion::to([f64::from(x), 0.0, 0.0]).velocity([3.0, 0.0, 0.0]))
+            .unwrap();
+        host.settle();
+        let after = host.world.stats();
+        assert!(x == 100 || after.cell_loads == before.cell_loads || after.reads == before.reads, "at {x}");
+    }
+    assert_eq!(host.world.stats().cell_loads, 4);
+}

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use cellstream::glam::{DVec2, Vec3Swizzles};
+use cellstream::io::SimulatedDisk;
 use cellstream::pack::{LayerLogic, Pack};
-use cellstream::{CellId, Event, Pace, Source, State, World};
-use cellstream_tests::{Host, Site, Town, chosen_seeds, disk, with_seed};
+use cellstream::{CellId, Event, Pace, Shape, Source, State, Watch, World};
+use cellstream_tests::{FRAME, Host, Site, Town, chosen_seeds, disk, with_seed};
 use fastrand::Rng;
 
 use crate::site;
@@ -116,5 +117,21 @@ fn proxies_follow_layers_and_neither_a_server_nor_a_source_that_declines_loads_a
     let elsewhere = player().grids(pack.settings().find_grid("far"));
     for (is_server, source) in [(true, player()), (false, player().proxies([])), (false, elsewhere)] {
         assert_eq!(proxies(is_server, source, State::Activated), (false, State::Unloaded));
+    }
+}
+
+#[test]
+fn a_destination_is_not_ready_until_the_proxies_that_it_pulls_in_are() {
+    let (site, _) = town();
+    for step in 0..8 {
+        let mut host = Host::simulated(&site, SimulatedDisk::new(FRAME, 1), |world| world);
+        let player = host.add(Source::at([1e4; 3]));
+        let there =
+            Source::at([f64::from(step) * 30.0, 0.0, 100.0]).shapes([Shape::sector(20.0)]).range_scale(0.3);
+        host.world.prepare_source(player, there).unwrap();
+        assert!(host.wait_for(Watch::Destination(player)).is_complete());
+        host.world.commit_source(player).unwrap();
+        host.frame();
+        assert!(host.world.progress(Watch::Source(player)).unwrap().is_complete(), "step {step}");
     }
 }

@@ -146,3 +146,18 @@ fn a_late_cell_is_slow_when_near_and_blocks_when_close_if_anything_asks() {
         assert_eq!(host.world.lag(), Lag::None);
     }
 }
+
+#[test]
+fn a_committed_destination_is_shown_before_the_old_place_is_hidden() {
+    let site = town();
+    let mut host = Host::simulated(&site, disk(0), |world| world.pace(Pace::Events(1)));
+    let player = host.add(Source::at([0.0; 3]));
+    host.world.prepare_source(player, Source::at(AWAY)).unwrap();
+    host.settle();
+    let home = host.actors(State::Activated);
+    host.world.commit_source(player).unwrap();
+    while !host.world.progress(Watch::Source(player)).unwrap().is_complete() {
+        host.frame();
+    }
+    assert!(home.iter().all(|actor| host.actors(State::Activated).contains(actor)));
+}

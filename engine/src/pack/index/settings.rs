@@ -1,12 +1,12 @@
 //! [`Settings`] as the index stores them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
 use crate::pack::{
-    ComponentSchema, Coverage, FieldSchema, FieldType, Grid, GridSet, Layer, LayerLogic, Preset, Settings,
-    Shape, State,
+    ComponentSchema, Coverage, FieldSchema, FieldType, Grid, GridSet, Layer, LayerLogic, NestedPack, Preset,
+    Settings, Shape, State,
 };
 
 const LOGICS: &[LayerLogic] = &[LayerLogic::Or, LayerLogic::And];
@@ -80,6 +80,14 @@ struct ComponentRecord {
     replicate: u32,
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MountRecord {
+    name: Span,
+    pack: Span,
+    at: [f64; 12],
+}
+
 fn code<T: PartialEq>(all: &[T], value: T) -> u32 {
     all.iter().position(|each| *each == value).expect("the list has every variant") as u32
 }
@@ -135,9 +143,15 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
             state: code(STATES, coverage.state) as u16,
             flags: [coverage.blocking, coverage.proxies.is_some()].map(u8::from),
         }));
-    let mut writer = SectionWriter::new(8);
+    let mount = |it: &NestedPack| MountRecord {
+        name: name(&it.name),
+        pack: name(&it.pack),
+        at: it.at.to_cols_array(),
+    };
+    let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
+    let mut writer = SectionWriter::new(9);
     writer.push(&[world]).push(&grids).push(&layers).push(&components).push(&fields).push(&text);
-    writer.push(&presets).push(&shapes);
+    writer.push(&presets).push(&shapes).push(&mounts);
     writer.finish()
 }
 
@@ -205,6 +219,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         };
         Ok(Preset { name: name(preset.name)?, coverage })
     };
+    let mount = |it: &MountRecord| {
+        Ok(NestedPack { name: name(it.name)?, pack: name(it.pack)?, at: DAffine3::from_cols_array(&it.at) })
+    };
     let (components, presets) = (sections.array::<ComponentRecord>(3)?, sections.array::<PresetRecord>(6)?);
     require(Span::are_consecutive(presets.iter().map(|preset| preset.shapes)), "shapes overlap")?;
     require(Span::are_consecutive(components.iter().map(|component| component.fields)), "fields overlap")?;
@@ -215,5 +232,6 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         layers: sections.array(2)?.iter().map(layer).collect::<Result<_, _>>()?,
         components: components.iter().map(component).collect::<Result<_, _>>()?,
         presets: presets.iter().map(preset).collect::<Result<_, _>>()?,
+        mounts: sections.array(8)?.iter().map(mount).collect::<Result<_, _>>()?,
     })
 }

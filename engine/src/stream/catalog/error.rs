@@ -32,6 +32,8 @@ pub enum MountError {
     TooManyGrids { pack: String },
     #[error("the world would have more than 2^32 cells, groups or files; unmount some packs")]
     TooLarge,
+    #[error("`{pack}` mounts packs of its own, which only a base pack may; move its [[mount]] entries there")]
+    Nested { pack: String },
     #[error("a pack can be moved and rotated, but not scaled, sheared or mirrored")]
     NotRigid,
 }

@@ -117,6 +117,9 @@ impl Catalog {
         if !(is_rigid && to_world.translation.is_finite()) {
             return Err(MountError::NotRigid);
         }
+        if !provider.settings().mounts.is_empty() {
+            return Err(MountError::Nested { pack: provider.settings().name.clone() });
+        }
         let mut runs = self.runs.clone();
         let cells = runs.keys.take(provider.counts().cells)?;
         let shelf = match self.shelves.iter().find(|shelf| shelf.holds(&*provider)) {
@@ -195,6 +198,10 @@ impl Catalog {
         (own.index() < mount.cells.len()).then(|| mount.cell_id(own))
     }
 
+    pub(crate) fn asset_in(&self, id: MountId, own: AssetId) -> Option<AssetId> {
+        Some(self.mount_with(Some(id))?.shelf.linker.scope.apply(own))
+    }
+
     /// A cell with the world's ids, and its bounds in the world's space.
     pub(crate) fn cell(&self, cell: CellId) -> CellInfo<'_> {
         let mount @ Mount { shelf, .. } = self.mount_of(cell);
@@ -206,9 +213,14 @@ impl Catalog {
             place: own.place.map(|place| CellPlace { grid: shelf.grids[place.grid.index()], ..place }),
             layers: shelf.layers_of(CellId(cell.0 - mount.cells.start)),
             bounds: own.bounds.transformed(&mount.to_world),
-            group: GroupId(shelf.groups.start + own.group.0),
+            group: self.group_of(cell),
             ..own
         }
+    }
+
+    pub(super) fn group_of(&self, cell: CellId) -> GroupId {
+        let mount = self.mount_of(cell);
+        GroupId(mount.shelf.groups.start + mount.own_cell(cell).group.0)
     }
 
     /// The terms that its layers set for a cell.

@@ -1,5 +1,6 @@
 //! Decides, from what has arrived, which cells are to be shown.
 
+use super::memo::Question;
 use crate::pack::{CellId, State};
 use crate::stream::catalog::Catalog;
 use crate::stream::demand::{Demand, Demands};
@@ -29,15 +30,22 @@ impl Cut<'_> {
     }
 
     /// Lists the cells that have to change together with `cell`, itself first, so that no place is left bare or
-    /// shown twice: every relative of a listed cell that is not as [`Self::shows`] says.
+    /// shown twice: every relative of a listed cell that is not as [`Self::shows`] says. The caller must then
+    /// change them, which also ends the listing.
     pub(in crate::stream) fn swap(self, cell: CellId, changes: &mut Vec<CellId>) {
+        let list = |cell, changes: &mut Vec<CellId>| {
+            self.ask(cell, Question::IsListed, || {
+                changes.push(cell);
+                true
+            })
+        };
         changes.clear();
-        changes.push(cell);
+        list(cell, changes);
         let mut done = 0;
         while let Some(&cell) = changes.get(done) {
             let mut consider = |relative| {
-                if self.is_shown(relative) != self.shows(relative) && !changes.contains(&relative) {
-                    changes.push(relative);
+                if self.is_shown(relative) != self.shows(relative) {
+                    list(relative, changes);
                 }
                 false
             };
@@ -47,6 +55,16 @@ impl Cut<'_> {
         }
     }
 
+    /// Whether all that a cell pulls in is loaded or never will be, so that showing it would take no read.
+    pub(in crate::stream) fn has_fallbacks(self, cell: CellId) -> bool {
+        let is_due = |cell| self.holds(cell, |demand| demand.admitted && demand.state() == State::Unloaded);
+        self.catalog.proxies_of(cell).all(|proxy| {
+            let is_here =
+                || !is_due(proxy) && !self.catalog.stands_for(proxy).any(is_due) && self.has_fallbacks(proxy);
+            !self.holds(proxy, |demand| demand.admitted) || self.ask(proxy, Question::HasItsFamily, is_here)
+        })
+    }
+
     /// Whether a proxy is to be shown, unless one above it is.
     fn could_show(self, proxy: CellId) -> bool {
         // One whose place is on show must not wait for others, or that place would be bare.
@@ -54,7 +72,9 @@ impl Cut<'_> {
             let mut is_shown = |relative| self.is_shown(relative);
             is_shown(proxy) || self.any_above(proxy, &mut is_shown) || self.any_below(proxy, &mut is_shown)
         };
-        self.holds(proxy, is_ready) && !self.gives_way(proxy) && (is_on_show() || self.is_backed(proxy))
+        self.ask(proxy, Question::CouldShow, || {
+            self.holds(proxy, is_ready) && !self.gives_way(proxy) && (is_on_show() || self.is_backed(proxy))
+        })
     }
 
     fn gives_way(self, proxy: CellId) -> bool {
@@ -65,15 +85,21 @@ impl Cut<'_> {
             || self.any_below(proxy, &mut |below| self.holds(below, |it| !it.is_proxy) && self.shows(below))
     }
 
-    /// Whether all that a cell pulls in is there to fall back on, or never will be.
+    /// Whether all that a ready cell pulls in is there to fall back on, or never will be.
     fn is_backed(self, cell: CellId) -> bool {
         let is_over = |cell| self.holds(cell, |demand| is_ready(demand) || demand.failure.is_some());
         let mut wanted =
             self.catalog.proxies_of(cell).filter(|&it| self.holds(it, |it| it.wanted() == State::Activated));
         wanted.all(|proxy| {
-            let mut siblings = self.catalog.stands_for(proxy).filter(|&sibling| sibling != cell);
-            is_over(proxy) && siblings.all(is_over) && self.is_backed(proxy)
+            let backs =
+                || is_over(proxy) && self.catalog.stands_for(proxy).all(is_over) && self.is_backed(proxy);
+            self.ask(proxy, Question::BacksItsChildren, backs)
         })
+    }
+
+    /// False for a cell that is not a demand.
+    fn ask(self, cell: CellId, question: Question, work_out: impl FnOnce() -> bool) -> bool {
+        self.demands.cell(cell).is_some_and(|it| it.memo.answer(question, self.demands.version(), work_out))
     }
 
     fn is_shown(self, cell: CellId) -> bool {

@@ -9,7 +9,9 @@
 //!   same [swap](Cut::swap).
 
 mod cut;
+mod memo;
 mod pull;
 
 pub(super) use cut::Cut;
+pub(super) use memo::Memo;
 pub(super) use pull::pull;

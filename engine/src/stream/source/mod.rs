@@ -10,7 +10,7 @@ use std::time::Duration;
 use glam::{DVec3, Vec3Swizzles};
 pub(super) use probe::{Probe, Reach, Viewpoint};
 pub use roster::SourceId;
-pub(super) use roster::Sources;
+pub(super) use roster::{Forecast, Sources};
 
 use crate::pack::{ActorId, Coverage, GridId, GridSet, Preset, Shape, State};
 
@@ -80,6 +80,7 @@ impl Source {
     }
 
     /// Has it take the position of an actor, and face along that actor's +z, whenever the actor is loaded.
+    /// If several mounts have an actor of that id, it keeps to the first that it finds.
     pub fn follow(self, actor: ActorId) -> Self {
         Self { follow: Some(actor), ..self }
     }

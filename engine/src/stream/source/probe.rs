@@ -140,7 +140,7 @@ impl<'a> Probe<'a> {
     }
 
     #[inline]
-    pub(in crate::stream) fn reach(&self, bounds: &Bounds) -> Option<Reach> {
+    fn reach(&self, bounds: &Bounds) -> Option<Reach> {
         let within = |slack: f64| {
             self.lobes.iter().any(|lobe| match &lobe.wedge {
                 None => self.gap(lobe.centre, bounds).length_squared() <= (lobe.radius + slack).powi(2),

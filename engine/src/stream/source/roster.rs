@@ -14,6 +14,16 @@ const MAX_STRIDES: f64 = 4.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceId(Handle<Placed>);
 
+/// A place where a source may soon be.
+#[derive(Debug)]
+pub(in crate::stream) struct Forecast<'a> {
+    pub viewpoint: Viewpoint<'a>,
+    /// Zero for the source's likeliest.
+    pub order: u8,
+    /// Whether it stays put, so that its cells are worth keeping after the source has left them.
+    pub is_lasting: bool,
+}
+
 /// A source that has passed its checks.
 #[derive(Debug)]
 struct Placed {
@@ -37,6 +47,21 @@ impl Placed {
     fn warm_up(&self) -> Option<Viewpoint<'_>> {
         let whole = Viewpoint::of(self.destination.as_ref()?);
         Some(Viewpoint { state: whole.state.min(State::Loaded), ..whole })
+    }
+
+    fn forecasts(&self, scale: &Scale) -> impl Iterator<Item = Forecast<'_>> {
+        let Source { position, velocity, lookahead, goal, haunts, .. } = self.source;
+        let way = velocity * lookahead.as_secs_f64();
+        let strides = (way.length() / scale.stride).ceil().min(MAX_STRIDES);
+        let ahead = (1..=strides as u8).map(move |nth| (position + way * (f64::from(nth) / strides), false));
+        let lasting =
+            goal.into_iter().chain(self.haunts.favourites().take(haunts.into())).map(|place| (place, true));
+        let places = ahead.chain(lasting).filter(|(place, _)| place.is_finite());
+        (0..).zip(places).map(|(order, (position, is_lasting))| Forecast {
+            viewpoint: Viewpoint { position, anchor: position, ..self.viewpoint() },
+            order,
+            is_lasting,
+        })
     }
 
     fn arrive(&mut self, scale: &Scale) {
@@ -165,25 +190,17 @@ impl Sources {
         self.placed.get(id.0)?.warm_up()
     }
 
-    /// Where sources may soon be. Each source's likeliest place comes first, and has the lowest number.
-    pub(in crate::stream) fn forecasts(&self) -> impl Iterator<Item = (u8, Viewpoint<'_>)> {
-        let active =
-            self.placed.iter().map(|(_, placed)| placed).filter(|it| it.viewpoint().state > State::Unloaded);
-        active.flat_map(|placed @ Placed { source, .. }| {
-            let way = source.velocity * source.lookahead.as_secs_f64();
-            let strides = (way.length() / self.scale.stride).ceil().min(MAX_STRIDES);
-            let ahead =
-                (1..=strides as u8).map(move |nth| source.position + way * (f64::from(nth) / strides));
-            let places =
-                ahead.chain(source.goal).chain(placed.haunts.favourites().take(source.haunts.into()));
-            let at = move |position| Viewpoint { position, anchor: position, ..placed.viewpoint() };
-            (0..).zip(places.filter(|place| place.is_finite()).map(at))
-        })
+    /// Where sources may soon be.
+    pub(in crate::stream) fn forecasts(&self) -> impl Iterator<Item = Forecast<'_>> {
+        let placed = self.placed.iter().map(|(_, placed)| placed);
+        placed
+            .filter(|it| it.viewpoint().state > State::Unloaded)
+            .flat_map(|placed| placed.forecasts(&self.scale))
     }
 
-    /// How far a place may move before it makes a difference.
-    pub(in crate::stream) fn slack(&self) -> f64 {
-        self.scale.slack
+    /// How far apart two places are before they want different cells.
+    pub(in crate::stream) fn stride(&self) -> f64 {
+        self.scale.stride
     }
 
     fn touch(&mut self) {

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Streamer;
-use crate::pack::{Bounds, State};
+use crate::pack::{Bounds, CellId, State};
 use crate::stream::demand::Demand;
 use crate::stream::source::Probe;
 
@@ -45,8 +45,11 @@ pub enum Colouring {
 
 impl Streamer {
     pub(crate) fn debug_lines(&self, colouring: Colouring, mut draw: impl FnMut(Line)) {
-        for demand in self.demands.iter() {
-            let (Some(cell), Some(of_state)) = (demand.cell(), colour_of(demand)) else { continue };
+        let wanted = self.demands.iter().filter_map(|demand| demand.cell().zip(colour_of(demand)));
+        let is_idle = |&cell: &CellId| self.demands.cell(cell).and_then(colour_of).is_none();
+        for (cell, of_state) in
+            wanted.chain(self.prefetcher.cached().filter(is_idle).map(|cell| (cell, GREY)))
+        {
             let Some(place) = self.catalog.cell(cell).place else { continue };
             let colour = if colouring == Colouring::State {
                 of_state
@@ -80,7 +83,7 @@ fn colour_of(demand: &Demand) -> Option<[u8; 3]> {
         _ if demand.failure.is_some() => RED,
         _ if demand.admitted => YELLOW,
         _ if demand.wanted() > State::Unloaded => ORANGE,
-        _ => return demand.cached.then_some(GREY),
+        _ => return None,
     })
 }
 

@@ -112,17 +112,21 @@ impl Streamer {
         let Self { demands, sources, layers, catalog, .. } = self;
         self.residency.reclaim();
         let mut replan = self.fetcher.collect(elapsed, &mut self.residency, catalog) | self.starved;
-        if take(&mut layers.changed) {
+        let layers_changed = take(&mut layers.changed);
+        if layers_changed {
             select::apply_layers(demands, layers, catalog);
-            self.outdated = true;
         }
-        let anew = take(&mut self.outdated) | take(&mut sources.replaced);
+        let reshaped = take(&mut sources.replaced) | layers_changed;
+        let anew = take(&mut self.outdated) | reshaped;
         if take(&mut sources.changed) | anew {
             let asked_anew = select::select(demands, sources, layers, catalog);
             proxy::pull(demands, layers, catalog);
-            let foreseen_anew = self.prefetcher.foresee(anew, demands, (sources, layers), catalog);
             // Ranks matter only to those who wait for the disk, for memory or for their events.
-            replan |= anew || asked_anew || foreseen_anew || !self.settled || self.admission.shortfall() > 0;
+            replan |= anew || asked_anew || !self.settled || self.admission.shortfall() > 0;
+            if reshaped || self.prefetcher.is_outdated(sources) {
+                self.prefetcher.foresee((sources, layers, demands), &mut self.residency, catalog);
+                replan = true;
+            }
             self.watches.make_due();
         }
         if take(&mut self.stirred) | replan {
@@ -151,7 +155,7 @@ impl Streamer {
         admission.run(demands, catalog, &mut self.transitions.failures);
         hold_admitted(demands, residency, catalog);
         let room = !self.cramped && admission.shortfall() == 0;
-        self.prefetcher.choose(room, demands, (admission, residency), catalog);
+        self.prefetcher.choose(room, admission, residency, catalog);
         demands.sweep();
         let blocked = self.fetch();
         self.transitions.plan(&self.demands, &mut self.residency, &self.catalog);
@@ -197,15 +201,7 @@ impl Streamer {
                 }
             }
         }
-        for key in self.prefetcher.chosen() {
-            // A fault is reported if the cell is ever wanted, and read again.
-            if let Some(demand) = demands.get_mut(key).filter(|demand| demand.cached && !demand.admitted)
-                && pass.fetch(demand.group, Errand::Prefetch).is_err()
-            {
-                demand.hunch = None;
-                pass.residency.set_cached(demand, false, catalog);
-            }
-        }
+        self.prefetcher.fetch(&mut pass, catalog);
         let room = pass.end();
         self.starved = room.is_some();
         room == Some(Room::Blocked)
@@ -264,7 +260,7 @@ impl Streamer {
         let Some(root) = self.catalog.find_root(id).filter(|root| !root.is_leaving) else { return false };
         let demand = self.demands.root_or_add(root);
         if demand.requests == 0 {
-            demand.claim.rank = Rank::Requested(self.requests);
+            demand.claim.rank = Rank::requested(self.requests);
         }
         (demand.requests, demand.failure) = (demand.requests.saturating_add(1), None);
         (self.requests, self.outdated) = (self.requests + 1, true);

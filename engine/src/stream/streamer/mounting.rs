@@ -33,7 +33,7 @@ impl Streamer {
             }
         }
         for cell in select::placeless(mount, catalog) {
-            demands.cell_or_add(cell, layers, catalog).claim = Claim::new(State::Activated, Rank::Placeless);
+            demands.cell_or_add(cell, layers, catalog).claim = Claim::new(State::Activated, Rank::PLACELESS);
         }
         self.outdated = true;
     }
@@ -44,11 +44,12 @@ impl Streamer {
             return false;
         }
         let mount = self.catalog.mount_with(Some(id)).expect("it leaves only with its event");
+        self.prefetcher.forget(&mount.cells, &mut self.residency, &self.catalog);
         let is_last = self.catalog.mounts_of(&mount.shelf).all(|mount| mount.is_leaving);
         for demand in self.demands.iter_mut() {
             if mount.cells.contains(&demand.key.0) {
                 // The next selection takes away the state, and its events follow.
-                (demand.claim.rank, demand.hunch) = (Rank::Unwanted, None);
+                demand.claim.rank = Rank::UNWANTED;
             } else if is_last && mount.shelf.roots.contains(&demand.key.0) {
                 demand.requests = 0;
             }

@@ -14,7 +14,7 @@ use super::Viewer;
 /// A pack's position in the oracle's list, and one of its groups.
 pub(super) type Group = (usize, GroupId);
 
-/// The source's priority; underfoot, horizon or the rest; the cell's priority with the bits of its squared
+/// The source's priority; underfoot, horizon or the rest; the cell's priority with the top bits of its squared
 /// distance; and height above the cell.
 pub(super) type Rank = (Reverse<i32>, u8, (Reverse<i32>, u64), Reverse<u8>);
 
@@ -161,7 +161,7 @@ impl<'a> Mounted<'a> {
                 let distance =
                     grid.flatten(anchor.clamp(info.bounds.min, info.bounds.max) - anchor).length_squared();
                 let of_layers = info.layers.iter().map(|layer| settings.layers[layer.index()].priority).max();
-                let own = (Reverse(grid.priority + of_layers.unwrap_or(0)), distance.to_bits());
+                let own = (Reverse(grid.priority + of_layers.unwrap_or(0)), distance.to_bits() >> 11);
                 let band = if distance == 0.0 { 0 } else { 2 };
                 (viewer, reaches(0.0), (Reverse(viewer.priority), band, own, Reverse(0)))
             })

@@ -35,11 +35,13 @@ impl Stage {
     }
 }
 
-/// It has a layer under one of the town's, and its actors and assets link to the town's.
+/// It has a layer under one of the town's, and its actors, assets and proxies link to the town's.
 fn add_on(site: &Site, base: &Site, town: Town) -> Pack {
     let name = base.pack().parent().unwrap().file_name().unwrap().to_str().unwrap().to_owned();
     let layer = "[[layer]]\nname = 'snow'\nparent = 'town'\ninitial = 'activated'";
-    site.write("world.toml", format!("name = 'winter'\nbase = '../../{name}/pack'\n{layer}"));
+    let proxies = "grid = [{ name = 'main', proxy = 'near' }]
+        proxy_layer = [{ name = 'near', style = 'instanced', cell_size = 32, loading_range = 90 }]";
+    site.write("world.toml", format!("name = 'winter'\nbase = '../../{name}/pack'\n{proxies}\n{layer}"));
     for nth in 4..9 {
         let links = format!("root = true\nlinks = ['prop{}']", nth + 10);
         site.asset(&format!("prop{nth}"), noise(town.seed ^ nth, 30_000), &links);

@@ -109,3 +109,30 @@ fn an_add_on_is_cooked_against_a_chosen_base_and_its_prefab_is_requested() {
     assert_eq!(report["assets"], json!({ "splash": crc32fast::hash(b"splash.ogg") }));
     sandbox.run("inspect mod.pack --at 0,0").exits(1).says("`mod` links to `splash`");
 }
+
+#[test]
+fn a_world_starts_with_the_mounts_that_it_declares() {
+    let sandbox = two_worlds();
+    sandbox
+        .write("sea/world.toml", "mount = [{ name = 'east', pack = 'isle.pack', position = [5000, 0, 0] }]");
+    sandbox.run("cook sea -o pack").exits(0);
+    let steps = ["do = 'source', name = 'a', at = [5300, 0, 0]", SETTLE, REPORT, UNMOUNT, SETTLE, REPORT];
+    let [mounted, after] = sandbox.play(&steps, "--json").exits(0).json();
+    assert_eq!([&mounted["activated"], &after["activated"]], [&json!(["east:well"]), &json!([])]);
+    std::fs::remove_dir_all(sandbox.path("isle.pack")).unwrap();
+    sandbox.play(&steps, "").exits(1).says("isle.pack` is not a pack");
+}
+
+#[test]
+fn the_base_pack_mounted_again_has_the_same_roots() {
+    let again = "do = 'mount', name = 'copy', pack = 'pack', position = [5000, 0, 0]";
+    let steps = [
+        again,
+        "do = 'request', asset = 'menu', mount = 'copy'",
+        "do = 'unmount', name = 'copy'",
+        SETTLE,
+        REPORT,
+    ];
+    let [report] = Sandbox::cooked().play(&steps, "--json").exits(0).json();
+    assert!(report["assets"]["menu"].is_number(), "{report}");
+}

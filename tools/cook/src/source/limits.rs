@@ -36,3 +36,5 @@ pub(super) const MAX_SCATTERED: u64 = 32_000_000;
 pub(super) const MIN_DENSITY: f64 = 1e-9;
 /// Copies a square metre, at the most.
 pub(super) const MAX_DENSITY: f64 = 1e4;
+/// Packs that a world mounts as it starts.
+pub(super) const MAX_MOUNTS: usize = 4096;

@@ -21,6 +21,7 @@ mod landscape;
 mod layer_files;
 mod layers;
 mod limits;
+mod mounts;
 mod names;
 mod order;
 mod placement;

@@ -1,6 +1,6 @@
 //! Reads `world.toml`, and keeps the names that it declares for actors to use.
 
-use cellstream::pack::{Coverage, LayerLogic, Preset, Settings};
+use cellstream::pack::{Coverage, LayerLogic, NestedPack, Preset, Settings};
 
 use super::base::{BASE, Base};
 use super::components::Components;
@@ -10,6 +10,7 @@ use super::landscape::Feature;
 use super::layer_files::LAYER_FILES;
 use super::layers::Layers;
 use super::limits::MAX_PRESETS;
+use super::mounts;
 use super::names::{Lost, Name, Names};
 use super::recipe::Recipe;
 use super::table::{self, Table};
@@ -23,6 +24,7 @@ pub(super) struct Declared<'d> {
     name: String,
     layer_logic: LayerLogic,
     presets: Vec<Preset>,
+    mounts: Vec<NestedPack>,
     recipe: Recipe,
     pub thresholds: Thresholds,
     pub grids: Grids<'d>,
@@ -43,6 +45,7 @@ impl<'d> Declared<'d> {
             name: defaults.name,
             layer_logic: defaults.layer_logic,
             presets: defaults.presets,
+            mounts: Vec::new(),
             recipe: Recipe::default(),
             thresholds: Thresholds::default(),
             grids: Grids::new(diagnostics),
@@ -76,6 +79,7 @@ impl<'d> Declared<'d> {
             layers: self.layers.runtime,
             components: self.components.schemas,
             presets: self.presets,
+            mounts: self.mounts,
         };
         (settings, self.recipe)
     }
@@ -115,6 +119,7 @@ impl<'d> Declared<'d> {
             self.presets =
                 distinct.into_iter().map(|(name, coverage)| Preset { name: name.text, coverage }).collect();
         }
+        self.mounts = top.optional("mount").map(|list| mounts::read(list, diagnostics)).unwrap_or_default();
         if let Some(schedules) = top.optional("schedule") {
             uncooked::check_schedules(schedules, &self.layers, diagnostics);
         }

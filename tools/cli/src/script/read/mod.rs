@@ -35,30 +35,30 @@ const COORDINATES: RangeInclusive<f64> = -MAX_METRES..=MAX_METRES;
 /// The steps of the script at `path`, or all its mistakes.
 pub(crate) fn read(path: &Path, pack: &Arc<Pack>) -> Result<Vec<Step>> {
     let (mut diagnostics, scratch) = (Diagnostics::new(), scratch_world(pack)?);
-    let steps = diagnostics.open(path).and_then(|text| {
-        let mut reader = Reader {
-            folder: path.parent().unwrap_or(path),
-            diagnostics: &diagnostics,
-            scratch,
-            mounts: vec![Mount::base(pack.clone())],
-            has_failed_mount: false,
-            sources: HashMap::new(),
-            requested: HashMap::new(),
-            frames_left: MAX_FRAMES,
+    let Some(text) = diagnostics.open(path) else { return Err(Error::Mistakes(diagnostics)) };
+    let mut reader = Reader {
+        folder: path.parent().unwrap_or(path),
+        diagnostics: &diagnostics,
+        scratch,
+        mounts: vec![Mount::base(pack.clone())],
+        has_failed_mount: false,
+        sources: HashMap::new(),
+        requested: HashMap::new(),
+        frames_left: MAX_FRAMES,
+    };
+    let declared = reader.mount_declared()?;
+    let steps = table::read(&diagnostics, text, |script| {
+        let Some(steps) = script.optional("step") else {
+            diagnostics
+                .warning(script.location(), "the script has no steps")
+                .help("head each with `[[step]]`");
+            return Vec::new();
         };
-        table::read(&diagnostics, text, |script| {
-            let Some(steps) = script.optional("step") else {
-                diagnostics
-                    .warning(script.location(), "the script has no steps")
-                    .help("head each with `[[step]]`");
-                return Vec::new();
-            };
-            steps.tables(|step| reader.step(step))
-        })
+        steps.tables(|step| reader.step(step))
     });
     let Some(steps) = steps else { return Err(Error::Mistakes(diagnostics)) };
     tell::diagnostics(&diagnostics);
-    Ok(steps)
+    Ok(declared.into_iter().chain(steps).collect())
 }
 
 /// A world with no threads and no room, which gives names the ids that the real one will.

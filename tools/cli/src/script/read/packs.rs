@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use cellstream::glam::{DAffine3, DQuat, EulerRot};
-use cellstream::pack::{Kind, Pack, RootInfo};
+use cellstream::glam::DAffine3;
+use cellstream::pack::{Kind, NestedPack, Pack, RootInfo};
 use cellstream::{AssetId, MountId};
-use cellstream_cook::table::{Item, Table};
+use cellstream_cook::table::{Item, Table, read_placement};
 
+use super::Reader;
 use super::directory::Directory;
-use super::{COORDINATES, Reader};
+use crate::error::Result;
 use crate::script::Step;
 
 /// A pack at a place.
 pub(super) struct Mount {
     /// Its name in the script and its id in the scratch world; `None` for the base pack.
     guest: Option<(String, MountId)>,
+    /// The name that sets the ids of its assets apart from the base pack's, unless it is that pack.
+    scope: Option<String>,
     pack: Arc<Pack>,
     pub at: DAffine3,
     pub actors: Directory,
@@ -22,16 +25,15 @@ pub(super) struct Mount {
 
 impl Mount {
     pub(super) fn base(pack: Arc<Pack>) -> Self {
-        Self { guest: None, at: DAffine3::IDENTITY, actors: Directory::of(pack.clone()), pack }
+        Self { guest: None, scope: None, at: DAffine3::IDENTITY, actors: Directory::of(pack.clone()), pack }
     }
 
     pub(super) fn name(&self) -> Option<&str> {
         self.guest.as_ref().map(|(name, _)| &**name)
     }
 
-    /// The name that sets the ids of its assets apart from the base pack's.
     fn scope(&self) -> Option<&str> {
-        self.guest.as_ref().map(|_| &*self.pack.settings().name)
+        self.scope.as_deref()
     }
 
     fn roots(&self, kind: Kind) -> impl Iterator<Item = RootInfo<'_>> {
@@ -44,10 +46,7 @@ impl Reader<'_> {
     pub(super) fn mount(&mut self, step: &mut Table<'_>) -> Option<Step> {
         let name = step.required("name").and_then(|item| Some((item, item.name()?)));
         let pack = step.required("pack");
-        let position = step.optional("position").and_then(|item| item.vector_in(COORDINATES));
-        let turn = step.optional("rotation").and_then(Item::vector).unwrap_or_default().map(f64::to_radians);
-        let turn = DQuat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);
-        let at = DAffine3::from_rotation_translation(turn, position.unwrap_or_default());
+        let at = read_placement(step);
 
         let (item, name) = name?;
         let is_free = self.mounts.iter().all(|mount| mount.name() != Some(name));
@@ -59,8 +58,25 @@ impl Reader<'_> {
             self.has_failed_mount = true;
             return None;
         };
-        self.mounts.push(Mount { guest: Some((name.into(), id)), at, ..Mount::base(pack.clone()) });
-        Some(Step::Mount { name: name.into(), pack, at })
+        Some(self.record_mount((name.into(), id), pack, at))
+    }
+
+    /// The steps that stand for the `[[mount]]` entries of the base pack.
+    pub(super) fn mount_declared(&mut self) -> Result<Vec<Step>> {
+        let base = self.mounts[0].pack.clone();
+        let mount = |nested: &NestedPack| {
+            let pack = Arc::new(base.open_nested(nested)?);
+            let id = self.scratch.mount(pack.clone(), nested.at)?;
+            Ok(self.record_mount((nested.name.clone(), id), pack, nested.at))
+        };
+        base.settings().mounts.iter().map(mount).collect()
+    }
+
+    fn record_mount(&mut self, (name, id): (String, MountId), pack: Arc<Pack>, at: DAffine3) -> Step {
+        let any = AssetId::named("");
+        let scope = (self.scratch.asset_in(id, any) != Some(any)).then(|| pack.settings().name.clone());
+        self.mounts.push(Mount { guest: Some((name.clone(), id)), scope, at, ..Mount::base(pack.clone()) });
+        Step::Mount { name, pack, at }
     }
 
     fn rehearse_mount(&mut self, path: Item<'_>, at: DAffine3) -> Option<(Arc<Pack>, MountId)> {

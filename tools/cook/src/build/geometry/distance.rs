@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 type Triangle = [Vec3; 3];
 
@@ -81,7 +81,7 @@ impl Surface {
 
     fn search(&self, node: usize, range: Range<usize>, piece: &Triangle, squared: f32) -> Option<Triangle> {
         let (low, high) = self.boxes[node];
-        if piece.iter().any(|corner| corner.max(low).min(high).distance_squared(*corner) > squared) {
+        if is_beyond(low, high, piece, squared) {
             return None;
         }
         if range.len() <= LEAF {
@@ -93,8 +93,16 @@ impl Surface {
     }
 }
 
-fn covers(triangle: &Triangle, piece: &Triangle, squared: f32) -> bool {
-    piece.iter().all(|&corner| distance_squared(corner, triangle) <= squared)
+/// Whether some corner of `piece` is too far from a box for anything in it to cover the piece.
+fn is_beyond(low: Vec3, high: Vec3, piece: &Triangle, squared: f32) -> bool {
+    let [low, high] = [low, high].map(Vec3A::from);
+    let gaps = piece.map(Vec3A::from).map(|corner| corner.max(low).min(high).distance_squared(corner));
+    Vec3A::from(gaps).max_element() > squared
+}
+
+fn covers(triangle @ &[a, b, c]: &Triangle, piece: &Triangle, squared: f32) -> bool {
+    !is_beyond(a.min(b).min(c), a.max(b).max(c), piece, squared)
+        && piece.iter().all(|&corner| distance_squared(corner, triangle) <= squared)
 }
 
 fn distance_squared(point: Vec3, &[a, b, c]: &Triangle) -> f32 {
