@@ -147,7 +147,7 @@ fn the_demo_traces_its_cook_and_every_frame() {
     let sandbox = Sandbox::new();
     sandbox.run("demo --actors 1234 --seconds 1 --jobs 2 --out out").exits(0);
     let events = Events::read(&sandbox, "out/trace.json");
-    assert_eq!(events.all("X", "frame").len(), 60);
+    assert!(events.all("X", "frame").len() > 60, "the flight has 60, and the way into the cellar more");
     assert!(events.all("X", "scope").iter().any(|scope| scope["name"] == "cook"));
     let main = &events.all("X", "frame")[0]["tid"];
     assert!(events.all("X", "job").iter().any(|job| &job["tid"] != main));
