@@ -65,6 +65,21 @@ fn simplified_proxies_keep_under_a_tenth_within_their_error() {
 }
 
 #[test]
+fn specks_that_no_collapse_keeps_do_not_stop_the_rest_from_being_simplified() {
+    let site = site("error = 1", "id = 'a', mesh = 'speckled.obj'");
+    let speck = |x: i32| format!("v {x} 30 0\nv {x} 30.01 0\nv {x} 30 0.01\nf -3 -2 -1\n");
+    let rock = std::fs::read_to_string(site.path("world/rock.obj")).unwrap();
+    site.write("speckled.obj", rock + &String::from_iter([-9, 0, 9].map(speck)));
+    let [source, proxy] = surfaces(&site);
+    assert!(
+        proxy.len() * 10 < source.len() && hausdorff(&source, &proxy) <= 1.0,
+        "{} triangles",
+        proxy.len()
+    );
+    assert_eq!(proxy.iter().filter(|[corner, ..]| corner.y > 29.0).count(), 3);
+}
+
+#[test]
 fn the_error_wins_over_the_share_and_says_so() {
     let (cooked, _) = site("error = 0.01", ROCKS).cook();
     assert!(cooked.warnings.iter().any(|it| it.message.contains("of the triangles to stay within 0.01 m")));

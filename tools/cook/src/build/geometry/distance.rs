@@ -24,8 +24,7 @@ pub(super) struct Surface {
 
 impl Surface {
     pub(super) fn new(positions: &[Vec3], indices: &[u32]) -> Self {
-        let corners = indices.as_chunks().0.iter();
-        let triangles = Vec::from_iter(corners.map(|corners| corners.map(|at: u32| positions[at as usize])));
+        let triangles = Vec::from_iter(triangles(positions, indices));
         let nodes = 2 * triangles.len().div_ceil(LEAF).next_power_of_two();
         let mut surface = Self { triangles, boxes: vec![Default::default(); nodes] };
         surface.split(1, 0..surface.triangles.len());
@@ -46,17 +45,22 @@ impl Surface {
         }
     }
 
-    /// Whether every point of this surface is within `limit` of `other`.
-    pub(super) fn is_within(&self, limit: f32, other: &Self) -> bool {
-        let mut allowance =
-            SPARE_PIECES + PIECES_PER_TRIANGLE * (self.triangles.len() + other.triangles.len());
+    /// For each triangle of `indices`, whether every point of it is within `limit` of this surface.
+    pub(super) fn holds(
+        &self,
+        limit: f32,
+        positions: &[Vec3],
+        indices: &[u32],
+    ) -> impl Iterator<Item = bool> {
+        let mut allowance = SPARE_PIECES + PIECES_PER_TRIANGLE * (self.triangles.len() + indices.len() / 3);
         let (squared, mut pieces, mut last) = (limit * limit, Vec::new(), None);
-        for &triangle in &self.triangles {
+        triangles(positions, indices).map(move |triangle| {
+            pieces.clear();
             pieces.push(triangle);
             while let Some(mut piece) = pieces.pop() {
                 // Neighbouring pieces are mostly covered by the same triangle.
                 let cover = last.filter(|last| covers(last, &piece, squared));
-                if let Some(cover) = cover.or_else(|| other.cover(&piece, squared)) {
+                if let Some(cover) = cover.or_else(|| self.cover(&piece, squared)) {
                     last = Some(cover);
                     continue;
                 }
@@ -70,8 +74,8 @@ impl Surface {
                 let [a, b, c] = piece;
                 pieces.extend([[a, a.midpoint(b), c], [a.midpoint(b), b, c]]);
             }
-        }
-        true
+            true
+        })
     }
 
     /// A triangle that is near all the corners of `piece`.
@@ -91,6 +95,10 @@ impl Surface {
         self.search(2 * node, range.start..middle, piece, squared)
             .or_else(|| self.search(2 * node + 1, middle..range.end, piece, squared))
     }
+}
+
+fn triangles(positions: &[Vec3], indices: &[u32]) -> impl Iterator<Item = Triangle> {
+    indices.as_chunks().0.iter().map(|corners| corners.map(|at: u32| positions[at as usize]))
 }
 
 /// Whether some corner of `piece` is too far from a box for anything in it to cover the piece.
@@ -125,11 +133,13 @@ mod tests {
     #[test]
     fn a_gap_under_the_middle_of_a_triangle_is_found() {
         let points = [Vec3::ZERO, Vec3::X * 30.0, Vec3::Z * 30.0, Vec3::new(10.0, 2.0, 10.0)];
-        let (floor, tent) =
-            (Surface::new(&points, &[0, 1, 2]), Surface::new(&points, &[0, 1, 3, 1, 2, 3, 2, 0, 3]));
+        let (floor, tent) = (&[0, 1, 2], &[0, 1, 3, 1, 2, 3, 2, 0, 3]);
+        let is_within = |indices: &[u32], limit, other: &[u32]| {
+            Surface::new(&points, other).holds(limit, &points, indices).all(|holds| holds)
+        };
         // Every corner of the floor is on the tent, and its middle is about 1.96 from it.
-        assert!(!floor.is_within(1.9, &tent) && floor.is_within(2.2, &tent));
-        assert!(!tent.is_within(1.99, &floor) && tent.is_within(2.01, &floor));
-        assert!(!floor.is_within(100.0, &Surface::new(&points, &[])));
+        assert!(!is_within(floor, 1.9, tent) && is_within(floor, 2.2, tent));
+        assert!(!is_within(tent, 1.99, floor) && is_within(tent, 2.01, floor));
+        assert!(!is_within(floor, 100.0, &[]));
     }
 }

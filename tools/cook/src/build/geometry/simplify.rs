@@ -2,7 +2,8 @@
 //!
 //! `meshopt` collapses edges by quadric error (Garland and Heckbert, 1997), or clusters vertices where a mesh
 //! is in loose pieces. Its error is a mean, which a spike can exceed many times over; so each attempt is
-//! measured both ways against the source, and the boldest that passes is kept.
+//! measured both ways against the source, and the boldest that passes is kept. In a large mesh, some small
+//! place fails every attempt; such places are locked, and in the end put back as they were.
 
 use glam::{Vec3, Vec4};
 use meshopt::SimplifyOptions;
@@ -15,6 +16,8 @@ const COLLAPSES: [(f32, f32); 8] =
     [(0.0, 0.8), (0.0, 0.4), (0.02, 0.8), (0.0, 0.2), (0.08, 0.8), (0.08, 0.4), (0.0, 0.1), (0.0, 0.03)];
 /// The shares at which clustering is tried, if collapsing leaves more than the last of them.
 const CLUSTERINGS: [f32; 3] = [0.01, 0.03, 0.09];
+/// How many times a mesh is collapsed with more and more of it locked.
+const REPAIRS: usize = 4;
 /// Floats in a vertex after its position.
 const ATTRIBUTES: usize = 11;
 
@@ -38,8 +41,8 @@ pub(in crate::build) fn simplify(part: &Part, error: f32, keep: Keep) -> Vec<u32
             return false;
         }
         refused.push(indices.len());
-        let result = Surface::new(&positions, indices);
-        source.is_within(error, &result) && result.is_within(error, &source)
+        Surface::new(&positions, indices).holds(error, &positions, &part.indices).all(|holds| holds)
+            && source.holds(error, &positions, indices).all(|holds| holds)
     };
     let points: &[[f32; 3]] = bytemuck::cast_slice(&positions);
     let target =
@@ -48,27 +51,59 @@ pub(in crate::build) fn simplify(part: &Part, error: f32, keep: Keep) -> Vec<u32
     let (attributes, weights) = attributes(part, error, keep);
     let options = SimplifyOptions::ErrorAbsolute
         | if keep == Keep::Border { SimplifyOptions::LockBorder } else { SimplifyOptions::Permissive };
-    let unlocked = vec![false; points.len()];
-    let collapse = |(share, spent): (f32, f32)| {
+    let collapse = |(share, spent): (f32, f32), locked: &[bool]| {
         meshopt::simplify_with_attributes_and_locks_decoder(
             &part.indices,
             points,
             &attributes,
             &weights,
             ATTRIBUTES * size_of::<f32>(),
-            &unlocked,
+            locked,
             target(share),
             error * spent,
             options,
             None,
         )
     };
-    let best = COLLAPSES.into_iter().map(collapse).find(&mut passes).unwrap_or_else(|| part.indices.clone());
+    let mut locked = vec![false; points.len()];
+    let best = COLLAPSES.into_iter().map(|attempt| collapse(attempt, &locked)).find(&mut passes);
+    let mut best = best.unwrap_or_else(|| part.indices.clone());
     if keep != Keep::Shape || best.len() <= target(CLUSTERINGS[2]) {
         return best;
     }
     let cluster = |share| meshopt::simplify_sloppy_decoder(&part.indices, points, target(share), 1.0, None);
-    CLUSTERINGS.into_iter().map(cluster).find(passes).unwrap_or(best)
+    if let Some(clustered) = CLUSTERINGS.into_iter().map(cluster).find(passes) {
+        return clustered;
+    }
+    for _ in 0..REPAIRS {
+        let collapsed = collapse(COLLAPSES[0], &locked);
+        let mut kept = choose(&collapsed, source.holds(error, &positions, &collapsed));
+        let is_lost = |holds: bool| !holds;
+        let lost = choose(
+            &part.indices,
+            Surface::new(&positions, &kept).holds(error, &positions, &part.indices).map(is_lost),
+        );
+        lost.iter().for_each(|&vertex| locked[vertex as usize] = true);
+        kept.extend(&lost);
+        if kept.len() < best.len() {
+            best = kept;
+        }
+        if lost.is_empty() {
+            break;
+        }
+    }
+    best
+}
+
+/// The triangles for which `chosen` says so.
+fn choose(indices: &[u32], chosen: impl Iterator<Item = bool>) -> Vec<u32> {
+    indices
+        .chunks_exact(3)
+        .zip(chosen)
+        .filter(|&(_, chosen)| chosen)
+        .flat_map(|(corners, _)| corners)
+        .copied()
+        .collect()
 }
 
 /// The attributes of each vertex, and the weights of those that count.
