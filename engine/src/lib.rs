@@ -43,9 +43,10 @@ pub use glam;
 pub use pack::{ActorId, AssetId, CellId, Shape, State};
 pub use stream::{
     Asset, Batch, Cause, Colouring, Counts, Event, Failure, Lag, Line, Motion, MountError, MountId, Progress,
-    Provider, Reason, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Swap, Watch, WatchId,
+    Provider, Reason, RequestError, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Supply,
+    Swap, Watch, WatchId,
 };
-pub use world::{NotARoot, Pace, World, WorldBuilder};
+pub use world::{Pace, World, WorldBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

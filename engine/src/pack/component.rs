@@ -95,6 +95,7 @@ impl fmt::Display for FieldType {
 
 /// The value of a field.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each holds a value of the `FieldType` of that name")]
 pub enum Value {

@@ -5,6 +5,7 @@ use glam::{DAffine3, DVec3, Mat4, Vec3};
 
 /// An axis-aligned box, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Bounds {
     /// The corner with the lowest coordinates.

@@ -19,6 +19,7 @@ mod reader;
 mod scan;
 mod schema;
 mod sections;
+mod segment;
 mod writer;
 
 pub use block::{GroupInfo, StoredBlock};
@@ -33,6 +34,7 @@ pub use heightfield::{Heightfield, Lattice};
 pub(crate) use ids::Scope;
 pub use ids::{ActorId, AssetId, CellId, ComponentId, ContentHash, GridId, GroupId, LayerId, RootId};
 pub use index::Totals;
+pub use nearby::CellRows;
 pub use place::{CellInfo, CellPlace, StandIn};
 pub use preset::{Coverage, Preset, Shape};
 pub use reader::{Import, Pack, RootInfo};
@@ -43,7 +45,8 @@ pub(crate) use sections::{ALIGN, Span};
 /// What a cooker needs to write a pack.
 pub mod write {
     pub use super::cell::{ActorDescription, encode_cell};
-    pub use super::writer::{Contents, MAX_GROUP_BYTES, PackWriter, SegmentWriter, WrittenSegment};
+    pub use super::segment::{MAX_GROUP_BYTES, SegmentWriter, WrittenSegment};
+    pub use super::writer::{Contents, PackWriter};
 }
 
 /// Why a view cannot fail: none reaches a host before its group has passed validation.

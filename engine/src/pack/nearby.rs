@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::index::CellRecord;
 use super::place::square;
-use super::{CellId, GridId, Settings};
+use super::{Bounds, CellId, CellPlace, GridId, Settings};
 
 /// The cells of one level of one grid.
 #[derive(Debug)]
@@ -25,27 +24,30 @@ struct Row {
     cells: Range<u32>,
 }
 
-/// The rows of a table of cells that is sorted by place. Empty squares take no memory and no time.
+/// Finds cells by place, as a [`Provider`](crate::Provider) has to. Empty squares take no memory and no time.
 #[derive(Debug, Default)]
-pub(super) struct Rows {
+pub struct CellRows {
     sheets: Vec<Sheet>,
     rows: Vec<Row>,
     /// By cell.
     columns: Vec<i64>,
 }
 
-impl Rows {
-    pub(super) fn new(cells: &[CellRecord], settings: &Settings) -> Self {
+impl CellRows {
+    /// Takes the place and the bounds of each cell, sorted by place.
+    pub fn new(cells: impl Iterator<Item = (Option<CellPlace>, Bounds)>, settings: &Settings) -> Self {
+        let mut columns = Vec::with_capacity(cells.size_hint().0);
         let (mut sheets, mut rows) = (Vec::<Sheet>::new(), Vec::<Row>::new());
-        for (id, cell) in (0..).zip(cells) {
-            let Some(place) = cell.place() else { continue };
+        for (id, (place, bounds)) in (0..).zip(cells) {
+            columns.push(place.map_or(0, |place| place.x));
+            let Some(place) = place else { continue };
             let (grid, level, side) = (place.grid, place.level, place.side(settings));
             let sheet = match sheets.last_mut() {
                 Some(sheet) if (sheet.grid, sheet.level) == (grid, level) => sheet,
                 _ => sheets.push_mut(Sheet { grid, level, overhang: 0.0, rows: rows.len()..rows.len() }),
             };
             let centre = place.centre(settings);
-            let reach = (cell.bounds.max - centre).max(centre - cell.bounds.min);
+            let reach = (bounds.max - centre).max(centre - bounds.min);
             let reach = settings.grids[grid.index()].flatten(reach).max_element();
             sheet.overhang = sheet.overhang.max((reach - side / 2.0).max(0.0) + side / 1024.0);
             match rows[sheet.rows.start..].last_mut() {
@@ -54,12 +56,11 @@ impl Rows {
             }
             sheet.rows.end = rows.len();
         }
-        let columns = cells.iter().map(|cell| cell.place().map_or(0, |place| place.x)).collect();
         Self { sheets, rows, columns }
     }
 
     /// Visits each cell of `grid` whose bounds come within `radius` of `centre`, and a few more.
-    pub(super) fn for_each_near(
+    pub fn for_each_near(
         &self,
         (grid, settings): (GridId, &Settings),
         centre: DVec3,

@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::folder::{self, INDEX, Lock, READERS_LOCK};
 use super::index::{Index, NamedRecord, Totals};
-use super::nearby::Rows;
+use super::nearby::CellRows;
 use super::{
     AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, NestedPack, PackError,
     RootId, Settings, StandIn,
@@ -45,7 +45,7 @@ pub struct Import<'a> {
 pub struct Pack {
     pub(super) folder: PathBuf,
     pub(super) index: Index,
-    rows: Rows,
+    rows: CellRows,
     _shared: Option<Lock>,
 }
 
@@ -63,7 +63,8 @@ impl Pack {
         let index = Index::read(file, &path)?;
         // Segments are opened later, when the host may have changed its working directory.
         let folder = std::path::absolute(folder).map_err(PackError::unreadable(folder))?;
-        Ok(Self { folder, rows: Rows::new(&index.cells, &index.settings), index, _shared: shared })
+        let rows = CellRows::new(index.cells.iter().map(|cell| (cell.place(), cell.bounds)), &index.settings);
+        Ok(Self { folder, rows, index, _shared: shared })
     }
 
     /// Opens one of [`Settings::mounts`].

@@ -8,69 +8,11 @@ use std::path::{Path, PathBuf};
 use bytemuck::Zeroable;
 
 use super::folder::{self, INDEX, Lock, READERS_LOCK, WRITER_LOCK};
-use super::index::{
-    CellRecord, ExportRecord, GroupRecord, Index, MAX_BYTES, NamedRecord, SegmentRecord, Totals,
-};
+use super::index::{CellRecord, ExportRecord, GroupRecord, Index, NamedRecord, SegmentRecord, Totals};
 use super::sections::Span;
-use super::{
-    AssetId, CellInfo, ContentHash, GroupId, Import, Kind, Object, PackError, RootInfo, Settings, StandIn,
-    StoredBlock,
-};
-use super::{block, group};
+use super::segment::{SegmentWriter, StoredGroup, WrittenSegment, require_size};
+use super::{CellInfo, ContentHash, GroupId, Import, PackError, RootInfo, Settings, StandIn};
 use crate::os;
-
-/// The most bytes in a group, its tables included.
-pub const MAX_GROUP_BYTES: u64 = MAX_BYTES;
-
-fn require_size(len: usize, what: impl FnOnce() -> String) -> Result<(), PackError> {
-    let len = len as u64;
-    if len <= MAX_BYTES { Ok(()) } else { Err(PackError::TooLarge { what: what(), len, limit: MAX_BYTES }) }
-}
-
-/// The groups of one segment file, gathered in memory.
-#[derive(Debug, Default)]
-pub struct SegmentWriter {
-    bytes: Vec<u8>,
-    groups: Vec<StoredGroup>,
-}
-
-#[derive(Debug)]
-struct StoredGroup {
-    hash: ContentHash,
-    offset: u64,
-    len: u32,
-    assets: usize,
-    exports: Vec<AssetId>,
-    blocks: Vec<StoredBlock>,
-    needs: Vec<GroupId>,
-}
-
-impl SegmentWriter {
-    /// Adds a group. Hosts are told of its objects in this order.
-    ///
-    /// Groups are numbered through all segments in the order given to [`PackWriter::commit`], and `needs`
-    /// may name only earlier ones.
-    pub fn push(&mut self, objects: &[Object<'_>], needs: &[GroupId]) -> Result<(), PackError> {
-        let bytes = group::encode(objects);
-        require_size(bytes.len(), || format!("the group of `{}`", objects[objects.len() - 1].name))?;
-        let (offset, blocks) = block::store(&bytes, &mut self.bytes);
-        let assets = objects.iter().filter(|object| object.kind != Kind::Cell).count();
-        let (hash, len) = (ContentHash::of(&bytes), bytes.len() as u32);
-        // What follows a cell in its group is that cell's alone.
-        let shared = objects.iter().take_while(|object| object.kind != Kind::Cell);
-        let exports =
-            shared.filter(|it| matches!(it.kind, Kind::Entry | Kind::Model)).map(|it| it.id).collect();
-        self.groups.push(StoredGroup { hash, offset, len, assets, exports, blocks, needs: needs.to_vec() });
-        Ok(())
-    }
-}
-
-/// A segment that is on the disk, and in no index yet.
-#[derive(Debug)]
-pub struct WrittenSegment {
-    record: SegmentRecord,
-    groups: Vec<StoredGroup>,
-}
 
 /// What an index says besides where the groups are.
 #[derive(Debug)]

@@ -5,8 +5,8 @@
 
 use std::collections::VecDeque;
 
-use super::catalog::Catalog;
-use super::demand::{Demand, Demands, EXPECTED, Order};
+use super::catalog::{Catalog, Successors};
+use super::demand::{Demand, Demands, EXPECTED, Order, Stock};
 use super::tally::Tally;
 use super::{Cause, Failure};
 use crate::pack::{GroupId, State};
@@ -24,7 +24,7 @@ pub(super) struct Admission {
 }
 
 fn is_candidate(demand: &Demand) -> bool {
-    demand.wanted() > State::Unloaded && demand.failure.is_none()
+    demand.wanted() > State::Unloaded && demand.failure.is_none() && demand.stock == Stock::Ready
 }
 
 impl Admission {
@@ -38,6 +38,11 @@ impl Admission {
         [&mut self.wanted, &mut self.admitted, &mut self.alone]
             .into_iter()
             .for_each(|tally| tally.grow(groups));
+    }
+
+    pub(super) fn renumber(&mut self, groups: &Successors) {
+        self.wanted.renumber(groups);
+        self.admitted.renumber(groups);
     }
 
     pub(super) fn has_room_for(&self, bytes: usize) -> bool {

@@ -30,11 +30,21 @@ pub(super) enum Stage {
     Present,
 }
 
+/// What its provider has said of a demand's groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stock {
+    /// It has not been asked, or is making them.
+    Awaited,
+    Ready,
+    Absent,
+}
+
 #[derive(Debug)]
 pub(super) struct Demand {
     pub key: Key,
     pub subject: Subject,
     pub group: GroupId,
+    pub stock: Stock,
     pub is_proxy: bool,
     pub terms: Terms,
     /// The state that sources or requests ask of it, which their margins keep.
@@ -67,6 +77,7 @@ impl Demand {
             key,
             subject,
             group,
+            stock: Stock::Awaited,
             is_proxy: false,
             terms,
             reached: State::Unloaded,
@@ -98,6 +109,16 @@ impl Demand {
     /// The state that it is heading for.
     pub(super) fn target(&self) -> State {
         if self.admitted { self.wanted() } else { State::Unloaded }
+    }
+
+    /// Whether it is wanted, and only waits for its provider to be considered for admission.
+    pub(super) fn is_awaited(&self) -> bool {
+        self.stock == Stock::Awaited && self.wanted() > State::Unloaded && self.failure.is_none()
+    }
+
+    /// The state that it is heading for, if it fits once its provider has made it.
+    pub(super) fn expected(&self) -> State {
+        if self.admitted || self.is_awaited() { self.wanted() } else { State::Unloaded }
     }
 
     /// Whether it is a root that the host has requested or released since the last selection.
@@ -191,7 +212,15 @@ impl Demands {
         }
     }
 
-    /// In an order that only [`Self::sweep`] changes. New ones come last.
+    /// Lets `keep` change each one's key, and forgets those that it does not keep.
+    pub(super) fn rekey(&mut self, keep: impl FnMut(&mut Demand) -> bool) {
+        self.version += 1;
+        self.list.iter().for_each(|demand| self.positions[demand.key.0 as usize] = u32::MAX);
+        self.list.retain_mut(keep);
+        (0..).zip(&self.list).for_each(|(at, demand)| self.positions[demand.key.0 as usize] = at);
+    }
+
+    /// In an order that only forgetting some changes. New ones come last.
     pub(super) fn all(&self) -> &[Demand] {
         &self.list
     }

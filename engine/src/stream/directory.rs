@@ -27,6 +27,12 @@ pub(super) struct Home {
     pub block: Block,
 }
 
+impl Home {
+    fn place(self) -> u64 {
+        u64::from(self.group.0) << 32 | u64::from(self.position)
+    }
+}
+
 #[derive(Debug)]
 struct Entry {
     id: AtomicU64,
@@ -105,16 +111,24 @@ impl Directory {
         self.table.get(id)
     }
 
-    pub(super) fn insert(&mut self, id: AssetId, Home { group, position, block }: Home) {
+    pub(super) fn insert(&mut self, id: AssetId, home: Home) {
         self.claimed += usize::from(!self.table.entry(id).is_claimed());
         if 2 * self.claimed > self.table.entries.len() {
             self.grow();
         }
-        self.table.entry(id).set(id, u64::from(group.0) << 32 | u64::from(position), Some(block));
+        self.table.entry(id).set(id, home.place(), Some(home.block));
     }
 
     pub(super) fn remove(&mut self, id: AssetId) {
         self.table.entry(id).block.store(None);
+    }
+
+    pub(super) fn renumber(&mut self, successor: impl Fn(GroupId) -> GroupId) {
+        for entry in &self.table.entries {
+            if let Some(home) = entry.home() {
+                entry.place.store(Home { group: successor(home.group), ..home }.place(), Relaxed);
+            }
+        }
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = AssetId> {

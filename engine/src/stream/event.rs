@@ -32,6 +32,8 @@ pub enum Event {
     RootReleased(AssetId),
     /// A cell or a root cannot load. It holds no memory, and its neighbours carry on.
     Failed(Failure),
+    /// A cell has become wanted, and is not installed. Its proxies stay in its place.
+    Absent(CellId),
     /// A layer has a new effective state, of its own or through an ancestor. Its cells follow.
     LayerChanged(LayerId, State),
     /// Streaming has fallen behind, or has caught up.
@@ -40,6 +42,9 @@ pub enum Event {
     Watched(WatchId, Progress),
     /// All of an unmounted pack has left. The ids of its cells may be used again.
     Unmounted(MountId),
+    /// All that a [reload](crate::World::reload) changes has left, and the new version is in use.
+    /// The ids of the cells that have changed may be used again.
+    Reloaded,
 }
 
 /// A bounded run of one cell's actors. Read it with [`World::actors`](crate::World::actors).
@@ -92,6 +97,12 @@ pub enum Cause {
     /// A group that it needs is unreadable or damaged.
     #[error(transparent)]
     Pack(Arc<PackError>),
+    /// It is a requested root that a [reload](crate::World::reload) has left uninstalled.
+    #[error("it is not installed; sync it, or a set that has it")]
+    Absent,
+    /// Its provider could not make a group that it needs.
+    #[error(transparent)]
+    Provider(Arc<dyn std::error::Error + Send + Sync>),
 }
 
 /// A cell or a root that cannot load. It is tried again when it is next wanted or requested, or after

@@ -27,7 +27,7 @@ impl Lag {
     }
 
     pub(super) fn of(demands: &Demands) -> Self {
-        let is_late = |it: &&Demand| it.target() == State::Activated && !it.shown && !it.activation_held;
+        let is_late = |it: &&Demand| it.expected() == State::Activated && !it.shown && !it.activation_held;
         demands.iter().filter(is_late).map(|demand| demand.lag).max().unwrap_or_default()
     }
 }

@@ -1,7 +1,7 @@
 //! Decides what is resident, loads it, and tells the host.
 //!
 //! ```text
-//! sources, layers, requests -> select -> pull proxies -> admit -> prefetch -> fetch -> [reads, jobs]
+//! sources, layers, requests -> select -> pull proxies -> take stock -> admit -> prefetch -> fetch -> [reads, jobs]
 //!                           -> transitions -> events
 //! ```
 //!
@@ -27,6 +27,7 @@ mod select;
 mod shared;
 mod source;
 mod streamer;
+mod supply;
 mod tally;
 mod transitions;
 mod watch;
@@ -39,6 +40,7 @@ pub use provider::{Counts, Provider};
 pub(crate) use residency::{ASSETS, CELLS};
 pub use shared::SharedAssets;
 pub use source::{Motion, Source, SourceError, SourceId};
-pub use streamer::{Colouring, Line, Reason, Stats};
+pub use streamer::{Colouring, Line, Reason, RequestError, Stats};
 pub(crate) use streamer::{Options, Streamer};
+pub use supply::Supply;
 pub use watch::{Progress, Watch, WatchId};

@@ -4,10 +4,10 @@
 //! demands, so they add nothing to a frame in which no forecast has moved and memory is not tight.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use glam::DVec3;
 
+use super::Supply;
 use super::admit::Admission;
 use super::catalog::Catalog;
 use super::demand::{Demands, EXPECTED};
@@ -78,7 +78,8 @@ impl Prefetcher {
             forecast.viewpoint.for_each_probe(catalog, |probe| {
                 probe.for_each_cell(|cell, bounds, reach| {
                     let is_new = reach == Reach::Range && (forecast.is_lasting || !is_wanted(cell));
-                    if is_new && catalog.terms(cell, layers).cap > State::Unloaded {
+                    let is_ready = || matches!(catalog.supply(catalog.group_of(cell)), Supply::Ready);
+                    if is_new && catalog.terms(cell, layers).cap > State::Unloaded && is_ready() {
                         let remoteness = (probe.remoteness(bounds) as f32).to_bits();
                         let likelihood = (Reverse(self.round), forecast.order, remoteness);
                         self.hunches.push(Hunch {
@@ -115,9 +116,13 @@ impl Prefetcher {
         self.hunches.iter().filter(|hunch| hunch.cached).map(|hunch| hunch.cell)
     }
 
-    /// Forgets the cells of a mount.
-    pub(super) fn forget(&mut self, cells: &Range<u32>, residency: &mut Residency, catalog: &Catalog) {
-        self.retain(residency, catalog, |hunch, _| !cells.contains(&hunch.cell.0));
+    pub(super) fn forget(
+        &mut self,
+        is_gone: impl Fn(CellId) -> bool,
+        residency: &mut Residency,
+        catalog: &Catalog,
+    ) {
+        self.retain(residency, catalog, |hunch, _| !is_gone(hunch.cell));
     }
 
     /// Caches the likeliest cells that fit beside the admitted ones; or none, unless there is `room`.

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::Supply;
 use crate::pack::{
-    AssetId, Bounds, CellId, CellInfo, GridId, GroupId, GroupInfo, Import, Pack, RootId, RootInfo, Settings,
-    StandIn,
+    AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, Import, Pack, RootId,
+    RootInfo, Settings, StandIn,
 };
 
 /// How many of each thing a [`Provider`] has. Ids of each kind count up from zero.
@@ -23,7 +24,7 @@ pub struct Counts {
 
 /// Where cells and their bytes come from. [`Pack`] is one.
 ///
-/// Its answers must not change, and must name only ids within its [`Counts`]. Breaking that can make a
+/// Its answers must not change, but as [`Self::supply`] allows, and must name only ids within its [`Counts`]. Breaking that can make a
 /// world panic or stall. The bytes are not trusted: each group is checked as it loads.
 pub trait Provider: fmt::Debug + Send + Sync {
     /// The world's grids, layers and components.
@@ -47,6 +48,25 @@ pub trait Provider: fmt::Debug + Send + Sync {
 
     /// What a group needs, and where it is stored.
     fn group(&self, group: GroupId) -> GroupInfo<'_>;
+
+    /// Whether a group and all that it needs can be read. Until they can, only the `needs` of its
+    /// [`GroupInfo`] count, and its `len` is an estimate. This must not block.
+    fn supply(&self, _group: GroupId) -> Supply {
+        Supply::Ready
+    }
+
+    /// Starts to make a pending group and all that it needs, without blocking. It is called in every frame
+    /// for the pending groups that are wanted, the most urgent first, until it returns that it has no room
+    /// for more.
+    fn prepare(&self, _group: GroupId) -> bool {
+        false
+    }
+
+    /// What tells a [reload](crate::World::reload) that a group has the same bytes in two versions.
+    /// A group with none is loaded again.
+    fn fingerprint(&self, _group: GroupId) -> Option<ContentHash> {
+        None
+    }
 
     /// The root with this id, if there is one.
     fn find_root(&self, id: AssetId) -> Option<RootId>;
@@ -106,6 +126,10 @@ impl Provider for Pack {
         self.group(group)
     }
 
+    fn fingerprint(&self, group: GroupId) -> Option<ContentHash> {
+        Some(self.group_hash(group))
+    }
+
     fn find_root(&self, id: AssetId) -> Option<RootId> {
         self.find_root(id)
     }
@@ -129,7 +153,7 @@ impl Provider for Pack {
 
 /// So that several worlds, and the host itself, can share one open pack.
 #[deny(clippy::missing_trait_methods, reason = "a default would hide what the provider has")]
-impl<P: Provider> Provider for Arc<P> {
+impl<P: Provider + ?Sized> Provider for Arc<P> {
     fn settings(&self) -> &Settings {
         P::settings(self)
     }
@@ -162,6 +186,18 @@ impl<P: Provider> Provider for Arc<P> {
 
     fn group(&self, group: GroupId) -> GroupInfo<'_> {
         P::group(self, group)
+    }
+
+    fn supply(&self, group: GroupId) -> Supply {
+        P::supply(self, group)
+    }
+
+    fn prepare(&self, group: GroupId) -> bool {
+        P::prepare(self, group)
+    }
+
+    fn fingerprint(&self, group: GroupId) -> Option<ContentHash> {
+        P::fingerprint(self, group)
     }
 
     fn find_root(&self, id: AssetId) -> Option<RootId> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use cellstream_io::{Block, Heap, Pin, Shape};
 use cellstream_jobs::memory::Tag;
 
-use super::catalog::Catalog;
+use super::catalog::{Catalog, Successors};
 use super::demand::EXPECTED;
 use super::directory::{Directory, Home};
 use super::loader::Lane;
@@ -92,6 +92,14 @@ impl Residency {
         self.groups.resize(groups.max(self.groups.len()), GroupState::default());
         self.held.grow(groups);
         self.cache.grow(groups);
+    }
+
+    /// Every group in the heap must have a successor, and be held.
+    pub(super) fn renumber(&mut self, groups: &Successors) {
+        groups.permute(&mut self.groups);
+        self.held.renumber(groups);
+        self.assets.renumber(|group| groups.of(group).expect("what has no successor has left"));
+        self.path.clear();
     }
 
     /// Takes back the memory that other threads have let go of.

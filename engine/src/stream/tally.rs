@@ -1,6 +1,6 @@
 //! Reference counts over the group graph, and the memory that the counted groups take.
 
-use super::catalog::Catalog;
+use super::catalog::{Catalog, Successors};
 use crate::pack::GroupId;
 
 /// A set of groups that is closed under `needs`. A change costs what it adds or removes, and no more.
@@ -20,6 +20,10 @@ impl Tally {
     /// Makes room for groups below `groups`.
     pub(super) fn grow(&mut self, groups: usize) {
         self.counts.resize(groups.max(self.counts.len()), 0);
+    }
+
+    pub(super) fn renumber(&mut self, groups: &Successors) {
+        groups.permute(&mut self.counts);
     }
 
     /// The footprint in the heap of all groups in the set.

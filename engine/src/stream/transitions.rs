@@ -1,6 +1,6 @@
 //! Moves cells and roots towards their targets, one event at a time.
 //!
-//! Nothing is queued but failures. Each event is worked out from the present state when it is taken, so a
+//! Nothing is queued but failures and absences. Each event is worked out from the present state when it is taken, so a
 //! cell that is dropped and wanted again between two frames raises none, and no event can be stale.
 
 use std::collections::VecDeque;
@@ -15,6 +15,7 @@ use crate::pack::{CellId, GroupId, Malformed, PackError, State};
 #[derive(Debug)]
 pub(super) struct Transitions {
     pub failures: VecDeque<Failure>,
+    pub absent: Vec<CellId>,
     /// These are taken in turn, each from the back. Swaps come first: they need no memory, and the proxies that
     /// take over are still there. Arrivals come last, because they may be waiting for the others' memory.
     showing: Order,
@@ -57,6 +58,7 @@ impl Transitions {
             ([EXPECTED; 4].map(Vec::with_capacity), Vec::with_capacity(256));
         Self {
             failures: VecDeque::new(),
+            absent: Vec::with_capacity(256),
             showing,
             hiding,
             leaving,
@@ -82,6 +84,7 @@ impl Transitions {
 
     pub(super) fn is_empty(&self) -> bool {
         self.failures.is_empty()
+            && self.absent.is_empty()
             && [&self.showing, &self.hiding, &self.leaving, &self.arriving].iter().all(|it| it.is_empty())
     }
 
@@ -98,6 +101,9 @@ impl Transitions {
     ) -> Option<Event> {
         if let Some(failure) = self.failures.pop_front() {
             return Some(Event::Failed(failure));
+        }
+        if let Some(cell) = self.absent.pop() {
+            return Some(Event::Absent(cell));
         }
         while let Some((_, key)) = self.showing.pop() {
             if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }) {

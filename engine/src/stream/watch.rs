@@ -3,7 +3,7 @@
 use cellstream_jobs::memory::{Handle, Pool, Tag};
 
 use super::catalog::Catalog;
-use super::demand::{Demand, Demands};
+use super::demand::{Demand, Demands, Stock};
 use super::layers::Layers;
 use super::proxy::Cut;
 use super::source::{Reach, Sources, Viewpoint};
@@ -41,12 +41,14 @@ pub struct Progress {
     pub failed: u32,
     /// Those that do not fit the budget, or that no source wants.
     pub left_out: u32,
+    /// Those that are not installed.
+    pub absent: u32,
 }
 
 impl Progress {
     /// Whether all are ready.
     pub fn is_complete(self) -> bool {
-        self.pending + self.failed + self.left_out == 0
+        self.pending + self.failed + self.left_out + self.absent == 0
     }
 
     /// Whether none is pending, so that waiting changes nothing.
@@ -56,7 +58,7 @@ impl Progress {
 
     /// The share that is no longer pending, from 0 to 1: for a loading bar.
     pub fn fraction(self) -> f32 {
-        let over = self.ready + self.failed + self.left_out;
+        let over = self.ready + self.failed + self.left_out + self.absent;
         if self.is_over() { 1.0 } else { over as f32 / (over + self.pending) as f32 }
     }
 }
@@ -143,7 +145,8 @@ impl Gauge<'_> {
             _ if needed == State::Unloaded => return,
             Some(demand) if demand.target() >= needed && is_there(demand) => &mut progress.ready,
             Some(Demand { failure: Some(_), .. }) => &mut progress.failed,
-            Some(demand) if demand.target() >= needed => &mut progress.pending,
+            Some(Demand { stock: Stock::Absent, .. }) => &mut progress.absent,
+            Some(demand) if demand.expected() >= needed => &mut progress.pending,
             _ if self.is_outdated => &mut progress.pending,
             _ => &mut progress.left_out,
         } += 1;

@@ -72,7 +72,7 @@ impl WorldBuilder {
 
     /// Starts a world on an open [`Pack`], or on any other provider, and mounts no other.
     pub fn build(self, provider: impl Provider + 'static) -> Result<World, MountError> {
-        let streamer = Streamer::new(Box::new(provider), &self.jobs, self.options)?;
+        let streamer = Streamer::new(Arc::new(provider), &self.jobs, self.options)?;
         Ok(World { streamer, pacer: Pacer::new(self.pace), jobs: self.jobs, declared: Vec::new() })
     }
 }

@@ -12,7 +12,6 @@ use cellstream_io::BackendKind;
 use cellstream_jobs::Scheduler;
 pub use pace::Pace;
 use pace::Pacer;
-pub use wants::NotARoot;
 
 use crate::stream::{ASSETS, CELLS, Event, Lag, MountId, Progress, SourceError, Streamer, Watch, WatchId};
 

@@ -90,6 +90,11 @@ impl World {
         self.streamer.failures()
     }
 
+    /// The cells that are wanted and are not installed, in no set order.
+    pub fn absent_cells(&self) -> impl Iterator<Item = CellId> {
+        self.streamer.absent_cells()
+    }
+
     /// Memory use and running totals.
     pub fn stats(&self) -> Stats {
         self.streamer.stats()
@@ -139,9 +144,10 @@ impl World {
         self.streamer.catalog.mount_of(cell).id
     }
 
-    /// The world's id for what a mounted pack calls `cell`. The base pack's ids are the world's.
-    pub fn cell_in(&self, mount: MountId, cell: CellId) -> Option<CellId> {
-        self.streamer.catalog.cell_in(mount, cell)
+    /// The world's id for what a mounted pack calls `cell`; or, given `None`, for what the base pack does.
+    /// The base pack's ids are the world's until it is [reloaded](Self::reload).
+    pub fn cell_in(&self, mount: impl Into<Option<MountId>>, cell: CellId) -> Option<CellId> {
+        self.streamer.catalog.cell_in(mount.into(), cell)
     }
 
     /// Why a cell is not activated; `None` if it is. [`Pack::find_actor`](crate::pack::Pack::find_actor) gives

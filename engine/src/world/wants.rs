@@ -1,15 +1,12 @@
 //! What a host asks of a [`World`].
 
+use std::sync::Arc;
+
 use glam::DAffine3;
 
 use super::World;
 use crate::pack::{AssetId, CellId, LayerId, State};
-use crate::stream::{Motion, MountError, MountId, Provider, Source, SourceError, SourceId};
-
-/// An id that is not that of a root asset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a root of a mounted pack; set `root = true` on its [[asset]] entry and cook again")]
-pub struct NotARoot(pub AssetId);
+use crate::stream::{Motion, MountError, MountId, Provider, RequestError, Source, SourceError, SourceId};
 
 /// What is wanted. Changes take effect in the next update.
 impl World {
@@ -88,8 +85,8 @@ impl World {
     /// counted, and outrank every cell but those that are not spatial.
     ///
     /// [`Event::RootReady`](crate::Event::RootReady) follows unless the root [is ready](Self::is_ready) already.
-    pub fn request(&mut self, root: AssetId) -> Result<(), NotARoot> {
-        self.streamer.request(root).then_some(()).ok_or(NotARoot(root))
+    pub fn request(&mut self, root: AssetId) -> Result<(), RequestError> {
+        self.streamer.request(root)
     }
 
     /// Ends one request, and returns whether there was one.
@@ -126,7 +123,20 @@ impl World {
     /// This takes time in proportion to the pack's index. [`Pack::open`](crate::pack::Pack::open) reads the
     /// disk, and can run on any thread.
     pub fn mount(&mut self, pack: impl Provider + 'static, at: DAffine3) -> Result<MountId, MountError> {
-        self.streamer.mount(Box::new(pack), at)
+        self.streamer.mount(Arc::new(pack), at)
+    }
+
+    /// Starts to replace the base pack with another version of it: one that has been updated, had more
+    /// installed, or been edited.
+    ///
+    /// Whatever is the same in both stays resident, keeps its [`CellId`], and raises no event. The rest leaves,
+    /// and nothing new starts to load until it has. Then [`Event::Reloaded`](crate::Event::Reloaded) comes, and
+    /// the new cells follow. Sources, layers, mounts and the requests for roots that still exist carry over.
+    ///
+    /// The versions must declare the same grids, layers, components, presets and mounts. This takes time in
+    /// proportion to the index.
+    pub fn reload(&mut self, base: impl Provider + 'static) -> Result<(), MountError> {
+        self.streamer.reload(Arc::new(base))
     }
 
     /// The mount that `world.toml` declares under this name.

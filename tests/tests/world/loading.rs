@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cellstream::io::{Fault, SimulatedDisk};
-use cellstream::{AssetId, Cause, Event, NotARoot, Pace, Source, State, Subject};
+use cellstream::{AssetId, Cause, Event, Pace, RequestError, Source, State, Subject};
 use cellstream_tests::{Host, Site, Town, disk, noise};
 
 use crate::{failures, site};
@@ -106,7 +106,7 @@ fn a_root_released_before_it_is_ready_never_becomes_so() {
 fn requests_are_counted_and_only_for_roots() {
     let site = concert();
     let (mut host, lyrics) = (Host::plain(&site), AssetId::named("lyrics"));
-    assert_eq!(host.world.request(lyrics), Err(NotARoot(lyrics)));
+    assert_eq!(host.world.request(lyrics), Err(RequestError::NotARoot(lyrics)));
     let [song, _] = ["song"; 2].map(|name| host.request(name));
     for (released, stays) in [(true, true), (true, false), (false, false)] {
         assert_eq!(host.world.release(song), released);

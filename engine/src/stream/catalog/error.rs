@@ -14,7 +14,7 @@ pub enum MountError {
     #[error("cannot start streaming: {0}")]
     System(#[from] io::Error),
     #[error(
-        "`{pack}` links to `{asset}`, which is not in a base pack; mount it in the world that it was cooked for"
+        "`{pack}` links to `{asset}`, which no base pack has installed; mount it in the world that it was cooked for"
     )]
     MissingAsset { pack: String, asset: String },
     #[error(
@@ -34,6 +34,10 @@ pub enum MountError {
     TooLarge,
     #[error("`{pack}` mounts packs of its own, which only a base pack may; move its [[mount]] entries there")]
     Nested { pack: String },
+    #[error("the new version declares other {what}, so it cannot be reloaded; start a new world on it")]
+    Redeclared { what: &'static str },
+    #[error("the base pack is being reloaded; mount the pack after `Event::Reloaded`")]
+    Reloading,
     #[error("a pack can be moved and rotated, but not scaled, sheared or mirrored")]
     NotRigid,
 }

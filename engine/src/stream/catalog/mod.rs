@@ -1,20 +1,26 @@
 //! The packs of a world, seen as one.
 //!
 //! Each pack is a [`Shelf`] and takes a run of the world's ids for its groups, files and roots. Each place where
-//! one is mounted takes a run for its cells. The base pack comes first, so its ids are the world's own.
+//! one is mounted takes a run for its cells. The base pack comes first, so its ids are the world's own,
+//! but for those of its cells after a reload.
 
+mod cell_ids;
 mod declarations;
 mod error;
 mod lists;
+mod revision;
 mod runs;
 mod shelf;
+mod supply;
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use cell_ids::CellIds;
+use cellstream_io::FileId;
 pub use error::MountError;
 use glam::{DAffine3, DMat3};
+pub(super) use revision::{Revision, Successors};
 use runs::Runs;
 pub(super) use shelf::{Linker, Shelf};
 
@@ -33,7 +39,7 @@ pub(crate) struct Mount {
     /// `None` for the base pack.
     pub(crate) id: Option<MountId>,
     pub(super) shelf: Arc<Shelf>,
-    pub(super) cells: Range<u32>,
+    pub(super) cells: CellIds,
     pub(crate) to_world: DAffine3,
     pub(super) to_pack: DAffine3,
     /// It has been unmounted, so nothing of it is wanted.
@@ -48,12 +54,12 @@ impl Mount {
     /// The world's id for one of the pack's cells.
     #[inline]
     pub(super) fn cell_id(&self, own: CellId) -> CellId {
-        CellId(self.cells.start + own.0)
+        self.cells.world(own)
     }
 
     /// A cell as its pack knows it.
     pub(super) fn own_cell(&self, cell: CellId) -> CellInfo<'_> {
-        self.shelf.provider.cell(CellId(cell.0 - self.cells.start))
+        self.shelf.provider.cell(self.cells.own(cell))
     }
 
     fn related(
@@ -61,7 +67,7 @@ impl Mount {
         cell: CellId,
         lists: fn(&Shelf) -> &lists::Lists<CellId>,
     ) -> impl Iterator<Item = CellId> {
-        lists(&self.shelf).get(cell.0 - self.cells.start).iter().map(|&own| self.cell_id(own))
+        lists(&self.shelf).get(self.cells.own(cell).0).iter().map(|&own| self.cell_id(own))
     }
 }
 
@@ -85,6 +91,10 @@ pub(crate) struct Catalog {
     mounts: Vec<Mount>,
     runs: IdRuns,
     mounted: u64,
+    /// The groups of the base pack that add-ons import, until they are known to be ready.
+    awaited: Vec<GroupId>,
+    /// A reload is under way, so no group is supplied anew.
+    pub(super) is_withheld: bool,
 }
 
 /// The ids in use. Cells and roots share theirs, as the keys of demands.
@@ -96,21 +106,25 @@ struct IdRuns {
 }
 
 impl Catalog {
-    pub(super) fn new(provider: Box<dyn Provider>, is_server: bool) -> Result<Self, MountError> {
+    pub(super) fn new(provider: Arc<dyn Provider>, is_server: bool) -> Result<Self, MountError> {
         let (settings, mut runs) = (provider.settings().clone(), IdRuns::default());
-        let cells = runs.keys.take(provider.counts().cells)?;
+        let cells = CellIds::new(provider.counts().cells, &mut runs.keys)?;
         let shelf = Arc::new(Shelf::base(provider, &mut runs)?);
         let [to_world, to_pack] = [DAffine3::IDENTITY; 2];
         let base = Mount { id: None, shelf: shelf.clone(), cells, to_world, to_pack, is_leaving: false };
-        Ok(Self { settings, is_server, shelves: vec![shelf], mounts: vec![base], runs, mounted: 0 })
+        let (shelves, mounts, awaited) = (vec![shelf], vec![base], Vec::new());
+        Ok(Self { settings, is_server, shelves, mounts, runs, mounted: 0, awaited, is_withheld: false })
     }
 
     /// Adds a mount, or fails and changes nothing. A pack that is here already is shared.
     pub(super) fn mount(
         &mut self,
-        provider: Box<dyn Provider>,
+        provider: Arc<dyn Provider>,
         to_world: DAffine3,
     ) -> Result<MountId, MountError> {
+        if self.is_withheld {
+            return Err(MountError::Reloading);
+        }
         let turn = to_world.matrix3;
         let is_rigid =
             (turn * turn.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-6) && turn.determinant() > 0.0;
@@ -121,19 +135,19 @@ impl Catalog {
             return Err(MountError::Nested { pack: provider.settings().name.clone() });
         }
         let mut runs = self.runs.clone();
-        let cells = runs.keys.take(provider.counts().cells)?;
+        let cells = CellIds::new(provider.counts().cells, &mut runs.keys)?;
         let shelf = match self.shelves.iter().find(|shelf| shelf.holds(&*provider)) {
             Some(shelf) => shelf.clone(),
             None => self.shelve(provider, &mut runs)?,
         };
         (self.runs, self.mounted) = (runs, self.mounted + 1);
         let (id, to_pack) = (MountId(self.mounted), to_world.inverse());
-        let at = self.mounts.partition_point(|mount| mount.cells.start < cells.start);
+        let at = self.mounts.partition_point(|mount| mount.cells.start() < cells.start());
         self.mounts.insert(at, Mount { id: Some(id), shelf, cells, to_world, to_pack, is_leaving: false });
         Ok(id)
     }
 
-    fn shelve(&mut self, provider: Box<dyn Provider>, runs: &mut IdRuns) -> Result<Arc<Shelf>, MountError> {
+    fn shelve(&mut self, provider: Arc<dyn Provider>, runs: &mut IdRuns) -> Result<Arc<Shelf>, MountError> {
         let name = &provider.settings().name;
         if self.shelves[1..].iter().any(|shelf| shelf.provider.settings().name == *name) {
             return Err(MountError::NameTaken { pack: name.clone() });
@@ -142,6 +156,7 @@ impl Catalog {
         let shelf = Arc::new(Shelf::guest(provider, names, &*self.shelves[0].provider, runs)?);
         let at = self.shelves.partition_point(|other| other.groups.start < shelf.groups.start);
         self.settings = settings;
+        self.awaited.extend(&shelf.imported);
         Ok(self.shelves.insert_mut(at, shelf).clone())
     }
 
@@ -154,7 +169,7 @@ impl Catalog {
     /// Forgets a mount of which nothing is left, and returns its pack if that goes with it.
     pub(super) fn remove(&mut self, id: MountId) -> Option<Arc<Shelf>> {
         let mount = self.mounts.remove(self.mounts.iter().position(|mount| mount.id == Some(id))?);
-        self.runs.keys.give_back(&mount.cells);
+        mount.cells.runs().for_each(|run| self.runs.keys.give_back(run));
         if self.mounts_of(&mount.shelf).next().is_some() {
             return None;
         }
@@ -188,13 +203,14 @@ impl Catalog {
 
     #[inline]
     pub(crate) fn mount_of(&self, cell: CellId) -> &Mount {
-        let mount = self.mounts.get(self.mounts.partition_point(|mount| mount.cells.end <= cell.0));
-        mount.filter(|mount| mount.cells.contains(&cell.0)).expect("the cell is not one of this world's")
+        let likeliest = &self.mounts[self.mounts.partition_point(|mount| mount.cells.start() <= cell.0) - 1];
+        let mount = [likeliest].into_iter().chain(&self.mounts).find(|mount| mount.cells.contains(cell));
+        mount.expect("the cell is not one of this world's")
     }
 
-    /// The world's id for a cell of a mounted pack.
-    pub(crate) fn cell_in(&self, id: MountId, own: CellId) -> Option<CellId> {
-        let mount = self.mount_with(Some(id))?;
+    /// The world's id for a cell of a pack.
+    pub(crate) fn cell_in(&self, id: Option<MountId>, own: CellId) -> Option<CellId> {
+        let mount = self.mount_with(id)?;
         (own.index() < mount.cells.len()).then(|| mount.cell_id(own))
     }
 
@@ -211,7 +227,7 @@ impl Catalog {
         }
         CellInfo {
             place: own.place.map(|place| CellPlace { grid: shelf.grids[place.grid.index()], ..place }),
-            layers: shelf.layers_of(CellId(cell.0 - mount.cells.start)),
+            layers: shelf.layers_of(mount.cells.own(cell)),
             bounds: own.bounds.transformed(&mount.to_world),
             group: self.group_of(cell),
             ..own
@@ -226,7 +242,7 @@ impl Catalog {
     /// The terms that its layers set for a cell.
     pub(super) fn terms(&self, cell: CellId, layers: &Layers) -> Terms {
         let mount = self.mount_of(cell);
-        layers.terms(mount.shelf.layers_of(CellId(cell.0 - mount.cells.start)), mount.settings().layer_logic)
+        layers.terms(mount.shelf.layers_of(mount.cells.own(cell)), mount.settings().layer_logic)
     }
 
     /// A cell's name, after that of its pack if it is mounted.
@@ -260,6 +276,10 @@ impl Catalog {
     #[inline]
     pub(super) fn group(&self, group: GroupId) -> GroupInfo<'_> {
         self.shelf_of(group).group(group)
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = (FileId, &Path)> {
+        self.shelves.iter().flat_map(|shelf| shelf.files())
     }
 
     /// The file that holds a group.

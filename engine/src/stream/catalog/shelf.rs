@@ -1,7 +1,7 @@
 //! One pack in a world, with what it takes to turn its ids into the world's.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cellstream_io::FileId;
@@ -13,7 +13,7 @@ use super::{IdRuns, MountError};
 use crate::pack::{
     AssetId, CellId, GridId, Group, GroupId, GroupInfo, Import, LayerId, Malformed, Scope, Settings, relink,
 };
-use crate::stream::Provider;
+use crate::stream::{Provider, Supply};
 
 /// What a job needs to make one of a pack's groups ready.
 #[derive(Debug, Default)]
@@ -35,7 +35,7 @@ impl Linker {
 
 #[derive(Debug)]
 pub(in crate::stream) struct Shelf {
-    pub provider: Box<dyn Provider>,
+    pub provider: Arc<dyn Provider>,
     pub linker: Arc<Linker>,
     pub paths: Vec<PathBuf>,
     /// Its runs of the world's ids.
@@ -44,6 +44,8 @@ pub(in crate::stream) struct Shelf {
     pub roots: Range<u32>,
     /// The world's id for each of its grids.
     pub grids: Vec<GridId>,
+    /// The groups of the base pack that it links into.
+    pub(super) imported: Vec<GroupId>,
     /// These three are in the pack's own ids.
     pub placeless: Vec<CellId>,
     pub(super) coarser: Lists<CellId>,
@@ -61,7 +63,7 @@ struct Renumbered {
 }
 
 impl Shelf {
-    pub(super) fn base(provider: Box<dyn Provider>, runs: &mut IdRuns) -> Result<Self, MountError> {
+    pub(super) fn base(provider: Arc<dyn Provider>, runs: &mut IdRuns) -> Result<Self, MountError> {
         if let Some(import) = provider.imports().first() {
             return Err(missing(&*provider, import));
         }
@@ -70,7 +72,7 @@ impl Shelf {
     }
 
     pub(super) fn guest(
-        provider: Box<dyn Provider>,
+        provider: Arc<dyn Provider>,
         ids: Renumbering,
         base: &dyn Provider,
         runs: &mut IdRuns,
@@ -80,7 +82,9 @@ impl Shelf {
         let (provider, first) = (&*shelf.provider, shelf.groups.start);
 
         let resolve = |import: &Import<'_>| {
-            Ok((import.group.0, base.find_export(import.id).ok_or_else(|| missing(provider, import))?))
+            let home =
+                base.find_export(import.id).filter(|&home| !matches!(base.supply(home), Supply::Absent));
+            Ok((import.group.0, home.ok_or_else(|| missing(provider, import))?))
         };
         let imported = provider.imports().iter().map(resolve).collect::<Result<Vec<_>, MountError>>()?;
         let own = (0..shelf.groups.len() as u32).flat_map(|group| {
@@ -90,12 +94,13 @@ impl Shelf {
             let ids = &ids.layers;
             provider.cell(CellId(cell)).layers.iter().map(move |layer| (cell, ids[layer.index()]))
         });
-        let renumbered = Some(Renumbered { needs: own.chain(imported).collect(), layers: layers.collect() });
-        Ok(Self { renumbered, ..shelf })
+        let needs = own.chain(imported.iter().copied()).collect();
+        let renumbered = Some(Renumbered { needs, layers: layers.collect() });
+        Ok(Self { renumbered, imported: imported.into_iter().map(|(_, home)| home).collect(), ..shelf })
     }
 
     fn new(
-        provider: Box<dyn Provider>,
+        provider: Arc<dyn Provider>,
         scope: Scope,
         grids: Vec<GridId>,
         runs: &mut IdRuns,
@@ -110,6 +115,7 @@ impl Shelf {
             placeless: provider.placeless_cells(),
             coarser: stand_ins.iter().map(|pair| (pair.cell.0, pair.proxy)).collect(),
             finer: stand_ins.iter().map(|pair| (pair.proxy.0, pair.cell)).collect(),
+            imported: Vec::new(),
             renumbered: None,
             paths,
             grids,
@@ -121,6 +127,10 @@ impl Shelf {
     pub(super) fn holds(&self, other: &dyn Provider) -> bool {
         let own = &*self.provider;
         own.counts() == other.counts() && own.settings() == other.settings() && self.paths == other.files()
+    }
+
+    pub(in crate::stream) fn files(&self) -> impl Iterator<Item = (FileId, &Path)> {
+        self.files.clone().map(FileId).zip(self.paths.iter().map(PathBuf::as_path))
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::memo::Question;
 use crate::pack::{CellId, State};
 use crate::stream::catalog::Catalog;
-use crate::stream::demand::{Demand, Demands};
+use crate::stream::demand::{Demand, Demands, Stock};
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::stream) struct Cut<'a> {
@@ -15,6 +15,10 @@ pub(in crate::stream) struct Cut<'a> {
 fn is_ready(demand: &Demand) -> bool {
     let is_free = demand.shown || !demand.activation_held;
     demand.target() == State::Activated && demand.state() >= State::Loaded && is_free
+}
+
+fn is_coming(demand: &Demand) -> bool {
+    demand.admitted || demand.is_awaited()
 }
 
 impl Cut<'_> {
@@ -57,11 +61,11 @@ impl Cut<'_> {
 
     /// Whether all that a cell pulls in is loaded or never will be, so that showing it would take no read.
     pub(in crate::stream) fn has_fallbacks(self, cell: CellId) -> bool {
-        let is_due = |cell| self.holds(cell, |demand| demand.admitted && demand.state() == State::Unloaded);
+        let is_due = |cell| self.holds(cell, |it| is_coming(it) && it.state() == State::Unloaded);
         self.catalog.proxies_of(cell).all(|proxy| {
             let is_here =
                 || !is_due(proxy) && !self.catalog.stands_for(proxy).any(is_due) && self.has_fallbacks(proxy);
-            !self.holds(proxy, |demand| demand.admitted) || self.ask(proxy, Question::HasItsFamily, is_here)
+            !self.holds(proxy, is_coming) || self.ask(proxy, Question::HasItsFamily, is_here)
         })
     }
 
@@ -87,7 +91,8 @@ impl Cut<'_> {
 
     /// Whether all that a ready cell pulls in is there to fall back on, or never will be.
     fn is_backed(self, cell: CellId) -> bool {
-        let is_over = |cell| self.holds(cell, |demand| is_ready(demand) || demand.failure.is_some());
+        let is_over =
+            |cell| self.holds(cell, |it| is_ready(it) || it.failure.is_some() || it.stock == Stock::Absent);
         let mut wanted =
             self.catalog.proxies_of(cell).filter(|&it| self.holds(it, |it| it.wanted() == State::Activated));
         wanted.all(|proxy| {

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Streamer;
 use crate::pack::{Bounds, CellId, State};
-use crate::stream::demand::Demand;
+use crate::stream::demand::{Demand, Stock};
 use crate::stream::source::Probe;
 
 /// Straight pieces in a full circle.
@@ -81,7 +81,8 @@ fn colour_of(demand: &Demand) -> Option<[u8; 3]> {
         State::Activated => GREEN,
         State::Loaded => BLUE,
         _ if demand.failure.is_some() => RED,
-        _ if demand.admitted => YELLOW,
+        _ if demand.stock == Stock::Absent => return None,
+        _ if demand.expected() > State::Unloaded => YELLOW,
         _ if demand.wanted() > State::Unloaded => ORANGE,
         _ => return None,
     })

@@ -5,7 +5,7 @@ use std::fmt;
 use super::Streamer;
 use crate::pack::{CellId, LayerLogic, State};
 use crate::stream::Failure;
-use crate::stream::demand::{Demand, Stage};
+use crate::stream::demand::{Demand, Stage, Stock};
 use crate::stream::proxy::Cut;
 
 /// What keeps a cell from being activated, as of the last update. It displays as a clause about the cell.
@@ -31,6 +31,10 @@ pub enum Reason {
     OnlyLoaded,
     /// It cannot load.
     Failed(Failure),
+    /// It is not installed.
+    Absent,
+    /// Its provider is making it, or a reload is under way.
+    Pending,
     /// What outranks it takes the whole budget.
     OverBudget,
     /// Its bytes are on their way, or wait for memory.
@@ -57,6 +61,8 @@ impl fmt::Display for Reason {
             Self::OutOfRange { .. } => f.write_str("it is outside the shapes of the nearest source"),
             Self::OnlyLoaded => f.write_str("the sources that reach it ask only that it be loaded"),
             Self::Failed(failure) => failure.fmt(f),
+            Self::Absent => f.write_str("it is not installed"),
+            Self::Pending => f.write_str("it is being built or reloaded"),
             Self::OverBudget => f.write_str("nearer or more urgent cells and roots fill the memory budget"),
             Self::Loading => f.write_str("it is loading"),
             Self::EventsWaiting => f.write_str("its events have not been taken yet"),
@@ -84,6 +90,8 @@ impl Streamer {
             ),
             (Some(demand), _) if demand.claim.state > State::Unloaded => match demand {
                 Demand { failure: Some(failure), .. } => Reason::Failed(failure.clone()),
+                Demand { stock: Stock::Absent, .. } => Reason::Absent,
+                Demand { stock: Stock::Awaited, .. } => Reason::Pending,
                 _ if demand.claim.state == State::Loaded => Reason::OnlyLoaded,
                 Demand { admitted: false, .. } => Reason::OverBudget,
                 Demand { stage: Stage::Idle | Stage::Fetching, .. } => Reason::Loading,

@@ -3,9 +3,12 @@
 mod debug;
 mod explain;
 mod mounting;
+mod reloading;
+mod requests;
 mod resident;
 
 use std::mem::take;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cellstream_io::{Backend, Reader, ReaderOptions, Room};
@@ -13,23 +16,23 @@ use cellstream_jobs::Scheduler;
 pub use debug::{Colouring, Line};
 pub use explain::Reason;
 use glam::DVec3;
+pub use requests::RequestError;
 pub use resident::Stats;
 
 use super::admit::Admission;
-use super::catalog::Catalog;
+use super::catalog::{Catalog, Revision};
 use super::demand::{Demands, EXPECTED, Order, Stage};
 use super::fetch::{Errand, Fetcher};
 use super::lag::LagReport;
 use super::layers::Layers;
 use super::loader::Loader;
 use super::prefetch::Prefetcher;
-use super::rank::Rank;
 use super::residency::Residency;
 use super::source::Sources;
 use super::transitions::Transitions;
 use super::watch::{Gauge, Watches};
-use super::{Cause, Event, Lag, Motion, MountError, Progress, Provider, Watch, proxy, select};
-use crate::pack::{AssetId, CellId, PackError, State};
+use super::{Cause, Event, Lag, Motion, MountError, Progress, Provider, Watch, proxy, select, supply};
+use crate::pack::{CellId, PackError, State};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -52,12 +55,16 @@ pub(crate) struct Streamer {
     residency: Residency,
     transitions: Transitions,
     fetching: Order,
+    /// The version that a reload is clearing the way for.
+    revision: Option<Revision>,
     /// Since the last plan: the host has changed what it wants, other than through sources and layers; and it
     /// has been told of something, or something has failed.
     outdated: bool,
     stirred: bool,
     /// A load is waiting for memory, so the next frame must try again.
     starved: bool,
+    /// Something that is wanted is waiting for its provider, so the next frame must ask again.
+    awaiting: bool,
     /// Pins leave no gap for a load, so nothing is cached until none is waiting.
     cramped: bool,
     /// The footprint of the admitted groups that only the host's pins keep out.
@@ -70,7 +77,7 @@ pub(crate) struct Streamer {
 
 impl Streamer {
     pub(crate) fn new(
-        provider: Box<dyn Provider>,
+        provider: Arc<dyn Provider>,
         jobs: &Scheduler,
         options: Options,
     ) -> Result<Self, MountError> {
@@ -89,9 +96,11 @@ impl Streamer {
             residency,
             transitions: Transitions::new(options.batch),
             fetching: Vec::with_capacity(EXPECTED),
+            revision: None,
             outdated: true,
             stirred: false,
             starved: false,
+            awaiting: false,
             cramped: false,
             pinned_out: 0,
             settled: false,
@@ -111,7 +120,8 @@ impl Streamer {
         }
         let Self { demands, sources, layers, catalog, .. } = self;
         self.residency.reclaim();
-        let mut replan = self.fetcher.collect(elapsed, &mut self.residency, catalog) | self.starved;
+        let mut replan =
+            self.fetcher.collect(elapsed, &mut self.residency, catalog) | self.starved | self.awaiting;
         let layers_changed = take(&mut layers.changed);
         if layers_changed {
             select::apply_layers(demands, layers, catalog);
@@ -152,6 +162,7 @@ impl Streamer {
 
     fn plan(&mut self) {
         let Self { demands, catalog, admission, residency, .. } = self;
+        self.awaiting = supply::take_stock(demands, &mut self.fetching, catalog, &mut self.transitions);
         admission.run(demands, catalog, &mut self.transitions.failures);
         hold_admitted(demands, residency, catalog);
         let room = !self.cramped && admission.shortfall() == 0;
@@ -167,7 +178,7 @@ impl Streamer {
         self.pinned_out = if is_stuck && self.cramped { self.residency.missing_bytes() } else { 0 };
         let cramped = is_stuck || self.cramped && !self.fetching.is_empty();
         self.stirred |= std::mem::replace(&mut self.cramped, cramped) != cramped;
-        let settled = quiet && !self.stirred && (self.fetching.is_empty() || blocked);
+        let settled = quiet && !(self.stirred || self.awaiting) && (self.fetching.is_empty() || blocked);
         // A load that pins block is planned in every frame, and that is no change.
         if !(std::mem::replace(&mut self.settled, settled) && settled) {
             self.watches.make_due();
@@ -224,7 +235,7 @@ impl Streamer {
         self.stirred |= !self.transitions.is_empty() || self.residency.has_orphans();
         self.transitions
             .next(demands, &mut self.residency, catalog)
-            .or_else(|| self.next_unmounted())
+            .or_else(|| if self.revision.is_some() { self.next_reloaded() } else { self.next_unmounted() })
             .or_else(|| {
                 self.lag.end_frame(&self.demands);
                 self.lag.take_news().map(Event::Lag)
@@ -235,7 +246,8 @@ impl Streamer {
         let has_news =
             || self.layers.has_news() || self.watches.are_due() || self.lag.has_news(&self.demands);
         let is_unmounting = || self.catalog.mounts().iter().any(|mount| mount.is_leaving);
-        self.settled && !(self.stirred || self.is_outdated() || has_news() || is_unmounting())
+        let is_changing = || self.revision.is_some() || is_unmounting();
+        self.settled && !(self.stirred || self.is_outdated() || has_news() || is_changing())
     }
 
     fn is_outdated(&self) -> bool {
@@ -243,7 +255,7 @@ impl Streamer {
     }
 
     pub(crate) fn is_loading(&self) -> bool {
-        !self.fetcher.loader.is_idle()
+        self.awaiting || !self.fetcher.loader.is_idle()
     }
 
     pub(crate) fn lag(&self) -> Lag {
@@ -253,28 +265,6 @@ impl Streamer {
     pub(crate) fn progress(&self, watch: Watch) -> Option<Progress> {
         let Self { demands, sources, layers, catalog, .. } = self;
         Gauge { demands, sources, layers, catalog, is_outdated: self.is_outdated() }.measure(watch)
-    }
-
-    /// Returns whether it is a root.
-    pub(crate) fn request(&mut self, id: AssetId) -> bool {
-        let Some(root) = self.catalog.find_root(id).filter(|root| !root.is_leaving) else { return false };
-        let demand = self.demands.root_or_add(root);
-        if demand.requests == 0 {
-            demand.claim.rank = Rank::requested(self.requests);
-        }
-        (demand.requests, demand.failure) = (demand.requests.saturating_add(1), None);
-        (self.requests, self.outdated) = (self.requests + 1, true);
-        true
-    }
-
-    /// Returns whether there was a request to release.
-    pub(crate) fn release(&mut self, id: AssetId) -> bool {
-        let Some(demand) = self.catalog.find_root(id).and_then(|root| self.demands.get_mut(root.key)) else {
-            return false;
-        };
-        self.outdated = true;
-        let left = demand.requests.saturating_sub(1);
-        std::mem::replace(&mut demand.requests, left) > 0
     }
 
     pub(crate) fn retry_failures(&mut self) {

@@ -1,16 +1,18 @@
 //! Mounts packs in a running world, and lets them go once nothing of them is left.
 
+use std::sync::Arc;
+
 use cellstream_io::FileId;
 use glam::DAffine3;
 
 use super::Streamer;
-use crate::pack::State;
+use crate::pack::{CellId, State};
 use crate::stream::catalog::Mount;
 use crate::stream::rank::{Claim, Rank};
 use crate::stream::{Event, MountError, MountId, Provider, select};
 
 impl Streamer {
-    pub(crate) fn mount(&mut self, provider: Box<dyn Provider>, at: DAffine3) -> Result<MountId, MountError> {
+    pub(crate) fn mount(&mut self, provider: Arc<dyn Provider>, at: DAffine3) -> Result<MountId, MountError> {
         let id = self.catalog.mount(provider, at)?;
         self.take_in(Some(id));
         Ok(id)
@@ -18,24 +20,35 @@ impl Streamer {
 
     /// Makes room for the ids of a new mount, and asks for its cells that are not spatial.
     pub(super) fn take_in(&mut self, id: Option<MountId>) {
-        let Self { catalog, demands, layers, .. } = self;
-        let (mount, (keys, groups)) =
-            (catalog.mount_with(id).expect("it has just been mounted"), catalog.ends());
-        demands.grow(keys);
-        self.admission.grow(groups);
-        self.residency.grow(groups);
-        self.fetcher.grow(groups);
+        let (keys, groups) = self.catalog.ends();
+        self.grow(keys, groups);
+        let Self { catalog, layers, .. } = self;
+        let mount = catalog.mount_with(id).expect("it has just been mounted");
         layers.extend(&catalog.settings);
         self.sources.rescale(&catalog.settings);
         if catalog.mounts_of(&mount.shelf).count() == 1 {
-            for (file, path) in mount.shelf.files.clone().map(FileId).zip(&mount.shelf.paths) {
-                self.fetcher.loader.reader.set_file(file, Some(path.clone()));
-            }
+            mount
+                .shelf
+                .files()
+                .for_each(|(file, path)| self.fetcher.loader.reader.set_file(file, Some(path.into())));
         }
-        for cell in select::placeless(mount, catalog) {
+        self.want_placeless();
+        self.outdated = true;
+    }
+
+    /// Makes room for keys below `keys`, and for groups below `groups`.
+    pub(super) fn grow(&mut self, keys: usize, groups: usize) {
+        self.demands.grow(keys);
+        self.admission.grow(groups);
+        self.residency.grow(groups);
+        self.fetcher.grow(groups);
+    }
+
+    pub(super) fn want_placeless(&mut self) {
+        let Self { catalog, demands, layers, .. } = self;
+        for cell in catalog.staying().flat_map(|mount| select::placeless(mount, catalog)) {
             demands.cell_or_add(cell, layers, catalog).claim = Claim::new(State::Activated, Rank::PLACELESS);
         }
-        self.outdated = true;
     }
 
     /// Returns whether it was mounted.
@@ -44,10 +57,10 @@ impl Streamer {
             return false;
         }
         let mount = self.catalog.mount_with(Some(id)).expect("it leaves only with its event");
-        self.prefetcher.forget(&mount.cells, &mut self.residency, &self.catalog);
+        self.prefetcher.forget(|cell| mount.cells.contains(cell), &mut self.residency, &self.catalog);
         let is_last = self.catalog.mounts_of(&mount.shelf).all(|mount| mount.is_leaving);
         for demand in self.demands.iter_mut() {
-            if mount.cells.contains(&demand.key.0) {
+            if mount.cells.contains(CellId(demand.key.0)) {
                 // The next selection takes away the state, and its events follow.
                 demand.claim.rank = Rank::UNWANTED;
             } else if is_last && mount.shelf.roots.contains(&demand.key.0) {
@@ -70,7 +83,7 @@ impl Streamer {
     fn is_drained(&self, mount: &Mount) -> bool {
         let shelf = &mount.shelf;
         let is_shared = self.catalog.mounts_of(shelf).count() > 1;
-        let names = |key: u32| mount.cells.contains(&key) || !is_shared && shelf.roots.contains(&key);
+        let names = |key: u32| mount.cells.contains(CellId(key)) || !is_shared && shelf.roots.contains(&key);
         !self.demands.iter().any(|demand| names(demand.key.0))
             && (is_shared || self.residency.has_none_of(shelf.groups.clone()))
     }

@@ -10,7 +10,7 @@ use super::Streamer;
 use crate::entity::Actors;
 use crate::pack::{AssetId, CellColumns, CellId, GridId, Heightfield, Kind, State, VALIDATED};
 use crate::stream::catalog::{Catalog, Mount};
-use crate::stream::demand::{Demand, Demands, Stage};
+use crate::stream::demand::{Demand, Demands, Stage, Stock};
 use crate::stream::residency::Residency;
 use crate::stream::{Asset, Failure, SharedAssets, Swap};
 
@@ -133,6 +133,12 @@ impl Streamer {
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Failure> {
         self.demands.iter().filter_map(|demand| demand.failure.as_ref())
+    }
+
+    pub(crate) fn absent_cells(&self) -> impl Iterator<Item = CellId> {
+        let absent =
+            self.demands.iter().filter(|it| it.stock == Stock::Absent && it.wanted() > State::Unloaded);
+        absent.filter_map(Demand::cell)
     }
 
     pub(crate) fn backend(&self) -> (BackendKind, Option<&io::Error>) {
