@@ -2,18 +2,21 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cellstream::jobs::Scheduler;
 use cellstream::pack::PackError;
 
 use crate::atlas::Atlas;
-use crate::build::{self, BuildCount, Builder, Built, Cache, Run, Transformer};
+use crate::build::{self, BuildCount, Builder, Transformer, Works};
 use crate::diagnostic::{Diagnostics, Location};
-use crate::import::Imported;
+use crate::import::{Imported, Job};
+use crate::live::LiveWorld;
 use crate::package::{Plan, Selection};
 use crate::partition::Cell;
 use crate::progress::{Progress, Stage, Tracker};
-use crate::{import, partition};
+use crate::store::Store;
+use crate::{BuildError, Shard, import, partition};
 
 /// Why there is no new pack. An old one is left as it was.
 #[derive(Debug, thiserror::Error)]
@@ -40,13 +43,13 @@ pub struct Cooked {
 /// Turns a world folder, or one model file, into a pack. One input gives the same bytes on any job count.
 #[must_use]
 pub struct Cooker<'a> {
-    jobs: &'a Scheduler,
+    pub(crate) jobs: &'a Scheduler,
     selection: Selection,
     transformers: Vec<Box<dyn Transformer + 'a>>,
-    builders: Vec<Box<dyn Builder + 'a>>,
-    cache: Option<PathBuf>,
+    builders: Vec<Arc<dyn Builder>>,
+    pub(crate) cache: Option<PathBuf>,
     base: Option<PathBuf>,
-    listener: Box<dyn Fn(Progress) + Sync + 'a>,
+    listener: Box<dyn Fn(Progress) + Send + Sync + 'a>,
 }
 
 impl<'a> Cooker<'a> {
@@ -80,63 +83,78 @@ impl<'a> Cooker<'a> {
     }
 
     /// Adds a builder, which runs after the built-in ones.
-    pub fn builder(mut self, builder: impl Builder + 'a) -> Self {
-        self.builders.push(Box::new(builder));
+    pub fn builder(mut self, builder: impl Builder + 'static) -> Self {
+        self.builders.push(Arc::new(builder));
         self
     }
 
-    /// Keeps the results of builders in `folder`, so that later cooks skip unchanged cells.
+    /// Keeps imports, the results of builders and the hashes of files in `folder`, so that later cooks skip
+    /// what is unchanged.
     /// The pack is the same whatever is in the folder, and whether or not it can be written.
     pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
         Self { cache: Some(folder.into()), ..self }
     }
 
     /// Has `listener` told how far each cook has come, from any thread.
-    pub fn on_progress(self, listener: impl Fn(Progress) + Sync + 'a) -> Self {
+    pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'a) -> Self {
         Self { listener: Box::new(listener), ..self }
     }
 
     /// Does all of a cook but the building and the writing. Returns the warnings.
     pub fn check(&self, world: impl AsRef<Path>) -> Result<Diagnostics, CookError> {
-        self.run(world.as_ref(), None).map(|cooked| cooked.warnings)
+        self.plan(world.as_ref(), None, Shard::ALL)?.finish()
     }
 
     /// Writes or updates the pack in the folder `pack`.
     pub fn cook(&self, world: impl AsRef<Path>, pack: impl AsRef<Path>) -> Result<Cooked, CookError> {
-        self.run(world.as_ref(), Some(pack.as_ref()))
+        let (planned, progress) =
+            (self.plan(world.as_ref(), Some(pack.as_ref()), Shard::ALL)?, self.tracker());
+        let builds = planned.build(Shard::ALL, self.jobs, &progress);
+        if !planned.diagnostics.has_errors() {
+            planned.plan.write(pack.as_ref(), self.jobs, &progress).or_else(|cause| planned.fail(cause))?;
+        }
+        Ok(Cooked { warnings: planned.finish()?, builds })
+    }
+
+    /// Fills the [cache](Self::cache) with one share of what a cook would build, and writes no pack. A cook with
+    /// the entries of all shares has only outputs and packaging left.
+    pub fn cook_shard(&self, world: impl AsRef<Path>, shard: Shard) -> Result<Cooked, CookError> {
+        let planned = self.plan(world.as_ref(), None, shard)?;
+        let (store, mut builds) = (&planned.plan.works.world().store, Vec::new());
+        if store.has_cache() {
+            builds = planned.build(shard, self.jobs, &self.tracker());
+        } else {
+            planned.diagnostics.error(planned.whole, "a shard only fills a cache, and there is none");
+        }
+        if let Some(complaint) = store.finish() {
+            planned.diagnostics.error(planned.whole, complaint);
+        }
+        Ok(Cooked { warnings: planned.verdict()?, builds })
+    }
+
+    /// Opens a world to be played unpacked, and to be read again as it is edited.
+    pub fn live(self, world: impl Into<PathBuf>) -> Result<LiveWorld<'a>, CookError> {
+        LiveWorld::open(self, world.into())
     }
 
     /// Reads a world as a cook would, up to its transformers, to find where its actors come from and go to.
     pub fn atlas(&self, world: impl AsRef<Path>) -> Result<Atlas, CookError> {
-        let (mut diagnostics, progress) = (Diagnostics::new(), Tracker::new(&*self.listener));
-        let whole = diagnostics.whole_file(world.as_ref());
-        let (world, cells) = self.lay_out(world.as_ref(), whole, &progress, &mut diagnostics);
+        let (world, mut diagnostics) = (world.as_ref(), Diagnostics::new());
+        let whole = diagnostics.whole_file(world);
+        let store = self.store(world, None, (&diagnostics, whole));
+        let (world, cells) = self.lay_out(world, store, Shard::ALL, (&mut diagnostics, whole));
         if diagnostics.has_errors() {
             return Err(CookError::Authoring(diagnostics));
         }
         Ok(Atlas::new(world, &cells, diagnostics))
     }
 
-    /// The world, and its cells as the transformers leave them.
-    fn lay_out(
-        &self,
-        path: &Path,
-        whole: Location,
-        progress: &Tracker<'_>,
-        diagnostics: &mut Diagnostics,
-    ) -> (Imported, Vec<Cell>) {
-        let mut world = import::import(path, self.base.as_deref(), self.jobs, progress, diagnostics);
-        progress.begin(Stage::Partitioning, 0);
-        let mut cells = partition::partition(&world, self.jobs, diagnostics);
-        build::refuse_reserved_ids(&world, diagnostics);
-        build::transform(&mut world, &mut cells, &self.transformers, self.jobs, (diagnostics, whole));
-        (world, cells)
-    }
-
-    fn run(&self, path: &Path, pack: Option<&Path>) -> Result<Cooked, CookError> {
-        let (mut diagnostics, progress) = (Diagnostics::new(), Tracker::new(&*self.listener));
+    /// Decides all of a pack, which is to go into the folder `pack` if anywhere.
+    pub(crate) fn plan(&self, path: &Path, pack: Option<&Path>, shard: Shard) -> Result<Planned, CookError> {
+        let mut diagnostics = Diagnostics::new();
         let whole = diagnostics.whole_file(path);
-        let (mut world, cells) = self.lay_out(path, whole, &progress, &mut diagnostics);
+        let store = self.store(path, pack, (&diagnostics, whole));
+        let (world, cells) = self.lay_out(path, store, shard, (&mut diagnostics, whole));
         if let Some((base, pack)) = world.base.as_ref().zip(pack)
             && pack.canonicalize().is_ok_and(|pack| base.folder.canonicalize().is_ok_and(|base| base == pack))
         {
@@ -144,37 +162,99 @@ impl<'a> Cooker<'a> {
                 .error(base.at, "the add-on would replace its base pack")
                 .help("cook it into another folder");
         }
-        let proxies = build::plan_proxies(&mut world, &cells, &diagnostics);
-        let built = pack.filter(|_| !diagnostics.has_errors()).map_or_else(Built::default, |pack| {
-            let run =
-                Run { cells: &cells, jobs: self.jobs, progress: &progress, diagnostics: &diagnostics, whole };
-            run.build(&mut world, proxies, &self.builders, || self.cache_beside(pack, &diagnostics, whole))
-        });
-        let plan = Plan::new(&world, &cells, &built, &self.selection, &diagnostics, whole);
+        let works = Works::plan((world, cells), &self.builders, self.jobs, (&diagnostics, whole));
+        let plan = Plan::new(works, &self.selection, (&diagnostics, whole));
         if diagnostics.has_errors() {
             return Err(CookError::Authoring(diagnostics));
         }
-        if let Some(pack) = pack {
-            plan.write(pack, self.jobs, &progress)?;
-        }
-        Ok(Cooked { warnings: diagnostics, builds: built.counts })
+        Ok(Planned { plan, diagnostics, whole })
     }
 
-    /// The cache, unless it would ship with the pack.
-    fn cache_beside(&self, pack: &Path, diagnostics: &Diagnostics, whole: Location) -> Option<Cache> {
-        let folder = self.cache.as_deref()?;
-        let [cache, pack] =
-            [folder, pack].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.into()));
-        if cache.strip_prefix(pack).is_ok_and(|below| !below.starts_with("..")) {
-            diagnostics
-                .warning(
-                    whole,
-                    format!("the cache `{}` is inside the pack, so it is not used", folder.display()),
-                )
-                .help("choose a folder outside it");
-            return None;
+    /// The world, and its cells as the transformers leave them.
+    fn lay_out(
+        &self,
+        path: &Path,
+        store: Store,
+        shard: Shard,
+        (diagnostics, whole): (&mut Diagnostics, Location),
+    ) -> (Imported, Vec<Cell>) {
+        let job = Job { base: self.base.as_deref(), shard, jobs: self.jobs, progress: &self.tracker() };
+        let mut world = import::import(path, store, job, diagnostics);
+        job.progress.begin(Stage::Partitioning, 0);
+        let mut cells = partition::partition(&world, self.jobs, diagnostics);
+        build::refuse_reserved_ids(&world, diagnostics);
+        build::transform(&mut world, &mut cells, &self.transformers, self.jobs, (diagnostics, whole));
+        (world, cells)
+    }
+
+    fn tracker(&self) -> Tracker<'_> {
+        Tracker::new(&*self.listener)
+    }
+
+    /// It has the cache, unless that would ship with the pack.
+    fn store(
+        &self,
+        world: &Path,
+        pack: Option<&Path>,
+        (diagnostics, whole): (&Diagnostics, Location),
+    ) -> Store {
+        let Some(folder) = self.cache.as_deref() else { return Store::default() };
+        let absolute = |path| std::path::absolute(path).unwrap_or_else(|_| PathBuf::from(path));
+        let holds_it =
+            |pack| absolute(folder).strip_prefix(absolute(pack)).is_ok_and(|it| !it.starts_with(".."));
+        if pack.is_some_and(holds_it) {
+            let message = format!("the cache `{}` is inside the pack, so it is not used", folder.display());
+            diagnostics.warning(whole, message).help("choose a folder outside it");
+            return Store::default();
         }
-        Some(Cache::new(folder))
+        Store::with_cache(folder, world)
+    }
+}
+
+/// A plan, with all that has been said of its world.
+#[derive(Debug)]
+pub(crate) struct Planned {
+    pub plan: Plan,
+    pub diagnostics: Diagnostics,
+    /// Stands for the world as a whole.
+    whole: Location,
+}
+
+impl Planned {
+    fn build(&self, shard: Shard, jobs: &Scheduler, progress: &Tracker<'_>) -> Vec<BuildCount> {
+        let tasks = self.plan.groups().flat_map(|group| self.plan.tasks(group)).collect();
+        self.plan.works.run(tasks, shard, (jobs, progress), (&self.diagnostics, self.whole))
+    }
+
+    /// Returns the fault if it is a file's, and reports it if it is the world's.
+    pub(crate) fn fail(&self, cause: BuildError) -> Result<(), PackError> {
+        match cause.downcast() {
+            Ok(error) => return Err(*error),
+            Err(cause) => self.diagnostics.error(self.whole, cause.to_string()),
+        };
+        Ok(())
+    }
+
+    /// Lets the cache remember the world's files.
+    pub(crate) fn close_cache(&self) {
+        if let Some(complaint) = self.plan.works.world().store.finish() {
+            self.diagnostics
+                .warning(self.whole, complaint)
+                .help("the pack is the same, but no faster to cook");
+        }
+    }
+
+    fn finish(self) -> Result<Diagnostics, CookError> {
+        self.close_cache();
+        self.verdict()
+    }
+
+    fn verdict(self) -> Result<Diagnostics, CookError> {
+        if self.diagnostics.has_errors() {
+            Err(CookError::Authoring(self.diagnostics))
+        } else {
+            Ok(self.diagnostics)
+        }
     }
 }
 

@@ -1,9 +1,7 @@
 //! The trait of builders, and what they give.
 
 use super::view::CellView;
-
-/// Why a transformer or a builder failed. The cook reports it with the cell's name.
-pub type BuildError = Box<dyn std::error::Error + Send + Sync>;
+use crate::BuildError;
 
 /// Derives bytes from each cell of actors. A cell is skipped if the cache has its result.
 ///
@@ -27,11 +25,16 @@ pub type BuildError = Box<dyn std::error::Error + Send + Sync>;
 ///         Ok(format!("{}: {} actors\n", cell.name(), cell.actors().len()).into())
 ///     }
 ///
+///     fn outputs(&self) -> Vec<Output> {
+///         vec![Output::new("census")]
+///     }
+///
 ///     fn finish(
 ///         &self,
+///         _output: &str,
 ///         results: &mut dyn Iterator<Item = (CellView<'_>, Vec<u8>)>,
-///     ) -> Result<Vec<Output>, BuildError> {
-///         Ok(vec![Output::new("census", results.flat_map(|(_, line)| line).collect())])
+///     ) -> Result<Vec<u8>, BuildError> {
+///         Ok(results.flat_map(|(_, line)| line).collect())
 ///     }
 /// }
 ///
@@ -39,7 +42,7 @@ pub type BuildError = Box<dyn std::error::Error + Send + Sync>;
 /// let cooker = Cooker::new(&jobs).builder(Census).cache("harbour.cache");
 /// # Ok::<(), std::io::Error>(())
 /// ```
-pub trait Builder: Sync {
+pub trait Builder: Send + Sync {
     /// Names its results in the cache, in the pack and in reports.
     fn name(&self) -> &str;
 
@@ -65,13 +68,19 @@ pub trait Builder: Sync {
         true
     }
 
-    /// Makes root assets from the results of all cells, which are read one at a time and in a fixed order.
-    /// It runs in every cook.
+    /// The root assets that it makes for the whole world.
+    fn outputs(&self) -> Vec<Output> {
+        Vec::new()
+    }
+
+    /// The bytes of one of its [`outputs`](Self::outputs), up to 1 GiB, from the results of all cells. Those
+    /// are read one at a time, in a fixed order. It is skipped if none of them has changed.
     fn finish(
         &self,
+        _output: &str,
         _results: &mut dyn Iterator<Item = (CellView<'_>, Vec<u8>)>,
-    ) -> Result<Vec<Output>, BuildError> {
-        Ok(Vec::new())
+    ) -> Result<Vec<u8>, BuildError> {
+        Err("it has outputs, and no `finish` to make them".into())
     }
 }
 
@@ -80,21 +89,20 @@ pub trait Builder: Sync {
 #[must_use]
 pub struct Output {
     pub(super) id: String,
-    pub(super) bytes: Vec<u8>,
     pub(super) links: Vec<Output>,
 }
 
 impl Output {
-    /// One of up to 1 GiB, with an id that no `[[asset]]` entry or other output has.
-    pub fn new(id: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self { id: id.into(), bytes, links: Vec::new() }
+    /// One with an id that no `[[asset]]` entry or other output has.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), links: Vec::new() }
     }
 
     /// Adds an asset that is resident whenever this one is.
     ///
     /// ```
     /// # use cellstream_cook::Output;
-    /// let atlas = Output::new("atlas", vec![0; 1024]).link(Output::new("atlas.legend", b"{}".into()));
+    /// let atlas = Output::new("atlas").link(Output::new("atlas.legend"));
     /// ```
     pub fn link(mut self, other: Self) -> Self {
         self.links.push(other);

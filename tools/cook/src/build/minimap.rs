@@ -11,11 +11,15 @@ use image::{ImageFormat, Rgba, RgbaImage};
 
 use super::paint::GAMMA;
 use super::record::{Reader, Writer};
-use super::{BuildError, Builder, CellView, Output, Run};
+use super::{Builder, CellView, Output};
+use crate::BuildError;
+use crate::diagnostic::Diagnostics;
 use crate::import::Imported;
 use crate::partition::Cell;
 use crate::source::MinimapRecipe;
 
+/// The output that says what the picture covers.
+const BOUNDS: &str = "minimap.bounds";
 /// The colour of terrain that is too steep for its own.
 const ROCK: Vec3 = Vec3::new(0.24, 0.21, 0.18);
 /// Metres by which models are raised, so that a road that lies flat on terrain covers it.
@@ -80,11 +84,16 @@ fn to_srgb(linear: Vec3) -> [u8; 3] {
 
 impl Minimap {
     /// Warns, and returns `None`, if there is nothing to draw.
-    pub(super) fn new(recipe: &MinimapRecipe, world: &Imported, run: Run<'_>) -> Option<Self> {
-        let drawn = run.cells.iter().filter(|cell| is_drawn(cell, recipe.grids, world));
+    pub(super) fn new(
+        recipe: &MinimapRecipe,
+        world: &Imported,
+        cells: &[Cell],
+        diagnostics: &Diagnostics,
+    ) -> Option<Self> {
+        let drawn = cells.iter().filter(|cell| is_drawn(cell, recipe.grids, world));
         let bounds: Bounds = drawn.map(|cell| cell.bounds).collect();
         if bounds.is_empty() {
-            run.diagnostics.warning(recipe.at, "the minimap has nothing to show, so the pack has none");
+            diagnostics.warning(recipe.at, "the minimap has nothing to show, so the pack has none");
             return None;
         }
         // Doubling keeps the pixels, and so the cache, through most changes to the world's size.
@@ -139,7 +148,7 @@ impl Builder for Minimap {
     }
 
     fn wants(&self, view: CellView<'_>) -> bool {
-        is_drawn(view.cell, self.grids, view.scene.world)
+        is_drawn(view.cell, self.grids, &view.scene.world)
     }
 
     fn build(&self, cell: CellView<'_>) -> Result<Vec<u8>, BuildError> {
@@ -158,10 +167,24 @@ impl Builder for Minimap {
         false
     }
 
+    fn outputs(&self) -> Vec<Output> {
+        vec![Output::new("minimap").link(Output::new(BOUNDS))]
+    }
+
     fn finish(
         &self,
+        output: &str,
         results: &mut dyn Iterator<Item = (CellView<'_>, Vec<u8>)>,
-    ) -> Result<Vec<Output>, BuildError> {
+    ) -> Result<Vec<u8>, BuildError> {
+        if output == BOUNDS {
+            let (first, size) = Patch::extent(&self.bounds, self.pixel);
+            let corner = |at: I64Vec2, y| DVec3::new(at.x as f64 * self.pixel, y, at.y as f64 * self.pixel);
+            let covered = Bounds {
+                min: corner(first, self.bounds.min.y),
+                max: corner(first + size, self.bounds.max.y),
+            };
+            return Ok(bytemuck::bytes_of(&covered).into());
+        }
         let mut map = Patch::over(&self.bounds, self.pixel);
         for (cell, bytes) in results {
             let mut record = Reader(&bytes);
@@ -175,14 +198,7 @@ impl Builder for Minimap {
         });
         let mut png = Cursor::new(Vec::new());
         image.write_to(&mut png, ImageFormat::Png)?;
-
-        let corner = |at: I64Vec2, y| DVec3::new(at.x as f64 * self.pixel, y, at.y as f64 * self.pixel);
-        let covered = Bounds {
-            min: corner(map.first, self.bounds.min.y),
-            max: corner(map.first + map.size, self.bounds.max.y),
-        };
-        let covered = Output::new("minimap.bounds", bytemuck::bytes_of(&covered).into());
-        Ok(vec![Output::new("minimap", png.into_inner()).link(covered)])
+        Ok(png.into_inner())
     }
 }
 

@@ -1,13 +1,12 @@
 //! What happens to cells between partitioning and packaging: transformers change them, and builders derive
 //! more from them. `docs/builders.md` and `docs/proxies.md` are the manuals.
 //!
-//! Each result is named by a hash of its inputs, and passes through the store: so a job holds one cell's
-//! geometry, and the bytes are the same whether or not the cache had them.
+//! Building is planned in full first, as tasks. A cook then runs them all, a shard some, and an unpacked world
+//! those that are wanted. Each result is named by a hash of its inputs and passes through the store, so a job
+//! holds one cell's geometry.
 
 mod builder;
-mod cache;
 mod geometry;
-mod key;
 mod minimap;
 mod outputs;
 mod paint;
@@ -15,19 +14,17 @@ mod proxy;
 mod record;
 mod run;
 mod scene;
-mod store;
 mod transform;
 mod view;
+mod works;
 
-pub use builder::{BuildCount, BuildError, Builder, Output};
-pub(crate) use cache::Cache;
-pub(crate) use proxy::{Generated, ProxyCell, plan as plan_proxies};
-pub(crate) use run::{Attachment, Built, Run};
-pub(crate) use store::Stored;
+pub use builder::{BuildCount, Builder, Output};
+pub(crate) use proxy::Generated;
 pub(crate) use transform::apply as transform;
 pub use transform::{CellEdit, Transformer};
 pub(crate) use view::name_of;
 pub use view::{ActorView, CellView};
+pub(crate) use works::{TaskId, Works};
 
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::Imported;

@@ -1,6 +1,5 @@
 //! The colour of a surface: its material's base colour, times its vertex colours and its base texture.
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use cellstream::pack::Kind;
@@ -9,9 +8,9 @@ use glam::{Affine2, Vec3, Vec4, Vec4Swizzles};
 use image::RgbaImage;
 
 use super::geometry::{Vertex, with_object};
-use super::key::Inputs;
 use crate::import::Imported;
 use crate::model::{Image, MaterialObject, ModelFile};
+use crate::store::{BuildError, Digest, Inputs, Store};
 
 /// Textures are kept at no more than this many texels a side: 16 KiB each.
 const TEXELS: u32 = 64;
@@ -19,11 +18,13 @@ const TEXELS: u32 = 64;
 pub(super) const GAMMA: f32 = 2.2;
 
 /// Decodes each base texture once, when it is first needed.
-pub(super) struct Palette<'a> {
-    world: &'a Imported,
-    /// By file and image. `None` if it is not a sound PNG or JPEG.
-    images: Vec<Vec<OnceLock<Option<RgbaImage>>>>,
+pub(super) struct Palette {
+    /// By file and image.
+    images: Vec<Vec<OnceLock<Decoded>>>,
 }
+
+/// `None` if it is not a sound PNG or JPEG; an error if it cannot be read.
+type Decoded = Result<Option<RgbaImage>, String>;
 
 /// How one material colours its triangles.
 pub(super) struct Paint<'a> {
@@ -31,33 +32,53 @@ pub(super) struct Paint<'a> {
     texture: Option<(Texture<()>, Affine2, &'a RgbaImage)>,
 }
 
-impl<'a> Palette<'a> {
-    pub(super) fn new(world: &'a Imported) -> Self {
-        let images = world.files.iter().map(|(_, file)| vec![OnceLock::new(); file.images.len()]);
-        Self { world, images: images.collect() }
-    }
-
-    /// Adds all that decides the colours of a file.
-    pub(super) fn add_colours(file: &ModelFile, inputs: &mut Inputs) {
-        for material in &file.materials {
-            let image = base(material).1.and_then(|(_, image)| bytes_of(&file.images[image]));
-            inputs.text(&material.name).list(&material.bytes).list(&image.unwrap_or_default());
+impl Palette {
+    pub(super) fn new(world: &Imported) -> Self {
+        Self {
+            images: world.files.iter().map(|(_, file)| vec![OnceLock::new(); file.images.len()]).collect(),
         }
     }
 
-    pub(super) fn paint(&self, file: usize, material: Option<usize>) -> Paint<'_> {
-        let content = &self.world.files[file].1;
-        let (surface, texture) = material.map(|at| base(&content.materials[at])).unwrap_or_default();
-        let texture = texture.and_then(|(texture, image)| {
-            let decoded = self.images[file][image].get_or_init(|| {
-                let whole = image::load_from_memory(&bytes_of(&content.images[image])?).ok()?.into_rgba8();
-                let (width, height) = (whole.width().min(TEXELS), whole.height().min(TEXELS));
-                (width * height > 0).then(|| image::imageops::thumbnail(&whole, width, height))
+    /// Adds all that decides the colours of a file.
+    pub(super) fn add_colours(file: &ModelFile<Digest>, store: &Store, inputs: &mut Inputs) {
+        for material in &file.materials {
+            // One that cannot be read fails whatever is painted with it.
+            let image = base(material).1.and_then(|(_, image)| match &file.images[image] {
+                Image::File { path, .. } => store.files.digest(path).ok(),
+                Image::Embedded { bytes, .. } => Some(*bytes),
             });
-            Some((texture, texture.transform.into(), decoded.as_ref()?))
-        });
-        Paint { surface, texture }
+            inputs.text(&material.name).list(&material.bytes).list(image.as_slice());
+        }
     }
+
+    pub(super) fn paint(
+        &self,
+        world: &Imported,
+        file: usize,
+        material: Option<usize>,
+    ) -> Result<Paint<'_>, BuildError> {
+        let content = &world.files[file].1;
+        let (surface, texture) = material.map(|at| base(&content.materials[at])).unwrap_or_default();
+        let Some((texture, image)) = texture else { return Ok(Paint { surface, texture: None }) };
+        let decoded = self.images[file][image].get_or_init(|| {
+            let bytes = match &content.images[image] {
+                Image::File { path, .. } => world.store.files.read(path).map_err(Into::into),
+                Image::Embedded { bytes, .. } => world.bulk(file, *bytes),
+            };
+            bytes.map(|bytes| thumbnail(&bytes)).map_err(|cause| cause.to_string())
+        });
+        let decoded = decoded.as_ref().map_err(Clone::clone)?;
+        Ok(Paint {
+            surface,
+            texture: decoded.as_ref().map(|image| (texture, texture.transform.into(), image)),
+        })
+    }
+}
+
+fn thumbnail(file: &[u8]) -> Option<RgbaImage> {
+    let whole = image::load_from_memory(file).ok()?.into_rgba8();
+    let (width, height) = (whole.width().min(TEXELS), whole.height().min(TEXELS));
+    (width * height > 0).then(|| image::imageops::thumbnail(&whole, width, height))
 }
 
 impl Paint<'_> {
@@ -104,12 +125,4 @@ fn base(material: &MaterialObject) -> (Surface, Option<(Texture<()>, usize)>) {
         });
         (view.surface(), texture)
     })
-}
-
-/// A file that cannot be read fails the cook later, when it is packaged.
-fn bytes_of(image: &Image) -> Option<Cow<'_, [u8]>> {
-    match image {
-        Image::File { path, .. } => std::fs::read(path).ok().map(Cow::Owned),
-        Image::Embedded { bytes, .. } => Some(bytes.into()),
-    }
 }

@@ -2,31 +2,29 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::sync::OnceLock;
 
-use cellstream::jobs::Scheduler;
 use cellstream::pack::Bounds;
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::BuildError;
 use super::geometry::{MeshRef, Part, Speck, Specks, round_up, scatter, stretch};
-use super::key::{Inputs, Key};
 use super::paint::Palette;
-use super::store::Store;
+use crate::BuildError;
 use crate::import::{Imported, Placeable};
 use crate::source::Actor;
+use crate::store::{Inputs, Key};
 
 /// A copy of a mesh that is at most this many samples across is drawn from specks, not from its triangles.
 const SPECKS_ACROSS: f64 = 32.0;
 /// The most samples across any copy of a mesh.
 const MAX_SAMPLES_ACROSS: f64 = 24_000.0;
 
-pub(super) struct Scene<'a> {
-    pub world: &'a Imported,
-    pub store: &'a Store,
-    palette: Palette<'a>,
+pub(super) struct Scene {
+    pub world: Imported,
+    palette: Palette,
     /// By model file, and by model.
-    file_keys: Vec<Key>,
-    model_keys: Vec<Key>,
+    file_keys: Vec<OnceLock<Key>>,
+    model_keys: Vec<OnceLock<Key>>,
 }
 
 /// The actors that draw one model.
@@ -59,31 +57,39 @@ impl Copies<'_> {
     }
 }
 
-impl<'a> Scene<'a> {
-    pub(super) fn new(world: &'a Imported, store: &'a Store, jobs: &Scheduler) -> Self {
-        let file_keys = jobs.map(&world.files, |(file, content)| {
-            let mut inputs = Inputs::of("model file", 1);
+impl Scene {
+    pub(super) fn new(world: Imported) -> Self {
+        let [file_keys, model_keys] =
+            [world.files.len(), world.models.len()].map(|count| vec![OnceLock::new(); count]);
+        Self { palette: Palette::new(&world), world, file_keys, model_keys }
+    }
+
+    fn file_key(&self, at: usize) -> Key {
+        *self.file_keys[at].get_or_init(|| {
+            let ((file, content), mut inputs) = (&self.world.files[at], Inputs::of("model file", 2));
             inputs.text(&file.name).value(file.in_base).value(content.meshes.len() as u64);
             for mesh in &content.meshes {
-                inputs.list(&mesh.bytes).texts(mesh.materials.iter().map(|&at| &*content.materials[at].name));
+                inputs.value(mesh.bytes).texts(mesh.materials.iter().map(|&at| &*content.materials[at].name));
             }
-            Palette::add_colours(content, &mut inputs);
+            Palette::add_colours(content, &self.world.store, &mut inputs);
             inputs.key()
-        });
-        let model_keys = jobs.map(&world.models, |model| {
-            let mut inputs = Inputs::of("model", 1);
-            inputs.text(&model.name).value(file_keys[model.file]);
+        })
+    }
+
+    fn model_key(&self, at: usize) -> Key {
+        *self.model_keys[at].get_or_init(|| {
+            let (model, mut inputs) = (&self.world.models[at], Inputs::of("model", 1));
+            inputs.text(&model.name).value(self.file_key(model.file));
             for &(mesh, node) in &model.instances {
                 inputs.value(mesh as u64).value(node);
             }
             inputs.key()
-        });
-        Self { world, store, palette: Palette::new(world), file_keys, model_keys }
+        })
     }
 
     /// Adds all that decides how `actor` looks.
     pub(super) fn add_geometry(&self, actor: &Actor, inputs: &mut Inputs) {
-        let model = actor.model.map(|model| self.model_keys[model.index()]);
+        let model = actor.model.map(|model| self.model_key(model.index()));
         inputs.list(model.as_slice()).value(actor.transform).list(&actor.instances);
         match &actor.terrain {
             Some(tile) => inputs.value(true).value(tile.lattice).list(&tile.samples),
@@ -97,14 +103,18 @@ impl<'a> Scene<'a> {
         mut job: Inputs,
         mesh: MeshRef,
         tolerance: f32,
-        build: impl FnOnce(Vec<Part>) -> Vec<u8>,
+        build: impl FnOnce(Vec<Part>) -> Result<Vec<u8>, BuildError>,
     ) -> Result<Vec<u8>, BuildError> {
-        let key = job.value(self.file_keys[mesh.file]).value(mesh.mesh as u64).value(tolerance).key();
-        self.store.shared(&key, || build(Part::decode(mesh.object(self.world))))
+        let key = job.value(self.file_key(mesh.file)).value(mesh.mesh as u64).value(tolerance).key();
+        self.world.store.fetch(&key, || build(mesh.parts(&self.world)?))
     }
 
     /// `actors` by model, in an order that no other actor affects.
-    pub(super) fn copies(&self, actors: impl Iterator<Item = &'a Actor>, min_size: f64) -> Vec<Copies<'a>> {
+    pub(super) fn copies<'a>(
+        &'a self,
+        actors: impl Iterator<Item = &'a Actor>,
+        min_size: f64,
+    ) -> Vec<Copies<'a>> {
         let mut by_name = BTreeMap::new();
         for actor in actors {
             let model = actor.model.map(|model| &self.world.models[model.index()]);
@@ -126,14 +136,17 @@ impl<'a> Scene<'a> {
         mut visit: impl FnMut(DVec3, Vec3, f32),
     ) -> Result<(), BuildError> {
         for (mesh, copies) in models.iter().flat_map(Copies::meshes) {
-            let size = mesh.object(self.world).bounds.size();
+            let size = mesh.object(&self.world).bounds.size();
             let (mut parts, mut by_scale) = (None, BTreeMap::new());
             for copy in copies {
                 let (across, scale) = (size.length(), stretch(&copy));
                 if across * scale > SPECKS_ACROSS * spacing {
-                    let parts = parts.get_or_insert_with(|| Part::decode(mesh.object(self.world)));
+                    let parts = match &mut parts {
+                        Some(parts) => parts,
+                        none => none.insert(mesh.parts(&self.world)?),
+                    };
                     let spacing = spacing.max(diagonal(size, &copy) / MAX_SAMPLES_ACROSS);
-                    self.sample_parts(mesh, parts, &copy, spacing, &mut visit);
+                    self.sample_parts(mesh, parts, &copy, spacing, &mut visit)?;
                 } else if across * scale > 0.0 {
                     let local = 1.0 / round_up((scale / spacing).max(1.0 / across));
                     let specks = match by_scale.entry(local.to_bits()) {
@@ -161,8 +174,8 @@ impl<'a> Scene<'a> {
                     let square = (at / f64::from(spacing)).floor().as_ivec3();
                     specks.add(square, Speck { position: at.as_vec3(), colour, area });
                 },
-            );
-            bytemuck::pod_collect_to_vec(&specks.into_sorted())
+            )?;
+            Ok(bytemuck::pod_collect_to_vec(&specks.into_sorted()))
         })?;
         Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
@@ -174,9 +187,9 @@ impl<'a> Scene<'a> {
         copy: &DAffine3,
         spacing: f64,
         mut visit: impl FnMut(DVec3, Vec3, f32),
-    ) {
+    ) -> Result<(), BuildError> {
         for part in parts {
-            let paint = self.palette.paint(mesh.file, part.material);
+            let paint = self.palette.paint(&self.world, mesh.file, part.material)?;
             for corners in part.triangles() {
                 let placed = corners.map(|corner| copy.transform_point3(corner.position.into()));
                 scatter(placed, spacing, |weights, area| {
@@ -187,6 +200,7 @@ impl<'a> Scene<'a> {
                 });
             }
         }
+        Ok(())
     }
 }
 

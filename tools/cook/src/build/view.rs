@@ -8,16 +8,16 @@ use cellstream::pack::{Bounds, CellInfo, GroupId, Heightfield, Settings, Value};
 use glam::{DAffine3, DVec3};
 
 use super::geometry::{MeshRef, Part};
-use super::key::Inputs;
 use super::scene::Scene;
 use crate::import::Imported;
 use crate::partition::Cell;
 use crate::source::Actor;
+use crate::store::{BuildError, Inputs, Key};
 
 /// A cell of actors, as a [`Builder`](super::Builder) sees it.
 #[derive(Clone, Copy)]
 pub struct CellView<'a> {
-    pub(super) scene: &'a Scene<'a>,
+    pub(super) scene: &'a Scene,
     pub(super) cell: &'a Cell,
 }
 
@@ -34,15 +34,15 @@ impl<'a> CellView<'a> {
 
     /// Its actors, as the transformers left them.
     pub fn actors(&self) -> impl ExactSizeIterator<Item = ActorView<'a>> + use<'a> {
-        let world = self.scene.world;
+        let world = &self.scene.world;
         self.cell.actors.iter().map(move |index| ActorView { world, actor: &world.actors[index.index()] })
     }
 
-    pub(super) fn add_to(&self, inputs: &mut Inputs) {
+    pub(super) fn key(&self, mut inputs: Inputs) -> Key {
         inputs.text(&self.name()).value(self.bounds());
         for view in self.actors() {
             let ActorView { world, actor } = view;
-            self.scene.add_geometry(actor, inputs);
+            self.scene.add_geometry(actor, &mut inputs);
             inputs.text(&actor.id).texts(view.tags()).texts(view.assets());
             inputs.value(actor.components.len() as u64);
             for (id, values) in &actor.components {
@@ -51,6 +51,7 @@ impl<'a> CellView<'a> {
                 inputs.text(&format!("{values:?}"));
             }
         }
+        inputs.key()
     }
 }
 
@@ -122,11 +123,13 @@ impl<'a> ActorView<'a> {
     }
 
     /// Shows `visit` each triangle of each copy of its model: in the world's space, and counter-clockwise
-    /// from the front.
-    pub fn triangles(&self, mut visit: impl FnMut([DVec3; 3])) {
-        let Some(model) = self.actor.model.map(|model| &self.world.models[model.index()]) else { return };
+    /// from the front. It fails if the model cannot be read back.
+    pub fn triangles(&self, mut visit: impl FnMut([DVec3; 3])) -> Result<(), BuildError> {
+        let Some(model) = self.actor.model.map(|model| &self.world.models[model.index()]) else {
+            return Ok(());
+        };
         for nodes in model.instances.chunk_by(|one, other| one.0 == other.0) {
-            let parts = Part::decode(MeshRef { file: model.file, mesh: nodes[0].0 }.object(self.world));
+            let parts = MeshRef { file: model.file, mesh: nodes[0].0 }.parts(self.world)?;
             for copy in self.placements().flat_map(|at| nodes.iter().map(move |&(_, node)| at * node)) {
                 let is_mirrored = copy.matrix3.determinant() < 0.0;
                 for corners in parts.iter().flat_map(Part::triangles) {
@@ -135,6 +138,7 @@ impl<'a> ActorView<'a> {
                 }
             }
         }
+        Ok(())
     }
 }
 

@@ -16,7 +16,7 @@ const STRIDE: usize = 256;
 const CONTEXT: usize = 320;
 
 /// A range of bytes in a file. It means something only to the `Diagnostics` that it came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Location {
     file: u32,
     start: u32,
@@ -31,6 +31,16 @@ impl Location {
     /// The part of this location that `range`, counted from its start, covers.
     pub(crate) fn part(self, range: Range<usize>) -> Self {
         Self { file: self.file, start: self.start + range.start as u32, end: self.start + range.end as u32 }
+    }
+
+    /// From its start to the end of `last`, if that is in the same file.
+    pub(crate) fn through(self, last: Self) -> Option<Self> {
+        (self.file == last.file).then_some(Self { end: last.end, ..self })
+    }
+
+    /// Where this part of `from` is, once that text lies at `to`.
+    pub(crate) fn moved(self, from: Self, to: Self) -> Self {
+        to.part((self.start - from.start) as usize..(self.end - from.start) as usize)
     }
 
     pub(super) fn file(self) -> usize {

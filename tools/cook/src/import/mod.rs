@@ -1,6 +1,7 @@
 //! Gathers a world from a folder or from one model file: its descriptors, and the models that they name.
 
 mod borrowed;
+mod cached;
 mod scene;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,8 @@ use crate::diagnostic::{Diagnostics, quoted};
 use crate::model::{self, ModelFile};
 use crate::progress::{Stage, Tracker};
 use crate::source::{self, Actor, Asset, Base, NamedFile, Provenance, Recipe, Spawnable, Thresholds};
+use crate::store::{self, Digest, Store};
+use crate::{BuildError, Shard};
 
 /// A world with nothing left to parse.
 #[derive(Debug, Default)]
@@ -25,12 +28,45 @@ pub(crate) struct Imported {
     pub actors: Vec<Actor>,
     pub spawnables: Vec<Spawnable>,
     pub assets: Vec<Asset>,
-    pub files: Vec<(NamedFile, ModelFile)>,
+    /// The bytes of their meshes and images are in the store.
+    pub files: Vec<(NamedFile, ModelFile<Digest>)>,
     /// By [`ModelIndex`](crate::source::ModelIndex).
     pub models: Vec<Placeable>,
     /// For an add-on.
     pub base: Option<Base>,
     pub provenance: Provenance,
+    pub store: Store,
+}
+
+impl Imported {
+    /// The bytes of a mesh or an image of one of [`Self::files`]. If the cache has lost them, the file is
+    /// imported again.
+    pub(crate) fn bulk(&self, file: usize, digest: Digest) -> Result<Vec<u8>, BuildError> {
+        if let Some(bytes) = self.store.get(&digest.hash) {
+            return Ok(bytes);
+        }
+        let (file, mut found) = (&self.files[file].0, None);
+        let content = match self.base.as_ref().filter(|_| file.in_base) {
+            Some(base) => borrowed::read(&file.name, &base.pack)?,
+            None => model::import(&file.path).ok(),
+        };
+        content.unwrap_or_default().unload(|bytes| {
+            found = found.take().or_else(|| (Digest::of(&bytes) == digest).then(|| bytes.clone()));
+            self.store.keep(bytes)
+        })?;
+        Ok(found.ok_or_else(|| store::changed(&file.path))?)
+    }
+}
+
+/// What an import works with.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    /// Replaces the base pack that the world names.
+    pub base: Option<&'a Path>,
+    /// The models to import first, so that other shards may find them in the cache.
+    pub shard: Shard,
+    pub jobs: &'a Scheduler,
+    pub progress: &'a Tracker<'a>,
 }
 
 /// What an actor draws: some meshes of one file, placed.
@@ -46,7 +82,11 @@ pub(crate) struct Placeable {
 }
 
 impl Placeable {
-    fn new(name: String, (file, content): (usize, &ModelFile), instances: Vec<(usize, DAffine3)>) -> Self {
+    fn new(
+        name: String,
+        (file, content): (usize, &ModelFile<Digest>),
+        instances: Vec<(usize, DAffine3)>,
+    ) -> Self {
         let bounds =
             instances.iter().map(|(mesh, at)| content.meshes[*mesh].bounds.transformed(at)).collect();
         let triangles = instances.iter().map(|&(mesh, _)| content.meshes[mesh].triangles).sum();
@@ -54,7 +94,7 @@ impl Placeable {
     }
 
     /// A file's whole default scene.
-    fn whole(file: usize, (named, content): &(NamedFile, ModelFile)) -> Self {
+    fn whole(file: usize, (named, content): &(NamedFile, ModelFile<Digest>)) -> Self {
         let copies = |node: &'_ model::Node| {
             Vec::from_iter(node.instances.iter().map(|&copy| (node.mesh, node.transform * copy)))
         };
@@ -63,13 +103,8 @@ impl Placeable {
 }
 
 /// Imports all that it can. What has an error is left empty, so that later stages can add theirs.
-pub(crate) fn import(
-    world: &Path,
-    base: Option<&Path>,
-    jobs: &Scheduler,
-    progress: &Tracker<'_>,
-    diagnostics: &mut Diagnostics,
-) -> Imported {
+pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut Diagnostics) -> Imported {
+    let Job { base, shard, jobs, progress } = job;
     progress.begin(Stage::Reading, 0);
     if world.is_file() && world.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("toml")) {
         if base.is_some() {
@@ -77,7 +112,7 @@ pub(crate) fn import(
                 .error_in(world, "a lone model cannot be an add-on")
                 .help("place it from a world folder");
         }
-        return scene::import(world, diagnostics);
+        return scene::import(world, store, diagnostics);
     }
     let source::Authored {
         settings,
@@ -89,12 +124,16 @@ pub(crate) fn import(
         models,
         base,
         provenance,
-    } = source::read(world, base, jobs, diagnostics);
+    } = source::read(world, base, &store, jobs, diagnostics);
     progress.begin(Stage::Importing, models.iter().map(|file| file.len).sum());
+    if shard != Shard::ALL {
+        // Errors are reported when the turn of every model comes.
+        jobs.map(shard.of(&models), |file| !file.in_base && cached::import(&file.path, &store).is_ok());
+    }
     let files = jobs.map(&models, |file| {
         let content = match base.as_ref().filter(|_| file.in_base) {
-            Some(base) => borrow_file(file, base, diagnostics),
-            None => import_file(file, diagnostics),
+            Some(base) => borrow_file(file, base, &store, diagnostics),
+            None => import_file(file, &store, diagnostics),
         };
         progress.advance(file.len);
         (file.clone(), content)
@@ -112,12 +151,16 @@ pub(crate) fn import(
         models,
         base,
         provenance,
+        store,
     }
 }
 
-fn borrow_file(file: &NamedFile, base: &Base, diagnostics: &Diagnostics) -> ModelFile {
+fn borrow_file(file: &NamedFile, base: &Base, store: &Store, diagnostics: &Diagnostics) -> ModelFile<Digest> {
     let cause = match borrowed::read(&file.name, &base.pack) {
-        Ok(Some(content)) => return content,
+        Ok(Some(content)) => match content.unload(|bytes| store.keep(bytes)) {
+            Ok(content) => return content,
+            Err(error) => error.to_string(),
+        },
         Ok(None) => "it links to what is not there".into(),
         Err(error) => error.to_string(),
     };
@@ -127,8 +170,8 @@ fn borrow_file(file: &NamedFile, base: &Base, diagnostics: &Diagnostics) -> Mode
     ModelFile::default()
 }
 
-fn import_file(file: &NamedFile, diagnostics: &Diagnostics) -> ModelFile {
-    let content = model::import(&file.path).unwrap_or_else(|error| {
+fn import_file(file: &NamedFile, store: &Store, diagnostics: &Diagnostics) -> ModelFile<Digest> {
+    let content = cached::import(&file.path, store).unwrap_or_else(|error| {
         diagnostics.error(file.origin, format!("cannot import {}: {error}", quoted(&file.name)));
         ModelFile::default()
     });

@@ -9,14 +9,15 @@ use super::{Imported, Placeable, import_file};
 use crate::diagnostic::Diagnostics;
 use crate::model::Node;
 use crate::source::{Actor, ModelIndex, NamedFile};
+use crate::store::Store;
 
-pub(super) fn import(path: &Path, diagnostics: &mut Diagnostics) -> Imported {
+pub(super) fn import(path: &Path, store: Store, diagnostics: &mut Diagnostics) -> Imported {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let file =
         NamedFile { name, path: path.into(), len: 0, origin: diagnostics.whole_file(path), in_base: false };
-    let content = import_file(&file, diagnostics);
+    let content = import_file(&file, &store, diagnostics);
 
-    let mut world = Imported { folder: path.parent().unwrap_or(path).into(), ..Imported::default() };
+    let mut world = Imported { folder: path.parent().unwrap_or(path).into(), store, ..Imported::default() };
     world.settings.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     let (mut ids, mut known) = (HashSet::default(), HashMap::default());
     for node in &content.nodes {

@@ -16,25 +16,60 @@ use std::path::{Path, PathBuf};
 
 use cellstream::pack::Bounds;
 use glam::DAffine3;
+use serde::{Deserialize, Serialize};
 
 use draft::Draft;
 pub(crate) use error::ModelError;
 
-/// The default scene of a model file, and the objects that it uses.
-#[derive(Debug, Default, PartialEq)]
-pub(crate) struct ModelFile {
+/// The default scene of a model file, and the objects that it uses. `Bulk` holds, or stands for, the bytes of
+/// a mesh or an image.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ModelFile<Bulk = Vec<u8>> {
     /// The nodes that draw something, in the order of the file.
     pub nodes: Vec<Node>,
-    pub meshes: Vec<MeshObject>,
+    pub meshes: Vec<MeshObject<Bulk>>,
     pub materials: Vec<MaterialObject>,
-    pub images: Vec<Image>,
+    pub images: Vec<Image<Bulk>>,
     /// The buffers, material libraries and textures that it names, whether or not they exist.
     pub companions: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
 
+impl<Bulk> Default for ModelFile<Bulk> {
+    fn default() -> Self {
+        let (nodes, meshes, materials, images, companions, warnings) = Default::default();
+        Self { nodes, meshes, materials, images, companions, warnings }
+    }
+}
+
+impl ModelFile {
+    /// Hands the bytes of each mesh and image to `keep`, and holds what that returns in their place.
+    pub(crate) fn unload<Bulk, E>(
+        self,
+        mut keep: impl FnMut(Vec<u8>) -> Result<Bulk, E>,
+    ) -> Result<ModelFile<Bulk>, E> {
+        let Self { nodes, meshes, materials, images, companions, warnings } = self;
+        let mesh = |MeshObject { name, bytes, materials, bounds, triangles }| {
+            Ok(MeshObject { name, bytes: keep(bytes)?, materials, bounds, triangles })
+        };
+        let meshes = meshes.into_iter().map(mesh).collect::<Result<_, E>>()?;
+        let images = images.into_iter().map(|image| match image {
+            Image::File { path, len } => Ok(Image::File { path, len }),
+            Image::Embedded { name, bytes } => Ok(Image::Embedded { name, bytes: keep(bytes)? }),
+        });
+        Ok(ModelFile {
+            nodes,
+            meshes,
+            materials,
+            images: images.collect::<Result<_, E>>()?,
+            companions,
+            warnings,
+        })
+    }
+}
+
 /// A mesh, placed once or many times.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Node {
     pub name: Option<String>,
     /// Its position among all the nodes of the file.
@@ -48,11 +83,11 @@ pub(crate) struct Node {
 }
 
 /// An encoded [`Mesh`](cellstream::pack::model::Mesh).
-#[derive(Debug, PartialEq)]
-pub(crate) struct MeshObject {
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MeshObject<Bulk = Vec<u8>> {
     /// Unique among the file's meshes.
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Bulk,
     /// Its link list, as positions in [`ModelFile::materials`].
     pub materials: Vec<usize>,
     /// Finite, and never empty.
@@ -61,7 +96,7 @@ pub(crate) struct MeshObject {
 }
 
 /// An encoded [`Material`](cellstream::pack::model::Material).
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct MaterialObject {
     /// Unique among the file's materials.
     pub name: String,
@@ -71,12 +106,12 @@ pub(crate) struct MaterialObject {
 }
 
 /// An image, which passes through unchanged.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Image {
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Image<Bulk = Vec<u8>> {
     /// A regular file of `len` bytes, which has not been read.
     File { path: PathBuf, len: u64 },
     /// Bytes from inside the model, with a name that is unique among its images.
-    Embedded { name: String, bytes: Vec<u8> },
+    Embedded { name: String, bytes: Bulk },
 }
 
 /// The name of the object that is a `sort` of part, such as a mesh, of the model file `file`.

@@ -13,7 +13,7 @@ pub(super) fn encode<'a>(
     family: &[Actor],
     origin: DVec3,
     settings: &Settings,
-    objects: &Objects<'_>,
+    objects: &Objects,
 ) -> Vec<u8> {
     let describe = |actor: &'a Actor| {
         let entries = actor.assets.iter().map(|&asset| objects.get(objects.entry(asset)).id);
@@ -34,7 +34,7 @@ pub(super) fn encode<'a>(
 }
 
 /// The objects that an actor links to.
-pub(super) fn named_by(actor: &Actor, objects: &Objects<'_>) -> impl Iterator<Item = u32> {
+pub(super) fn named_by(actor: &Actor, objects: &Objects) -> impl Iterator<Item = u32> {
     let model = actor.model.map(|model| objects.model(model));
     model.into_iter().chain(actor.assets.iter().map(|&asset| objects.entry(asset)))
 }

@@ -35,6 +35,10 @@ impl Grouping {
         GroupId(self.homes[object as usize])
     }
 
+    pub(super) fn has(&self, object: u32) -> bool {
+        self.homes[object as usize] != UNREACHED
+    }
+
     fn of(objects: &Graph, homes: Vec<u32>, count: usize) -> Self {
         let mut sorted: Vec<_> = (0..homes.len() as u32).collect();
         sorted.sort_by_key(|&object| homes[object as usize]);

@@ -2,8 +2,11 @@
 
 mod actors;
 mod cells;
+mod content;
+mod contents;
 mod graph;
 mod grouping;
+mod groups;
 mod objects;
 mod root_sets;
 mod roots;
@@ -13,7 +16,7 @@ mod write;
 use cellstream::pack::GroupId;
 use cellstream::pack::write::MAX_GROUP_BYTES;
 
-use crate::build::Built;
+use crate::build::Works;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::Imported;
 use crate::partition::Cell;
@@ -31,39 +34,37 @@ pub(crate) struct Selection {
     pub roots: Option<Vec<String>>,
 }
 
-/// A pack that is decided in full, and not yet written.
+/// A pack that is decided in full, though nothing has been built or read for it.
 ///
 /// The groups of assets come first, then one for each cell, the proxies last. Cells are not roots of the
 /// grouping: whatever an actor names or a proxy links to is. So moving an actor changes its cells and no other
 /// group, and a proxy that shares a material does not load the meshes that use it.
 #[derive(Debug)]
-pub(crate) struct Plan<'a> {
-    world: &'a Imported,
-    cells: &'a [Cell],
-    built: &'a Built,
-    objects: Objects<'a>,
+pub(crate) struct Plan {
+    pub works: Works,
+    objects: Objects,
     grouping: Grouping,
     /// The objects that a game may request.
     requestable: Vec<u32>,
 }
 
-impl<'a> Plan<'a> {
+impl Plan {
     /// `at` stands for the world as a whole.
     pub(crate) fn new(
-        world: &'a Imported,
-        cells: &'a [Cell],
-        built: &'a Built,
+        works: Works,
         selection: &Selection,
-        diagnostics: &Diagnostics,
-        at: Location,
+        (diagnostics, at): (&Diagnostics, Location),
     ) -> Self {
-        let objects = Objects::new(world, selection.debug, diagnostics);
+        let (world, cells) = (works.world(), &works.cells);
+        let objects = Objects::new(&works, selection.debug, diagnostics);
         let requestable =
             roots::requestable(world, placed(world, cells), &objects, selection, (diagnostics, at));
         let mut is_root = vec![false; objects.list.len()];
         let named = placed(world, cells).flat_map(|actor| named_by(actor, &objects));
         named
-            .chain(built.proxies.iter().flat_map(|proxy| &proxy.shared).map(|&id| objects.linked(id)))
+            .chain(
+                works.proxies.iter().flat_map(|proxy| works.shared_by(proxy)).map(|&id| objects.linked(id)),
+            )
             .chain(requestable.iter().flat_map(|&root| roots::with_contents(root, &objects)))
             .filter(|&root| !objects.get(root).is_in_base())
             .for_each(|root| is_root[root as usize] = true);
@@ -71,14 +72,8 @@ impl<'a> Plan<'a> {
             (0..is_root.len() as u32).filter(|&object| is_root[object as usize]).collect();
         roots.sort_unstable_by_key(|&root| (&objects.get(root).name, objects.get(root).kind));
 
-        let plan = Self {
-            world,
-            cells,
-            built,
-            grouping: Grouping::new(&objects.own_links(), &roots),
-            objects,
-            requestable,
-        };
+        let plan =
+            Self { works, grouping: Grouping::new(&objects.own_links(), &roots), objects, requestable };
         plan.refuse_large_groups(diagnostics);
         plan
     }
@@ -87,18 +82,16 @@ impl<'a> Plan<'a> {
         (0..self.grouping.members.len() as u32).map(GroupId)
     }
 
-    fn members(&self, group: GroupId) -> impl Iterator<Item = &objects::Object<'a>> {
+    fn objects_in(&self, group: GroupId) -> impl Iterator<Item = &objects::Object> {
         self.grouping.members.links(group.0).iter().map(|&object| self.objects.get(object))
-    }
-
-    fn weight(&self, group: GroupId) -> u64 {
-        self.members(group).map(objects::Object::weight).sum()
     }
 
     fn refuse_large_groups(&self, diagnostics: &Diagnostics) {
         for group in self.asset_groups().filter(|&group| self.weight(group) > MAX_GROUP_BYTES) {
-            let largest =
-                self.members(group).max_by_key(|object| object.weight()).expect("a group has members");
+            let largest = self
+                .objects_in(group)
+                .max_by_key(|object| object.weight(&self.works))
+                .expect("a group has members");
             let (name, bytes, limit) = (quoted(&largest.name), self.weight(group), MAX_GROUP_BYTES >> 30);
             diagnostics
                 .error(largest.origin, format!("{name} and what always loads with it take {bytes} bytes, over the limit of {limit} GiB"))

@@ -1,7 +1,6 @@
 //! The object graph of a world: an object for each entry, file, image, material, mesh, model and
 //! spawnable prefab.
 
-use std::borrow::Cow;
 use std::path::{Component, Path};
 
 use cellstream::pack::model::{Instance, LinkIndex, ModelDescription};
@@ -10,54 +9,40 @@ use foldhash::HashMap;
 use glam::DVec3;
 
 use super::actors::{encode, named_by};
+use super::content::Content;
 use super::distinct;
 use super::graph::Graph;
+use crate::build::Works;
 use crate::diagnostic::{Diagnostics, Location, quoted};
-use crate::import::{Imported, Placeable};
+use crate::import::Placeable;
 use crate::model::{Image, ModelFile, part_name};
 use crate::source::{AssetIndex, ModelIndex, NamedFile, Spawnable};
+use crate::store::Digest;
 
 #[derive(Debug)]
-pub(super) enum Content<'a> {
-    Bytes(Cow<'a, [u8]>),
-    /// It is read when its segment is written.
-    File {
-        path: &'a Path,
-        len: u64,
-    },
-    /// It stays in an add-on's base pack, and is in no group.
-    InBase,
-}
-
-#[derive(Debug)]
-pub(super) struct Object<'a> {
+pub(super) struct Object {
     pub id: AssetId,
     pub kind: Kind,
-    pub name: Cow<'a, str>,
-    pub content: Content<'a>,
+    pub name: String,
+    pub content: Content,
     /// The first place that names it, or its model.
     pub origin: Location,
 }
 
-impl Object<'_> {
+impl Object {
     pub(super) fn is_in_base(&self) -> bool {
         matches!(self.content, Content::InBase)
     }
 
     /// About what it adds to its group, in bytes.
-    pub(super) fn weight(&self) -> u64 {
-        let content = match &self.content {
-            Content::Bytes(bytes) => bytes.len() as u64,
-            Content::File { len, .. } => *len,
-            Content::InBase => 0,
-        };
-        content + self.name.len() as u64 + 64
+    pub(super) fn weight(&self, works: &Works) -> u64 {
+        self.content.len(works) + self.name.len() as u64 + 64
     }
 }
 
 #[derive(Debug)]
-pub(super) struct Objects<'a> {
-    pub list: Vec<Object<'a>>,
+pub(super) struct Objects {
+    pub list: Vec<Object>,
     pub links: Graph,
     /// The object of the first `[[asset]]` entry, model and prefab. The others follow in order.
     first_entry: u32,
@@ -67,8 +52,9 @@ pub(super) struct Objects<'a> {
     by_id: HashMap<AssetId, u32>,
 }
 
-impl<'a> Objects<'a> {
-    pub(super) fn new(world: &'a Imported, debug: bool, diagnostics: &Diagnostics) -> Self {
+impl Objects {
+    pub(super) fn new(works: &Works, debug: bool, diagnostics: &Diagnostics) -> Self {
+        let world = works.world();
         let mut objects = Self {
             list: Vec::new(),
             links: Graph::new(),
@@ -81,7 +67,10 @@ impl<'a> Objects<'a> {
         let meshes: Vec<_> = world
             .files
             .iter()
-            .map(|(file, content)| (!file.in_base).then(|| objects.add_parts(file, content, &world.folder)))
+            .enumerate()
+            .map(|(at, (file, content))| {
+                (!file.in_base).then(|| objects.add_parts((at, file), content, &world.folder))
+            })
             .collect();
         objects.first_model = objects.list.len() as u32;
         for model in &world.models {
@@ -92,15 +81,18 @@ impl<'a> Objects<'a> {
             }
         }
 
-        let file_of = |file: &'a NamedFile| {
-            (!file.in_base).then(|| objects.file(Kind::File, &file.name, &file.path, file.len, file.origin))
+        let file_of = |(index, file): (AssetIndex, &NamedFile)| match works.output_task(index) {
+            _ if file.in_base => None,
+            Some(task) => Some(objects.add(Kind::File, &file.name, Content::Built(task), [], file.origin)),
+            None => Some(objects.file(Kind::File, &file.name, &file.path, file.len, file.origin)),
         };
-        let files: Vec<_> = world.assets.iter().map(|asset| &asset.file).map(file_of).collect();
+        let files: Vec<_> =
+            (0..).map(AssetIndex).zip(world.assets.iter().map(|it| &it.file)).map(file_of).collect();
         objects.first_entry = objects.list.len() as u32;
         for (asset, file) in world.assets.iter().zip(files) {
             let linked = asset.links.iter().chain(asset.debug_links.iter().filter(|_| debug));
             let links: Vec<_> = file.into_iter().chain(linked.map(|&to| objects.entry(to))).collect();
-            let content = file.map_or(Content::InBase, |_| Content::Bytes(Cow::default()));
+            let content = file.map_or(Content::InBase, |_| Content::Bytes(Vec::new()));
             objects.add(Kind::Entry, &asset.id, content, links, asset.file.origin);
         }
 
@@ -108,7 +100,7 @@ impl<'a> Objects<'a> {
         for Spawnable { name, origin, actors } in &world.spawnables {
             let bytes = encode(actors.iter(), actors, DVec3::ZERO, &world.settings, &objects);
             let links = distinct(actors.iter().flat_map(|actor| named_by(actor, &objects)));
-            objects.add(Kind::Prefab, name, Content::Bytes(bytes.into()), links, *origin);
+            objects.add(Kind::Prefab, name, Content::Bytes(bytes), links, *origin);
         }
         objects.index_ids(diagnostics);
         objects
@@ -136,20 +128,25 @@ impl<'a> Objects<'a> {
         own
     }
 
-    /// The object that a proxy links to by its id.
+    /// The object that stands for an id, unless that is of one inside a cell's own group.
+    pub(super) fn find(&self, id: AssetId) -> Option<u32> {
+        self.by_id.get(&id).copied()
+    }
+
+    /// The object that a proxy shares with the full cells.
     pub(super) fn linked(&self, id: AssetId) -> u32 {
         self.by_id[&id]
     }
 
-    pub(super) fn get(&self, object: u32) -> &Object<'a> {
+    pub(super) fn get(&self, object: u32) -> &Object {
         &self.list[object as usize]
     }
 
     fn add(
         &mut self,
         kind: Kind,
-        name: impl Into<Cow<'a, str>>,
-        content: Content<'a>,
+        name: impl Into<String>,
+        content: Content,
         links: impl IntoIterator<Item = u32>,
         origin: Location,
     ) -> u32 {
@@ -160,39 +157,54 @@ impl<'a> Objects<'a> {
     }
 
     /// One object for a file, however many entries and materials name it.
-    fn file(&mut self, kind: Kind, name: &str, path: &'a Path, len: u64, origin: Location) -> u32 {
+    fn file(&mut self, kind: Kind, name: &str, path: &Path, len: u64, origin: Location) -> u32 {
         if let Some(&known) = self.files.get(name) {
             return known;
         }
-        let object = self.add(kind, name.to_owned(), Content::File { path, len }, [], origin);
+        let object = self.add(kind, name, Content::File { path: path.into(), len }, [], origin);
         self.files.insert(name.into(), object);
         object
     }
 
     /// Adds the images, materials and meshes of a model file, and returns the object of its first mesh.
-    fn add_parts(&mut self, file: &NamedFile, content: &'a ModelFile, folder: &Path) -> u32 {
-        let part = |kind, sort: &str, name: &str, bytes: &'a [u8], links: Vec<u32>, to: &mut Self| {
-            to.add(kind, part_name(&file.name, sort, name), Content::Bytes(bytes.into()), links, file.origin)
+    fn add_parts(
+        &mut self,
+        (at, file): (usize, &NamedFile),
+        content: &ModelFile<Digest>,
+        folder: &Path,
+    ) -> u32 {
+        let part = |kind, sort: &str, name: &str, content, links: Vec<u32>, to: &mut Self| {
+            to.add(kind, part_name(&file.name, sort, name), content, links, file.origin)
         };
+        let bulk = |digest| Content::Bulk { file: at, digest };
         let images = Vec::from_iter(content.images.iter().map(|image| match image {
             Image::File { path, len } => {
                 self.file(Kind::Image, &name_within(folder, path), path, *len, file.origin)
             }
-            Image::Embedded { name, bytes } => part(Kind::Image, "image", name, bytes, Vec::new(), self),
+            Image::Embedded { name, bytes } => {
+                part(Kind::Image, "image", name, bulk(*bytes), Vec::new(), self)
+            }
         }));
         let materials = Vec::from_iter(content.materials.iter().map(|material| {
             let links = material.images.iter().map(|&image| images[image]).collect();
-            part(Kind::Material, "material", &material.name, &material.bytes, links, self)
+            part(
+                Kind::Material,
+                "material",
+                &material.name,
+                Content::Bytes(material.bytes.clone()),
+                links,
+                self,
+            )
         }));
         let first_mesh = self.list.len() as u32;
         for mesh in &content.meshes {
             let links = mesh.materials.iter().map(|&material| materials[material]).collect();
-            part(Kind::Mesh, "mesh", &mesh.name, &mesh.bytes, links, self);
+            part(Kind::Mesh, "mesh", &mesh.name, bulk(mesh.bytes), links, self);
         }
         first_mesh
     }
 
-    fn add_model(&mut self, model: &'a Placeable, first_mesh: u32, origin: Location) {
+    fn add_model(&mut self, model: &Placeable, first_mesh: u32, origin: Location) {
         let mut meshes: Vec<_> = model.instances.iter().map(|&(mesh, _)| mesh).collect();
         meshes.sort_unstable();
         meshes.dedup();
@@ -202,7 +214,7 @@ impl<'a> Objects<'a> {
         });
         let bytes = ModelDescription { bounds: model.bounds, instances: instances.collect() }.encode();
         let links = meshes.iter().map(|&mesh| first_mesh + mesh as u32);
-        self.add(Kind::Model, &model.name, Content::Bytes(bytes.into()), links, origin);
+        self.add(Kind::Model, &model.name, Content::Bytes(bytes), links, origin);
     }
 
     /// Fills `by_id`, and refuses ids that collide.

@@ -13,7 +13,7 @@ use crate::source::{Actor, Asset, AssetIndex};
 pub(super) fn requestable<'a>(
     world: &'a Imported,
     actors: impl Iterator<Item = &'a Actor>,
-    objects: &Objects<'_>,
+    objects: &Objects,
     selection: &Selection,
     (diagnostics, at): (&Diagnostics, Location),
 ) -> Vec<u32> {
@@ -50,7 +50,7 @@ pub(super) fn requestable<'a>(
 
 /// `root`, and if it is a prefab what its actors name. So a prefab has a group to itself, as a cell does, and
 /// its entries are there before the host is told of it.
-pub(super) fn with_contents(root: u32, objects: &Objects<'_>) -> impl Iterator<Item = u32> {
+pub(super) fn with_contents(root: u32, objects: &Objects) -> impl Iterator<Item = u32> {
     let is_prefab = objects.get(root).kind == Kind::Prefab;
     objects.links.links(root).iter().copied().filter(move |_| is_prefab).chain([root])
 }

@@ -1,128 +1,77 @@
-//! Encodes a plan and writes it, one job for each segment.
+//! Writes a plan, one job for each segment. A segment that the pack has already is not made again.
 
-use std::borrow::Cow;
-use std::ops::Range;
 use std::path::Path;
 
 use cellstream::jobs::Scheduler;
-use cellstream::pack::write::{Contents, PackWriter, SegmentWriter};
-use cellstream::pack::{AssetId, GroupId, Import, Kind, Object, PackError, RootInfo};
+use cellstream::pack::write::{PackWriter, SegmentWriter, WrittenSegment};
+use cellstream::pack::{AssetId, ContentHash, GroupId, Kind};
 
-use super::objects::Content;
-use super::{Plan, distinct, placed, segments};
+use super::groups::Role;
+use super::{Plan, segments};
+use crate::BuildError;
+use crate::build::name_of;
 use crate::progress::{Stage, Tracker};
+use crate::store::{Inputs, Key};
 
-/// The groups of one segment.
-enum Run {
-    Assets(Range<usize>),
-    Cells(Range<usize>),
-}
-
-impl Plan<'_> {
+impl Plan {
+    /// Its tasks must have been run, since their sizes decide where segments end.
     pub(crate) fn write(
         &self,
         folder: &Path,
         jobs: &Scheduler,
         progress: &Tracker<'_>,
-    ) -> Result<(), PackError> {
-        let asset_sizes = self.asset_groups().map(|group| {
-            (self.members(group).map(|object| u64::from(object.id)).min().unwrap_or(0), self.weight(group))
-        });
-        let cell_sizes = (0..self.cell_count())
-            .map(|cell| (AssetId::of(Kind::Cell, &self.cell_name(cell)).into(), self.cell_weight(cell)));
-        let mut runs: Vec<_> = segments::cut(asset_sizes).into_iter().map(Run::Assets).collect();
-        runs.extend(segments::cut(cell_sizes).into_iter().map(Run::Cells));
-
-        let total = self
-            .asset_groups()
-            .map(|group| self.weight(group))
-            .chain((0..self.cell_count()).map(|cell| self.cell_weight(cell)));
-        progress.begin(Stage::Writing, total.sum());
-        let writer = PackWriter::new(folder)?;
-        let segments = jobs.map(&runs, |run| writer.write(self.encode(run, progress)?));
-        writer.commit(&segments.into_iter().collect::<Result<Vec<_>, _>>()?, &self.contents())
-    }
-
-    fn encode(&self, run: &Run, progress: &Tracker<'_>) -> Result<SegmentWriter, PackError> {
-        let mut segment = SegmentWriter::default();
-        match run {
-            Run::Assets(groups) => groups.clone().map(|group| GroupId(group as u32)).try_for_each(|group| {
-                self.push_assets(group, &mut segment).map(|()| progress.advance(self.weight(group)))
-            }),
-            Run::Cells(cells) => cells.clone().try_for_each(|cell| {
-                self.push_cell(cell, &mut segment).map(|()| progress.advance(self.cell_weight(cell)))
-            }),
-        }?;
-        Ok(segment)
-    }
-
-    fn push_assets(&self, group: GroupId, segment: &mut SegmentWriter) -> Result<(), PackError> {
-        let mut members = self.grouping.members.links(group.0).to_vec();
-        // Each kind links only to those before it, but for entries, which have no events and go last.
-        members.sort_unstable_by_key(|&member| {
-            let object = self.objects.get(member);
-            (object.kind == Kind::Entry, object.kind, &object.name)
-        });
-        let gather = |&member: &u32| {
-            let object = self.objects.get(member);
-            let bytes = match object.content {
-                Content::Bytes(ref bytes) => Cow::Borrowed(&**bytes),
-                Content::File { path, .. } => std::fs::read(path)
-                    .map_err(|cause| PackError::Unreadable { path: path.into(), cause })?
-                    .into(),
-                Content::InBase => unreachable!("what is in the base is in no group"),
-            };
-            Ok((object, self.ids(self.objects.links.links(member)), bytes))
-        };
-        let gathered = members.iter().map(gather).collect::<Result<Vec<_>, _>>()?;
-        let objects = Vec::from_iter(gathered.iter().map(|(object, links, bytes)| Object {
-            id: object.id,
-            kind: object.kind,
-            name: &object.name,
-            links,
-            bytes,
-        }));
-        segment
-            .push(&objects, &Vec::from_iter(self.grouping.needs.links(group.0).iter().copied().map(GroupId)))
-    }
-
-    pub(super) fn ids(&self, objects: &[u32]) -> Vec<AssetId> {
-        objects.iter().map(|&object| self.objects.get(object).id).collect()
-    }
-
-    /// Each link to the base pack, once for every group that has it.
-    fn imports(&self) -> Vec<Import<'_>> {
-        let of_assets = self.asset_groups().map(|group| {
-            let members = self.grouping.members.links(group.0).iter();
-            (group, distinct(members.flat_map(|&member| self.objects.links.links(member)).copied()))
-        });
-        let of_cells =
-            (0..self.cell_count()).map(|cell| (self.cell_info(cell).group, self.linked_by_cell(cell)));
-        let imports = of_assets.chain(of_cells).flat_map(|(group, linked)| {
-            let borrowed = linked.into_iter().map(|to| self.objects.get(to)).filter(|to| to.is_in_base());
-            borrowed.map(move |to| Import { id: to.id, name: &to.name, group })
-        });
-        imports.collect()
-    }
-
-    fn contents(&self) -> Contents<'_> {
-        let world = self.world;
-        let root = |&root: &u32| {
-            let object = self.objects.get(root);
-            RootInfo { id: object.id, name: &object.name, group: self.grouping.home(root) }
-        };
-        let triangles = placed(world, self.cells).filter_map(|actor| {
-            let copies = actor.instances.len().max(1) as u64;
-            Some(world.models[actor.model?.index()].triangles.saturating_mul(copies))
-        });
-        Contents {
-            cells: (0..self.cell_count()).map(|cell| self.cell_info(cell)).collect(),
-            stand_ins: self.stand_ins().collect(),
-            roots: self.requestable.iter().map(root).collect(),
-            actors: self.cells.iter().map(|cell| cell.actors.len() as u64).sum(),
-            triangles: triangles.fold(0, u64::saturating_add),
-            imports: world.base.as_ref().map_or_else(Vec::new, |_| self.imports()),
-            settings: &world.settings,
+    ) -> Result<(), BuildError> {
+        let groups = Vec::from_iter(self.groups());
+        let (assets, cells) = groups.split_at(self.asset_groups().len());
+        let mut runs = Vec::new();
+        for groups in [assets, cells] {
+            let sizes = jobs.map(groups, |&group| (self.lot(group), self.weight(group)));
+            let weigh =
+                |run: std::ops::Range<usize>| (&groups[run.clone()], sizes[run].iter().map(|it| it.1).sum());
+            runs.extend(segments::cut(sizes.iter().copied()).into_iter().map(weigh));
         }
+        progress.begin(Stage::Writing, runs.iter().map(|&(_, weight)| weight).sum());
+
+        let (store, writer) = (&self.works.world().store, PackWriter::new(folder)?);
+        let segments = jobs.map(&runs, |&(groups, weight)| {
+            let key = store.has_cache().then(|| self.key_of_segment(groups, jobs)).transpose()?;
+            let segment = match key.and_then(|key| self.find_segment(&key, groups, folder)) {
+                Some(segment) => segment,
+                None => {
+                    let mut segment = SegmentWriter::default();
+                    groups.iter().try_for_each(|&group| self.push(group, &mut segment))?;
+                    let segment = writer.write(segment)?;
+                    key.inspect(|key| store.note(key, &segment.receipt()));
+                    segment
+                }
+            };
+            progress.advance(weight);
+            Ok(segment)
+        });
+        Ok(writer.commit(&segments.into_iter().collect::<Result<Vec<_>, BuildError>>()?, &self.contents())?)
+    }
+
+    /// A number that looks random, and that a group keeps through edits.
+    fn lot(&self, group: GroupId) -> u64 {
+        let of_cell = |name: &str| AssetId::of(Kind::Cell, name).into();
+        match self.role(group) {
+            Role::Assets => self.objects_in(group).map(|object| object.id.into()).min().unwrap_or(0),
+            Role::Cell(cell) => of_cell(&name_of(&self.works.cells[cell], &self.works.world().settings)),
+            Role::Proxy(proxy) => of_cell(&self.works.proxies[proxy].name),
+        }
+    }
+
+    fn key_of_segment(&self, groups: &[GroupId], jobs: &Scheduler) -> Result<Key, BuildError> {
+        let keys = jobs.map(groups, |&group| self.key(group)).into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(Inputs::of("segment", 1).list(&keys).key())
+    }
+
+    /// The segment of `groups`, if an earlier cook has left it in `folder` and it is undamaged.
+    fn find_segment(&self, key: &Key, groups: &[GroupId], folder: &Path) -> Option<WrittenSegment> {
+        let store = &self.works.world().store;
+        let segment =
+            WrittenSegment::from_receipt(&store.get(key)?, groups.iter().map(|&group| self.needs(group)))?;
+        let found = store.files.digest(&folder.join(segment.file_name())).ok()?;
+        (ContentHash::from(*found.hash.first_chunk()?) == segment.hash()).then_some(segment)
     }
 }

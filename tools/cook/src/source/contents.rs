@@ -7,7 +7,10 @@ use super::files::Files;
 use super::landscape::Feature;
 use super::names::Lost;
 use super::scan::TomlFile;
-use super::sections::{self, Entry};
+use super::sections::{self, Batch, Entry};
+use super::table::Table;
+use crate::diagnostic::Location;
+use crate::store::{Inputs, Store};
 
 #[derive(Debug)]
 pub(super) struct Contents {
@@ -33,17 +36,48 @@ impl Entry for Written {
     }
 }
 
+/// Keeps the actors of each batch in the cache, under its text and all that gives that text its meaning.
+#[derive(Debug)]
+pub(super) struct Parsed<'a> {
+    pub store: &'a Store,
+    pub meaning: Inputs,
+}
+
+impl Parsed<'_> {
+    fn batch(&self, (at, text): (Location, &str), parse: &dyn Fn() -> Batch<Written>) -> Batch<Written> {
+        let key = self.meaning.clone().text(text).key();
+        if let Some((was_at, mut drafts)) = self.store.get_value::<(Location, Vec<Draft>)>(&key) {
+            drafts.iter_mut().flat_map(Draft::locations).for_each(|it| *it = it.moved(was_at, at));
+            let entries = drafts.into_iter().map(Written::Actor).collect();
+            return Batch { entries, lost: Lost::default(), has_errors: false };
+        }
+        let batch = parse();
+        let drafts =
+            batch.entries.iter().map(|it| if let Written::Actor(draft) = it { Some(draft) } else { None });
+        if let Some(drafts) = drafts.collect::<Option<Vec<_>>>().filter(|_| !batch.has_errors) {
+            self.store.note_value(&key, &(at, drafts));
+        }
+        batch
+    }
+}
+
 impl Contents {
     pub(super) fn read(
         toml: &[TomlFile],
         reader: DraftReader<'_>,
+        parsed: Option<Parsed<'_>>,
         files: &mut Files<'_>,
         jobs: &Scheduler,
     ) -> Self {
-        let (batches, lost) = sections::read(toml, jobs, reader.diagnostics, |top| {
+        let read = |top: &mut Table<'_>| {
             let features = Feature::read_all(top, reader.declared).into_iter().map(Box::new);
             let drafts = reader.read_top_level(top, &Feature::KEYS).into_iter();
             drafts.map(Written::Actor).chain(features.map(Written::Feature)).collect()
+        };
+        let (batches, lost) = sections::read_through(toml, jobs, reader.diagnostics, read, |at, parse| {
+            parsed
+                .as_ref()
+                .map_or_else(parse, |parsed| parsed.batch((at, reader.diagnostics.text(at)), parse))
         });
         let mut features = Vec::new();
         let mut sort = |written| match written {

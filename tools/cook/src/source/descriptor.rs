@@ -11,7 +11,7 @@ use crate::diagnostic::Location;
 macro_rules! index_type {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         pub(crate) struct $name(pub u32);
 
         impl $name {
@@ -128,7 +128,7 @@ impl Actor {
 }
 
 /// The proxy layer that an actor asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) enum ProxyChoice {
     /// That of its grid; or none, if it has a persistent component.
     Default,

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostics, Location};
 /// The key that heads an actor in double brackets.
 pub(super) const ACTOR: &str = "actor";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Draft {
     pub id: Name,
     pub keys: Keys,
@@ -25,7 +25,7 @@ pub(super) struct Draft {
 }
 
 /// What one instance of a prefab changes in one of its descendants.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Override {
     /// Its id within the prefab.
     pub child: Name,
@@ -37,6 +37,14 @@ impl Draft {
     pub(super) fn find_models(&mut self, files: &mut Files<'_>) {
         self.keys.find_model(files);
         self.overrides.iter_mut().for_each(|each| each.keys.find_model(files));
+    }
+
+    /// Every place that it records.
+    pub(super) fn locations(&mut self) -> impl Iterator<Item = &mut Location> {
+        let Self { id, keys, parent, prefab, overrides, doubtful: _ } = self;
+        let overriding = overrides.iter_mut().flat_map(|each| each.keys.names().chain([&mut each.child]));
+        let names = keys.names().chain([id]).chain(parent).chain(overriding);
+        names.map(|name| &mut name.at).chain(prefab.iter_mut().map(|(_, at)| at))
     }
 
     /// Its own keys, then those of its overrides.

@@ -13,7 +13,7 @@ use super::names::{Name, distinct};
 use super::settings::Declared;
 use super::table::{Item, Table};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Keys {
     pub pose: Pose,
     pub shared: Shared,
@@ -31,7 +31,7 @@ pub(super) struct Keys {
 }
 
 /// Where something is, relative to whatever places it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Pose {
     pub position: Option<DVec3>,
     /// In degrees.
@@ -40,7 +40,7 @@ pub(super) struct Pose {
 }
 
 /// The keys that terrains and scatters have too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Shared {
     pub layers: Option<Vec<LayerId>>,
     pub grid: Option<GridId>,
@@ -70,6 +70,10 @@ impl Keys {
 
     pub(super) fn find_model(&mut self, files: &mut Files<'_>) {
         self.model = self.mesh.take().and_then(|name| files.model(name));
+    }
+
+    pub(super) fn names(&mut self) -> impl Iterator<Item = &mut Name> {
+        self.references.iter_mut().chain(&mut self.soft_references).flatten().chain(&mut self.mesh)
     }
 
     /// Takes every key that `over` has, and of components every field.

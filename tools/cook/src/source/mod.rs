@@ -44,7 +44,7 @@ use std::path::Path;
 
 pub(crate) use base::Base;
 use cellstream::jobs::Scheduler;
-use contents::Contents;
+use contents::{Contents, Parsed};
 pub(crate) use descriptor::*;
 use draft::DraftReader;
 use files::Files;
@@ -57,12 +57,14 @@ use settings::Declared;
 pub(crate) use thresholds::Thresholds;
 
 use crate::diagnostic::Diagnostics;
+use crate::store::{Inputs, Store};
 
 /// Reads all that can be read of the world in `folder`. Every index is valid even if there are errors,
 /// so later stages can add theirs to the same report. `base` replaces the base pack that the world names.
 pub(crate) fn read(
     folder: &Path,
     base: Option<&Path>,
+    store: &Store,
     jobs: &Scheduler,
     diagnostics: &mut Diagnostics,
 ) -> Authored {
@@ -79,14 +81,21 @@ pub(crate) fn read(
     let prefab_names = prefabs::declare(&toml.prefabs, diagnostics);
     let reader = DraftReader { declared: &declared, assets: &asset_ids, prefabs: &prefab_names, diagnostics };
     let prefabs = Prefabs::read(&toml.prefabs, reader, &mut files, jobs);
-    let Contents { drafts, features, lost } = Contents::read(&toml.actors, reader, &mut files, jobs);
+    let settings: Vec<_> = layer_files.iter().flatten().copied().chain(toml.settings).collect();
+    // An add-on numbers its base's assets as it meets them, so it has to meet them all.
+    let parsed = (store.has_cache() && base.is_none() && !diagnostics.has_errors()).then(|| {
+        let mut meaning = Inputs::of("actors", 1);
+        meaning.texts(settings.iter().map(|&text| diagnostics.text(text)));
+        meaning.texts(assets.iter().map(|it| &*it.id)).texts(toml.prefabs.iter().map(|it| &*it.name));
+        Parsed { store, meaning }
+    });
+    let Contents { drafts, features, lost } = Contents::read(&toml.actors, reader, parsed, &mut files, jobs);
     let mut landscape =
         Landscape::build(features, &lost, &declared.grids.list, &mut files, jobs, diagnostics);
 
     let context = Context { declared: &declared, prefabs: &prefabs, files: &files, diagnostics };
     let derived = take(&mut landscape.derived);
     let (mut world, spawnables) = placement::place(drafts, landscape, lost, context);
-    let settings = layer_files.iter().flatten().copied().chain(toml.settings).collect();
     let provenance = Provenance { settings, omitted: take(&mut world.omitted), derived };
     let (mut actors, spawnables) =
         references::resolve(world, spawnables, &declared.grids.list, base, diagnostics);

@@ -11,7 +11,7 @@ use super::table::Item;
 use crate::diagnostic::{Diagnostics, Dictionary, Location, quoted};
 
 /// A name as written, kept until everything that it could mean has been read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Name {
     pub text: String,
     pub at: Location,

@@ -12,12 +12,15 @@ use crate::diagnostic::{Diagnostics, Location};
 
 /// Sections that one job reads.
 const BATCH: usize = 256;
+/// A file with this much text shares no batch with another.
+const LARGE_FILE_BYTES: usize = 8 << 10;
 
 /// What some consecutive sections hold.
 #[derive(Debug)]
-struct Batch<T> {
-    entries: Vec<T>,
-    lost: Lost,
+pub(super) struct Batch<T> {
+    pub entries: Vec<T>,
+    pub lost: Lost,
+    pub has_errors: bool,
 }
 
 /// Something that a section declares.
@@ -36,11 +39,29 @@ pub(super) fn read<T: Entry>(
     diagnostics: &Diagnostics,
     reader: impl Fn(&mut Table<'_>) -> Vec<T> + Sync,
 ) -> (Vec<Vec<T>>, Lost) {
-    let header = format!("\n[[{}]]", T::KEY);
-    let texts = files.iter().filter_map(|file| file.text);
-    let sections: Vec<_> = texts.flat_map(|file| split(file, &header, diagnostics)).collect();
-    let batches: Vec<_> = sections.chunks(BATCH).collect();
-    let batches = jobs.map(&batches, |sections| read_batch(sections, diagnostics, &reader));
+    read_through(files, jobs, diagnostics, reader, |_, parse| parse())
+}
+
+/// As [`read`], but `shortcut` may give a batch of a large file without parsing its text.
+pub(super) fn read_through<T: Entry>(
+    files: &[TomlFile],
+    jobs: &Scheduler,
+    diagnostics: &Diagnostics,
+    reader: impl Fn(&mut Table<'_>) -> Vec<T> + Sync,
+    shortcut: impl Fn(Location, &dyn Fn() -> Batch<T>) -> Batch<T> + Sync,
+) -> (Vec<Vec<T>>, Lost) {
+    let (header, texts) =
+        (format!("\n[[{}]]", T::KEY), Vec::from_iter(files.iter().filter_map(|file| file.text)));
+    let is_large = |text| diagnostics.text(text).len() >= LARGE_FILE_BYTES;
+    let runs = Vec::from_iter(texts.chunk_by(|&one, &other| !is_large(one) && !is_large(other)));
+    let runs =
+        jobs.map(&runs, |run| Vec::from_iter(run.iter().flat_map(|&file| split(file, &header, diagnostics))));
+    let batches = Vec::from_iter(runs.iter().flat_map(|sections| sections.chunks(BATCH)));
+    let batches = jobs.map(&batches, |sections| {
+        let parse = || read_batch(sections, diagnostics, &reader);
+        let text = sections[0].through(sections[sections.len() - 1]).filter(|&text| is_large(text));
+        text.map_or_else(parse, |text| shortcut(text, &parse))
+    });
 
     let mut lost =
         if files.iter().all(|file| file.text.is_some()) { Lost::default() } else { Lost::everything() };
@@ -56,15 +77,17 @@ fn read_batch<T: Entry>(
     diagnostics: &Diagnostics,
     reader: impl Fn(&mut Table<'_>) -> Vec<T>,
 ) -> Batch<T> {
-    let (mut entries, mut lost) = (Vec::with_capacity(sections.len()), Lost::default());
+    let (mut entries, mut lost, mut has_errors) =
+        (Vec::with_capacity(sections.len()), Lost::default(), false);
     for &section in sections {
         let first = entries.len();
         if table::read(diagnostics, section, |top| entries.extend(reader(top))).is_none() {
             lost.add_values_in(diagnostics.text(section));
             entries[first..].iter_mut().for_each(T::doubt);
+            has_errors = true;
         }
     }
-    Batch { entries, lost }
+    Batch { entries, lost, has_errors }
 }
 
 /// Cuts a file before every `header` but its first, which stays with whatever precedes it.

@@ -27,15 +27,20 @@ impl Builder for Tally {
 
     fn build(&self, cell: CellView<'_>) -> Result<Vec<u8>, BuildError> {
         let mut count = 0;
-        cell.actors().for_each(|actor| actor.triangles(|_| count += 1));
+        cell.actors().try_for_each(|actor| actor.triangles(|_| count += 1))?;
         if self.1.is_empty() { Err("no unit".into()) } else { Ok(format!("{count}{}", self.1).into()) }
+    }
+
+    fn outputs(&self) -> Vec<Output> {
+        vec![Output::new("tallies")]
     }
 
     fn finish(
         &self,
+        _: &str,
         results: &mut dyn Iterator<Item = (CellView<'_>, Vec<u8>)>,
-    ) -> Result<Vec<Output>, BuildError> {
-        Ok(vec![Output::new("tallies", results.flat_map(|(_, bytes)| bytes).collect())])
+    ) -> Result<Vec<u8>, BuildError> {
+        Ok(results.flat_map(|(_, bytes)| bytes).collect())
     }
 }
 
@@ -98,12 +103,6 @@ fn neither_the_cache_nor_the_job_count_changes_a_byte() {
     assert!(cook(0, "cache") == (clean.clone(), 7, false), "mended");
     assert!(cook(0, "world/all.mtl") == (clean.clone(), 0, true), "unwritable");
     assert!(cook(0, "pack/cache") == (clean, 0, true), "in the pack");
-}
-
-#[test]
-fn a_world_with_no_builders_writes_no_cache() {
-    let site = Site::new("", ACTORS);
-    assert!(site.cook().0.builds.is_empty() && !site.path("cache").exists());
 }
 
 #[test]

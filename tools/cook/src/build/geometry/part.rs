@@ -11,6 +11,7 @@ use glam::{DAffine3, Vec2, Vec3, Vec4, Vec4Swizzles};
 use crate::build::record::{Reader, Writer};
 use crate::import::Imported;
 use crate::model::MeshObject;
+use crate::store::{BuildError, Digest};
 
 /// A mesh of a model file, by the positions of both.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +21,13 @@ pub(in crate::build) struct MeshRef {
 }
 
 impl MeshRef {
-    pub(in crate::build) fn object(self, world: &Imported) -> &MeshObject {
+    pub(in crate::build) fn object(self, world: &Imported) -> &MeshObject<Digest> {
         &world.files[self.file].1.meshes[self.mesh]
+    }
+
+    pub(in crate::build) fn parts(self, world: &Imported) -> Result<Vec<Part>, BuildError> {
+        let mesh = self.object(world);
+        Ok(Part::decode(&world.bulk(self.file, mesh.bytes)?, mesh))
     }
 }
 
@@ -52,7 +58,7 @@ pub(in crate::build) struct Part {
 
 impl Part {
     /// The triangles of a mesh at rest. Points, lines and other attributes are left out.
-    pub(in crate::build) fn decode(mesh: &MeshObject) -> Vec<Self> {
+    fn decode(bytes: &[u8], mesh: &MeshObject<Digest>) -> Vec<Self> {
         type Setter = fn(&mut Vertex, Vec4);
         const OPTIONAL: [(Semantic<'_>, Setter); 4] = [
             (Semantic::Normal, |vertex, value| vertex.normal = value.xyz()),
@@ -60,7 +66,7 @@ impl Part {
             (Semantic::TexCoord(0), |vertex, value| vertex.uvs[0] = value.xy()),
             (Semantic::TexCoord(1), |vertex, value| vertex.uvs[1] = value.xy()),
         ];
-        with_object(Kind::Mesh, &mesh.bytes, mesh.materials.len(), |object| {
+        with_object(Kind::Mesh, bytes, mesh.materials.len(), |object| {
             let primitives = object.mesh().expect("an imported mesh is sound").primitives();
             let parts =
                 primitives.filter(|it| it.topology() == Topology::Triangles).filter_map(|primitive| {

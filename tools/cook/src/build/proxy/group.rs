@@ -5,12 +5,12 @@ use cellstream::pack::model::{
 };
 use cellstream::pack::write::{ActorDescription, encode_cell};
 use cellstream::pack::{AssetId, Bounds, Kind, Settings};
-use foldhash::HashSet;
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::build::BuildError;
+use crate::BuildError;
 use crate::build::geometry::Part;
 use crate::build::record::{Reader, Writer};
+use crate::store::Made;
 
 /// The most triangles that one proxy stores, and the most copies in its batches.
 const MAX_TRIANGLES: usize = 4_000_000;
@@ -32,7 +32,6 @@ impl Generated {
     /// The objects that [`Group::finish`] wrote, in the order of their group.
     pub(crate) fn read_all(bytes: &[u8]) -> Vec<Self> {
         let (mut record, mut objects) = (Reader(bytes), Vec::new());
-        let _outline = (record.value::<u64>(), record.list::<AssetId>());
         while !record.is_empty() {
             objects.push(Self {
                 kind: KINDS[usize::from(record.value::<u8>())],
@@ -134,7 +133,7 @@ impl<'a> Group<'a> {
         id
     }
 
-    pub(super) fn finish(mut self, settings: &Settings) -> Vec<u8> {
+    pub(super) fn finish(mut self, settings: &Settings) -> Made {
         let actors = Vec::from_iter(self.actors.iter().map(|(name, model, instances)| ActorDescription {
             name,
             transform: DAffine3::from_translation(self.origin),
@@ -150,21 +149,12 @@ impl<'a> Group<'a> {
         let bytes = encode_cell(settings, self.origin, &actors);
         self.objects.push(Generated { kind: Kind::Cell, name: self.name.into(), links, bytes });
 
-        let mut seen: HashSet<_> = self.objects.iter().map(|it| AssetId::of(it.kind, &it.name)).collect();
-        let links = self.objects.iter().flat_map(|object| &object.links).copied();
         let mut record = Writer::default();
-        record.value(self.triangles).list(&Vec::from_iter(links.filter(|&link| seen.insert(link))));
         for (code, kind) in (0_u8..).zip(KINDS) {
             for object in self.objects.iter().filter(|object| object.kind == kind) {
                 record.value(code).list(object.name.as_bytes()).list(&object.links).list(&object.bytes);
             }
         }
-        record.0
-    }
-
-    /// Of a finished group: its triangles as placed, and the objects outside it that it links to.
-    pub(super) fn outline(bytes: &[u8]) -> (u64, Vec<AssetId>) {
-        let mut record = Reader(bytes);
-        (record.value(), record.list())
+        Made { bytes: record.0, tally: self.triangles }
     }
 }

@@ -9,106 +9,120 @@ mod models;
 mod plan;
 mod terrain;
 
-use cellstream::pack::{AssetId, CellId};
+use std::sync::OnceLock;
+
+use cellstream::pack::{AssetId, Bounds, CellId, CellInfo, CellPlace, GroupId, LayerId};
+use glam::DVec3;
 pub(crate) use group::Generated;
 use group::Group;
-pub(crate) use plan::{Planned, plan};
+pub(super) use plan::plan;
 
-use super::key::Inputs;
-use super::run::count;
+use super::Works;
 use super::scene::Scene;
-use super::store::{Stored, out_of_scratch};
-use super::{BuildCount, BuildError, Run, report_failures};
-use crate::diagnostic::quoted;
-use crate::partition::Cell;
-use crate::source::{Actor, ProxyLayer, ProxyStyle};
+use crate::BuildError;
+use crate::diagnostic::{Diagnostics, quoted};
+use crate::import::Imported;
+use crate::source::{Actor, ActorIndex, ProxyLayer, ProxyStyle};
+use crate::store::{Inputs, Key, Made};
 
 /// Starts the name of every actor and object of a proxy.
 pub(super) const PROXY_PREFIX: &str = "proxy:";
 
-/// A proxy that is ready to package.
+/// All of a proxy but its geometry.
 #[derive(Debug)]
-pub(crate) struct ProxyCell {
-    /// It lists no actors: they are in `group`.
-    pub cell: Cell,
+pub(crate) struct Proxy {
     /// Unique, although several proxies may share a place.
     pub name: String,
+    /// One cell of actors, or proxies. Those are numbered on from the cells of actors.
     pub stands_for: Vec<CellId>,
-    /// Its objects, for [`Generated::read_all`].
-    pub group: Stored,
-    /// The objects outside its group that it links to.
-    pub shared: Vec<AssetId>,
-    triangles: u64,
+    /// A position among the recipe's proxy layers.
+    pub(super) layer: usize,
+    place: CellPlace,
+    layers: Vec<LayerId>,
+    bounds: Bounds,
+    /// All that it draws, however far below.
+    members: Vec<ActorIndex>,
+    shared: OnceLock<Vec<AssetId>>,
 }
 
-/// The proxies in the order of `planned`, and what was done for each layer.
-pub(super) fn build(
-    planned: Vec<Planned>,
-    scene: &Scene<'_>,
-    run: Run<'_>,
-) -> (Vec<ProxyCell>, Vec<BuildCount>) {
-    let results = run.jobs.map(&planned, |proxy| {
-        let result = obtain(proxy, scene);
-        run.progress.advance(1);
-        result.map_err(|cause| format!("cannot build {}: {cause}", quoted(&proxy.name)))
-    });
-    let Some(results) = report_failures(results, (run.diagnostics, run.whole)) else {
-        return Default::default();
-    };
-    let mut counts = Vec::new();
-    for (at, layer) in scene.world.recipe.proxy_layers.iter().enumerate() {
-        let own = || planned.iter().zip(&results).filter(|(proxy, _)| proxy.layer == at);
-        let name = &scene.world.settings.grids[layer.grid.index()].name;
-        counts.push(count(format!("{PROXY_PREFIX}{name}"), own().map(|(_, built)| built.group)));
+impl Proxy {
+    pub(crate) fn info(&self, group: GroupId) -> CellInfo<'_> {
+        CellInfo {
+            place: Some(self.place),
+            layers: &self.layers,
+            bounds: self.bounds,
+            group,
+            client_only: true,
+        }
+    }
 
-        let kept: f64 = own().map(|(_, built)| built.triangles as f64).sum();
-        let actors = own().flat_map(|(proxy, _)| proxy.actors(scene.world));
-        let share = kept / actors.map(|actor| triangles_of(actor, scene)).sum::<f64>();
-        if layer.style == ProxyStyle::Simplified && share > layer.max_share {
-            let (name, percent, error) = (quoted(name), share * 100.0, layer.error);
-            run.diagnostics
-                .warning(
-                    layer.at,
-                    format!("{name} keeps {percent:.1}% of the triangles to stay within {error} m"),
-                )
+    pub(super) fn shared(&self, scene: &Scene) -> &[AssetId] {
+        let layer = self.recipe(scene);
+        self.shared.get_or_init(|| models::shared(self.actors(&scene.world), layer, scene))
+    }
+
+    pub(super) fn key(&self, scene: &Scene) -> Key {
+        let ProxyLayer { style, error, min_size, voxel_size, terrain_color, .. } = *self.recipe(scene);
+        let mut inputs = Inputs::of("proxy", 2);
+        inputs.text(&self.name).value(self.origin(scene)).value(style as u8);
+        inputs.value([error, min_size, voxel_size]).value(terrain_color);
+        self.actors(&scene.world).for_each(|actor| scene.add_geometry(actor, &mut inputs));
+        inputs.key()
+    }
+
+    /// Its objects, for [`Generated::read_all`], and a tally of its triangles as placed.
+    pub(super) fn build(&self, scene: &Scene) -> Result<Made, BuildError> {
+        let (world, layer, origin) = (&scene.world, self.recipe(scene), self.origin(scene));
+        let mut group = Group::new(&self.name, origin);
+        let tiles = Vec::from_iter(self.actors(world).filter_map(|actor| actor.terrain.as_deref()));
+        group.add_own(
+            "terrain",
+            terrain::mesh(&tiles, origin, layer.error, &world.store)?,
+            layer.terrain_color,
+        )?;
+        models::add(&scene.copies(self.actors(world), layer.min_size), layer, scene, &mut group)?;
+        Ok(group.finish(&world.settings))
+    }
+
+    fn actors<'a>(&self, world: &'a Imported) -> impl Iterator<Item = &'a Actor> {
+        self.members.iter().map(|index| &world.actors[index.index()])
+    }
+
+    fn recipe<'a>(&self, scene: &'a Scene) -> &'a ProxyLayer {
+        &scene.world.recipe.proxy_layers[self.layer]
+    }
+
+    fn origin(&self, scene: &Scene) -> DVec3 {
+        let side = self.place.side(&scene.world.settings);
+        self.place.centre(&scene.world.settings).with_y((self.bounds.centre().y / side).round() * side)
+    }
+}
+
+/// It judges the proxies that have been built.
+pub(super) fn warn_of_heavy_layers(works: &Works, diagnostics: &Diagnostics) {
+    let world = works.world();
+    let layers = world.recipe.proxy_layers.iter().enumerate();
+    for (at, layer) in layers.filter(|(_, layer)| layer.style == ProxyStyle::Simplified) {
+        let (mut kept, mut all) = (0.0, 0.0);
+        for (nth, proxy) in works.proxies.iter().enumerate().filter(|(_, proxy)| proxy.layer == at) {
+            if let Some(head) = works.head(works.proxy_task(nth)) {
+                kept += head.tally as f64;
+                all += proxy.actors(world).map(|actor| triangles_of(actor, &works.scene)).sum::<f64>();
+            }
+        }
+        if kept > all * layer.max_share {
+            let (name, percent) =
+                (quoted(&world.settings.grids[layer.grid.index()].name), kept / all * 100.0);
+            let message =
+                format!("{name} keeps {percent:.1}% of the triangles to stay within {} m", layer.error);
+            diagnostics
+                .warning(layer.at, message)
                 .help("raise `error` or `min_size` to keep fewer, or `max_share` to accept this");
         }
     }
-    (results, counts)
 }
 
-fn obtain(proxy: &Planned, scene: &Scene<'_>) -> Result<ProxyCell, BuildError> {
-    let world = scene.world;
-    let layer = &world.recipe.proxy_layers[proxy.layer];
-    let side = proxy.place.side(&world.settings);
-    let origin = proxy.place.centre(&world.settings).with_y((proxy.bounds.centre().y / side).round() * side);
-
-    let ProxyLayer { style, error, min_size, voxel_size, terrain_color, .. } = *layer;
-    let mut inputs = Inputs::of("proxy", 1);
-    inputs.text(&proxy.name).value(origin).value(style as u8);
-    inputs.value([error, min_size, voxel_size]).value(terrain_color);
-    proxy.actors(world).for_each(|actor| scene.add_geometry(actor, &mut inputs));
-    let stored = scene.store.obtain(&inputs.key(), || {
-        let mut group = Group::new(&proxy.name, origin);
-        let tiles = Vec::from_iter(proxy.actors(world).filter_map(|actor| actor.terrain.as_deref()));
-        group.add_own("terrain", terrain::mesh(&tiles, origin, error, scene.store)?, terrain_color)?;
-        models::add(&scene.copies(proxy.actors(world), min_size), layer, scene, &mut group)?;
-        Ok(group.finish(&world.settings))
-    })?;
-
-    let (triangles, shared) = Group::outline(&scene.store.read(stored).map_err(out_of_scratch)?);
-    let (place, layers, bounds) = (Some(proxy.place), proxy.layers.clone(), proxy.bounds);
-    Ok(ProxyCell {
-        cell: Cell { place, layers, client_only: true, bounds, actors: Vec::new() },
-        name: proxy.name.clone(),
-        stands_for: proxy.stands_for.clone(),
-        group: stored,
-        shared,
-        triangles,
-    })
-}
-
-fn triangles_of(actor: &Actor, scene: &Scene<'_>) -> f64 {
+fn triangles_of(actor: &Actor, scene: &Scene) -> f64 {
     let each = actor.model.map_or(0, |model| scene.world.models[model.index()].triangles);
     let squares = actor.terrain.as_ref().map_or(0.0, |it| (it.lattice.size - 1).as_dvec2().element_product());
     each as f64 * actor.instances.len().max(1) as f64 + 2.0 * squares

@@ -6,12 +6,12 @@ use cellstream::pack::{AssetId, Bounds, Kind};
 use glam::{DAffine3, Vec3};
 
 use super::group::Group;
-use crate::build::BuildError;
+use crate::BuildError;
 use crate::build::geometry::{Keep, MeshRef, Part, Speck, Specks, round_up, shell, simplify, stretch};
-use crate::build::key::Inputs;
 use crate::build::scene::{Copies, Scene};
 use crate::model::part_name;
-use crate::source::{ProxyLayer, ProxyStyle};
+use crate::source::{Actor, ProxyLayer, ProxyStyle};
+use crate::store::Inputs;
 
 /// Copies of a mesh that would add more triangles than this to the merged mesh stay a batch.
 const MAX_MERGED_TRIANGLES: usize = 65_536;
@@ -21,7 +21,7 @@ const MAX_VOXELS: f64 = 256.0;
 pub(super) fn add(
     models: &[Copies<'_>],
     layer: &ProxyLayer,
-    scene: &Scene<'_>,
+    scene: &Scene,
     group: &mut Group<'_>,
 ) -> Result<(), BuildError> {
     match layer.style {
@@ -30,6 +30,38 @@ pub(super) fn add(
         ProxyStyle::Simplified => merge(models, Some(layer.error), scene, group),
         ProxyStyle::Approximated => approximate(models, layer.voxel_size, scene, group),
     }
+}
+
+/// The objects of the full cells that [`add`] may link to. They are known before any proxy is built, because they
+/// decide the groups.
+pub(super) fn shared<'a>(
+    actors: impl Iterator<Item = &'a Actor>,
+    layer: &ProxyLayer,
+    scene: &'a Scene,
+) -> Vec<AssetId> {
+    if layer.style == ProxyStyle::Approximated {
+        return Vec::new();
+    }
+    let mut shared = Vec::new();
+    for copies in scene.copies(actors, layer.min_size).iter().filter(|it| it.placements().next().is_some()) {
+        let (model, (file, content)) = (copies.model, &scene.world.files[copies.model.file]);
+        if layer.style == ProxyStyle::Instanced || file.in_base {
+            shared.push(AssetId::of(Kind::Model, &model.name));
+        } else {
+            let meshes = model.instances.iter().map(|&(mesh, _)| &content.meshes[mesh]);
+            let mut materials =
+                Vec::from_iter(meshes.filter(|it| it.triangles > 0).flat_map(|it| &it.materials));
+            materials.sort_unstable();
+            materials.dedup();
+            shared.extend(materials.into_iter().map(|&at| material_id(model.file, at, scene)));
+        }
+    }
+    shared
+}
+
+fn material_id(file: usize, material: usize, scene: &Scene) -> AssetId {
+    let (file, content) = &scene.world.files[file];
+    AssetId::of(Kind::Material, &part_name(&file.name, "material", &content.materials[material].name))
 }
 
 fn instance(models: &[Copies<'_>], group: &mut Group<'_>) -> Result<(), BuildError> {
@@ -48,7 +80,7 @@ fn instance(models: &[Copies<'_>], group: &mut Group<'_>) -> Result<(), BuildErr
 fn merge(
     models: &[Copies<'_>],
     error: Option<f64>,
-    scene: &Scene<'_>,
+    scene: &Scene,
     group: &mut Group<'_>,
 ) -> Result<(), BuildError> {
     let (mut merged, to_local) = (BTreeMap::new(), DAffine3::from_translation(-group.origin));
@@ -93,7 +125,7 @@ fn merge(
 fn parts_of(
     mesh: MeshRef,
     error: Option<f32>,
-    scene: &Scene<'_>,
+    scene: &Scene,
 ) -> Result<Vec<(Option<AssetId>, Part)>, BuildError> {
     let bytes = scene.derive(Inputs::of("simplified mesh", 1), mesh, error.unwrap_or(0.0), |mut parts| {
         for part in &mut parts {
@@ -103,19 +135,16 @@ fn parts_of(
                 part.weld();
             }
         }
-        Part::write_all(&parts)
+        Ok(Part::write_all(&parts))
     })?;
-    let (file, content) = &scene.world.files[mesh.file];
-    let id = |at: usize| {
-        AssetId::of(Kind::Material, &part_name(&file.name, "material", &content.materials[at].name))
-    };
+    let id = |material| material_id(mesh.file, material, scene);
     Ok(Part::read_all(&bytes).into_iter().map(|part| (part.material.map(id), part)).collect())
 }
 
 fn approximate(
     models: &[Copies<'_>],
     voxel_size: f64,
-    scene: &Scene<'_>,
+    scene: &Scene,
     group: &mut Group<'_>,
 ) -> Result<(), BuildError> {
     let bounds: Bounds = models.iter().map(Copies::bounds).collect();

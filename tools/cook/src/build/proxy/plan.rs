@@ -2,38 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cellstream::pack::{Bounds, CellId, CellInfo, CellPlace, GridId, GridSet, GroupId, LayerId};
+use cellstream::pack::{Bounds, CellId, CellInfo, CellPlace, GridId, GridSet, GroupId};
 
-use super::PROXY_PREFIX;
+use super::{PROXY_PREFIX, Proxy};
 use crate::build::view::name_of;
 use crate::diagnostic::{Diagnostics, quoted};
 use crate::import::Imported;
 use crate::partition::Cell;
-use crate::source::{Actor, ActorIndex, ProxyChoice, ProxyLayer};
-
-/// A proxy that is yet to be built.
-#[derive(Debug)]
-pub(crate) struct Planned {
-    pub(super) name: String,
-    /// A position among the recipe's proxy layers.
-    pub(super) layer: usize,
-    pub(super) place: CellPlace,
-    pub(super) layers: Vec<LayerId>,
-    pub(super) bounds: Bounds,
-    /// One cell of actors, or proxies. Those are numbered on from the cells of actors.
-    pub(super) stands_for: Vec<CellId>,
-    /// All that it draws, however far below.
-    members: Vec<ActorIndex>,
-}
-
-impl Planned {
-    pub(super) fn actors<'a>(&self, world: &'a Imported) -> impl Iterator<Item = &'a Actor> {
-        self.members.iter().map(|index| &world.actors[index.index()])
-    }
-}
+use crate::source::{ActorIndex, ProxyChoice, ProxyLayer};
 
 /// The proxies of `cells`, sorted by place. Also tells each proxy layer's grid which grids feed it.
-pub(crate) fn plan(world: &mut Imported, cells: &[Cell], diagnostics: &Diagnostics) -> Vec<Planned> {
+pub(in crate::build) fn plan(world: &mut Imported, cells: &[Cell], diagnostics: &Diagnostics) -> Vec<Proxy> {
     let layers = &world.recipe.proxy_layers;
     let Some(first) = layers.first().map(|layer| layer.grid.index()) else { return Vec::new() };
     let mut by_layer = Vec::from_iter(layers.iter().map(|_| Vec::new()));
@@ -43,7 +22,7 @@ pub(crate) fn plan(world: &mut Imported, cells: &[Cell], diagnostics: &Diagnosti
             let layer = grid.index() - first;
             feeders[layer].extend(cell.place.map(|at| at.grid));
             let (own, of) = (&world.settings.grids[grid.index()].name, name_of(cell, &world.settings));
-            by_layer[layer].push(Planned {
+            by_layer[layer].push(Proxy {
                 name: format!("{PROXY_PREFIX}{own}:{of}"),
                 layer,
                 place: CellPlace::of(&cell.bounds, grid, &world.settings),
@@ -51,12 +30,13 @@ pub(crate) fn plan(world: &mut Imported, cells: &[Cell], diagnostics: &Diagnosti
                 bounds: cell.bounds,
                 stands_for: vec![id],
                 members,
+                shared: Default::default(),
             });
         }
     }
     refuse_short_ranges(world, &feeders, diagnostics);
 
-    let mut planned = Vec::<Planned>::new();
+    let mut planned = Vec::<Proxy>::new();
     for (at, (layer, mut own)) in layers.iter().zip(by_layer).enumerate() {
         let children = (cells.len() as u32..).map(CellId).zip(&planned);
         own.extend(parents(
@@ -109,10 +89,10 @@ fn choices(cell: &Cell, world: &Imported, diagnostics: &Diagnostics) -> BTreeMap
 
 /// One proxy on `layer` for the children that share a square of its grid and their data layers.
 fn parents<'a>(
-    children: impl Iterator<Item = (CellId, &'a Planned)>,
+    children: impl Iterator<Item = (CellId, &'a Proxy)>,
     layer: usize,
     world: &Imported,
-) -> Vec<Planned> {
+) -> Vec<Proxy> {
     let (grid, mut parents) = (world.recipe.proxy_layers[layer].grid, BTreeMap::new());
     for (id, child) in children {
         let (place, layers) = (CellPlace::of(&child.bounds, grid, &world.settings), &child.layers);
@@ -120,8 +100,8 @@ fn parents<'a>(
             let bounds = Bounds::EMPTY;
             let info = CellInfo { place: Some(place), layers, bounds, group: GroupId(0), client_only: true };
             let name = format!("{PROXY_PREFIX}{}", info.name(&world.settings));
-            let (stands_for, members) = Default::default();
-            Planned { name, layer, place, layers: layers.clone(), bounds, stands_for, members }
+            let (stands_for, members, shared) = Default::default();
+            Proxy { name, layer, place, layers: layers.clone(), bounds, stands_for, members, shared }
         });
         parent.bounds = parent.bounds.union(child.bounds);
         parent.stands_for.push(id);

@@ -4,11 +4,11 @@
 
 use glam::{DVec3, UVec2};
 
-use crate::build::BuildError;
+use crate::BuildError;
 use crate::build::geometry::{Keep, Part, Vertex, simplify};
-use crate::build::key::Inputs;
-use crate::build::store::Store;
 use crate::source::Tile;
+use crate::store::Inputs;
+use crate::store::Store;
 
 /// The mesh of `tiles` around `origin`, within `error` of them. Only one tile is in full detail at a time.
 pub(super) fn mesh(tiles: &[&Tile], origin: DVec3, error: f64, store: &Store) -> Result<Part, BuildError> {
@@ -16,8 +16,9 @@ pub(super) fn mesh(tiles: &[&Tile], origin: DVec3, error: f64, store: &Store) ->
     let (each, mut whole) = (if tiles.len() > 1 { error / 2.0 } else { error } as f32, Part::default());
     for tile in tiles {
         let key = Inputs::of("simplified tile", 1).value(each).value(tile.lattice).list(&tile.samples).key();
-        let kept = store
-            .shared(&key, || bytemuck::pod_collect_to_vec(&simplify(&full(tile), each, Keep::Border)))?;
+        let kept = store.fetch(&key, || {
+            Ok(bytemuck::pod_collect_to_vec::<_, u8>(&simplify(&full(tile), each, Keep::Border)))
+        })?;
         let mut part = Part { indices: bytemuck::pod_collect_to_vec(&kept), ..Part::default() };
         part.vertices = vertices(tile, origin);
         part.weld();

@@ -1,7 +1,7 @@
 //! The built-in transformer: instance batching, with lists of what it may and may not merge.
 
 use super::{CellEdit, Transformer};
-use crate::build::BuildError;
+use crate::BuildError;
 use crate::diagnostic::{Diagnostics, nearest, quoted};
 use crate::import::Imported;
 use crate::source::Batching;

@@ -11,7 +11,8 @@ pub use edit::CellEdit;
 use edit::Member;
 use foldhash::HashSet;
 
-use super::{BuildError, report_failures};
+use super::report_failures;
+use crate::BuildError;
 use crate::diagnostic::{Diagnostics, Location, quoted, suggestion};
 use crate::import::Imported;
 use crate::partition::{Cell, bounds_of};
@@ -39,7 +40,7 @@ use crate::source::{Actor, ActorIndex, Batching, Step};
 /// let cooker = Cooker::new(&jobs).transformer(StripBlockouts);
 /// # Ok::<(), std::io::Error>(())
 /// ```
-pub trait Transformer: Sync {
+pub trait Transformer: Send + Sync {
     /// The `kind` by which a `[[transformer]]` of `world.toml` gives it a place in the stack.
     fn name(&self) -> &str;
 

@@ -106,11 +106,11 @@ impl Needs {
         for (_, content) in &world.files {
             let images = Vec::from_iter(content.images.iter().map(|image| match image {
                 Image::File { path, len } => *files.entry(path).or_insert_with(|| needs.add(*len, [])),
-                Image::Embedded { bytes, .. } => needs.add(bytes.len() as u64, []),
+                Image::Embedded { bytes, .. } => needs.add(bytes.len, []),
             }));
             meshes.push(Vec::from_iter(content.meshes.iter().map(|mesh| {
                 let used = mesh.materials.iter().flat_map(|&material| &content.materials[material].images);
-                needs.add(mesh.bytes.len() as u64, used.map(|&image| images[image]))
+                needs.add(mesh.bytes.len, used.map(|&image| images[image]))
             })));
         }
         for model in &world.models {

@@ -18,7 +18,7 @@ use super::size::Size;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 
 /// A place among the files of `prefabs/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(super) struct PrefabIndex(usize);
 
 #[derive(Debug)]

@@ -1,9 +1,25 @@
 //! Names a result by everything that it was made from.
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// A BLAKE3 hash of inputs.
 pub(crate) type Key = [u8; 32];
+
+/// Stands for some bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Digest {
+    /// Their BLAKE3 hash.
+    pub hash: Key,
+    pub len: u64,
+}
+
+impl Digest {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self { hash: blake3::hash(bytes).into(), len: bytes.len() as u64 }
+    }
+}
 
 /// Gathers inputs. Lists carry their lengths, so no two runs of inputs give the same bytes.
 #[derive(Clone, Debug)]

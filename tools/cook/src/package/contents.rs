@@ -1,0 +1,79 @@
+//! What a plan's index says, besides where its groups are.
+
+use cellstream::pack::write::Contents;
+use cellstream::pack::{ActorId, AssetId, CellId, CellInfo, GroupId, Import, Kind, RootInfo, StandIn};
+
+use super::{Plan, placed};
+use crate::partition::Cell;
+
+impl Plan {
+    /// Proxies are numbered on from the cells of actors.
+    pub(crate) fn cells(&self) -> impl ExactSizeIterator<Item = CellId> + use<> {
+        (0..(self.works.cells.len() + self.works.proxies.len()) as u32).map(CellId)
+    }
+
+    pub(crate) fn cell(&self, cell: CellId) -> CellInfo<'_> {
+        let group = GroupId(self.asset_groups().len() as u32 + cell.0);
+        match self.works.cells.get(cell.index()) {
+            Some(&Cell { place, ref layers, client_only, bounds, .. }) => {
+                CellInfo { place, layers, bounds, client_only, group }
+            }
+            None => self.works.proxies[cell.index() - self.works.cells.len()].info(group),
+        }
+    }
+
+    pub(crate) fn find_actor(&self, id: ActorId) -> Option<CellId> {
+        let holds = |&cell: &usize| self.actors_in(cell).any(|actor| ActorId::named(&actor.id) == id);
+        (0..self.works.cells.len()).find(holds).map(|cell| CellId(cell as u32))
+    }
+
+    pub(crate) fn stand_ins(&self) -> impl Iterator<Item = StandIn> {
+        let proxies = (self.works.cells.len() as u32..).map(CellId).zip(&self.works.proxies);
+        proxies
+            .flat_map(|(proxy, planned)| planned.stands_for.iter().map(move |&cell| StandIn { cell, proxy }))
+    }
+
+    pub(crate) fn roots(&self) -> impl Iterator<Item = RootInfo<'_>> {
+        self.requestable.iter().map(|&root| {
+            let object = self.objects.get(root);
+            RootInfo { id: object.id, name: &object.name, group: self.grouping.home(root) }
+        })
+    }
+
+    /// About how many objects there are, other than cells.
+    pub(crate) fn asset_count(&self) -> usize {
+        self.objects.list.len() + self.cells().len()
+    }
+
+    /// The group of an entry or a model.
+    pub(crate) fn find_export(&self, id: AssetId) -> Option<GroupId> {
+        let object = self.objects.find(id).filter(|&object| self.grouping.has(object))?;
+        matches!(self.objects.get(object).kind, Kind::Entry | Kind::Model).then(|| self.grouping.home(object))
+    }
+
+    /// Each link to the base pack, once for every group that has it.
+    pub(crate) fn imports(&self) -> Vec<Import<'_>> {
+        let imports = self.groups().filter(|_| self.works.world().base.is_some()).flat_map(|group| {
+            let linked = self.linked_by(group).into_iter().map(|to| self.objects.get(to));
+            linked.filter(|to| to.is_in_base()).map(move |to| Import { id: to.id, name: &to.name, group })
+        });
+        imports.collect()
+    }
+
+    pub(super) fn contents(&self) -> Contents<'_> {
+        let (world, cells) = (self.works.world(), &self.works.cells);
+        let triangles = placed(world, cells).filter_map(|actor| {
+            let copies = actor.instances.len().max(1) as u64;
+            Some(world.models[actor.model?.index()].triangles.saturating_mul(copies))
+        });
+        Contents {
+            cells: self.cells().map(|cell| self.cell(cell)).collect(),
+            stand_ins: self.stand_ins().collect(),
+            roots: self.roots().collect(),
+            actors: cells.iter().map(|cell| cell.actors.len() as u64).sum(),
+            triangles: triangles.fold(0, u64::saturating_add),
+            imports: self.imports(),
+            settings: &world.settings,
+        }
+    }
+}
