@@ -32,6 +32,8 @@
 #![forbid(unsafe_code)]
 
 pub mod entity;
+#[cfg(feature = "sync")]
+pub mod install;
 mod os;
 pub mod pack;
 mod stream;

@@ -62,8 +62,23 @@ impl GroupInfo<'_> {
 
     /// The memory that it is loaded into.
     pub(crate) fn shape(&self) -> Shape {
-        let paged = self.len >= MIN_PAGED && self.stored_len() == self.len as u64;
-        if paged { Shape::paged(self.len) } else { Shape::packed(self.len) }
+        if self.is_paged() { Shape::paged(self.len) } else { Shape::packed(self.len) }
+    }
+
+    /// What its start and its end in a segment are multiples of.
+    #[cfg(feature = "sync")]
+    pub(crate) fn disk_alignment(&self) -> u64 {
+        if self.is_paged() { PAGE as u64 } else { 1 }
+    }
+
+    /// What it takes of a segment, with its padding.
+    #[cfg(feature = "sync")]
+    pub(crate) fn disk_len(&self) -> u64 {
+        self.stored_len().next_multiple_of(self.disk_alignment())
+    }
+
+    fn is_paged(&self) -> bool {
+        self.len >= MIN_PAGED && self.stored_len() == self.len as u64
     }
 
     /// Each block with its offset in the file and its decoded length.

@@ -11,7 +11,7 @@ use super::index::VERSION;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message says it all")]
 pub enum PackError {
-    #[error("`{path}` is not a pack; name a folder that `cellstream cook` has written")]
+    #[error("`{path}` is not a pack; name a folder that `cellstream cook` or `sync` has written")]
     NotAPack { path: PathBuf },
     #[error(
         "`{path}` has format version {found}, and this build reads {VERSION}; use a build that matches it"
@@ -19,13 +19,15 @@ pub enum PackError {
     Version { path: PathBuf, found: u32 },
     #[error("`{path}` is damaged: {cause}; cook or install the pack again")]
     Damaged { path: PathBuf, cause: Malformed },
+    #[error("`{path}` is only partly installed, and this needs a part that is not; sync or cook all of it")]
+    NotInstalled { path: PathBuf },
     #[error("cannot read `{path}`: {cause}")]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("cannot write `{path}`: {cause}")]
     Unwritable { path: PathBuf, cause: io::Error },
     #[error("`{path}` is a file, and a pack is a folder; name a new folder, or a pack to update")]
     NotAFolder { path: PathBuf },
-    #[error("another cook is writing `{path}`; wait for it to end")]
+    #[error("another cook or sync is writing `{path}`; wait for it to end")]
     Busy { path: PathBuf },
     #[error("{what} would take {len} bytes, over the limit of {limit}; split it")]
     TooLarge { what: String, len: u64, limit: u64 },
@@ -43,7 +45,7 @@ impl PackError {
         }
     }
 
-    pub(super) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Unwritable { path: path.into(), cause }
     }
 }

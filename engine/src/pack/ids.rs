@@ -90,7 +90,11 @@ pub struct ContentHash([u8; 16]);
 
 impl ContentHash {
     pub(crate) fn of(bytes: &[u8]) -> Self {
-        Self(*blake3::hash(bytes).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+        Self::shorten(blake3::hash(bytes))
+    }
+
+    pub(crate) fn shorten(hash: blake3::Hash) -> Self {
+        Self(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes"))
     }
 }
 

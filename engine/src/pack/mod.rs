@@ -1,16 +1,16 @@
 //! The pack format, reader and writer together. `docs/format.md` describes the bytes.
 
-mod block;
+pub(crate) mod block;
 mod cell;
 mod component;
 mod error;
-mod folder;
+pub(crate) mod folder;
 mod geometry;
 mod grid;
 mod group;
 mod heightfield;
 mod ids;
-mod index;
+pub(crate) mod index;
 pub mod model;
 mod nearby;
 mod place;
@@ -18,8 +18,10 @@ mod preset;
 mod reader;
 mod scan;
 mod schema;
-mod sections;
+pub(crate) mod sections;
 mod segment;
+mod selection;
+mod set;
 mod writer;
 
 pub use block::{GroupInfo, StoredBlock};
@@ -41,6 +43,8 @@ pub use reader::{Import, Pack, RootInfo};
 pub use schema::{Layer, LayerLogic, NestedPack, Settings, State};
 pub use sections::Malformed;
 pub(crate) use sections::{ALIGN, Span};
+pub use selection::{Presence, Selection, SelectionError};
+pub use set::InstallSet;
 
 /// What a cooker needs to write a pack.
 pub mod write {

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use cellstream_io::FileId;
 use glam::DVec3;
 
 use super::folder::{self, INDEX, Lock, READERS_LOCK};
@@ -39,12 +38,12 @@ pub struct Import<'a> {
 
 /// A cooked world. Opening one reads its index, and no actor or asset.
 ///
-/// It stays as it was opened: a cook into the same folder leaves its segments alone.
+/// It stays as it was opened: a cook or a sync into the same folder leaves its segments alone.
 /// The methods that take an id panic if it is not from this pack.
 #[derive(Debug)]
 pub struct Pack {
-    pub(super) folder: PathBuf,
-    pub(super) index: Index,
+    pub(crate) folder: PathBuf,
+    pub(crate) index: Index,
     rows: CellRows,
     _shared: Option<Lock>,
 }
@@ -87,7 +86,7 @@ impl Pack {
         self.index.cells.iter().map(|cell| cell.bounds).collect()
     }
 
-    /// The segment files, in the order of their [`FileId`]s, each with its size in bytes.
+    /// The segment files, in the order of their [`FileId`](cellstream_io::FileId)s, each with its size in bytes.
     pub fn segments(&self) -> impl ExactSizeIterator<Item = (PathBuf, u64)> {
         self.index
             .segments
@@ -124,20 +123,19 @@ impl Pack {
 
     /// Every group, each after those that it needs.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = GroupId> + use<> {
-        (0..self.index.groups.len() as u32).map(GroupId)
+        self.index.group_ids()
     }
 
-    /// What a group needs, and where it is stored.
+    /// What a group needs, and where it is stored if it [is installed](Self::is_installed).
     #[inline]
     pub fn group(&self, group: GroupId) -> GroupInfo<'_> {
-        let record = &self.index.groups[group.index()];
-        GroupInfo {
-            needs: &self.index.needs[record.needs.range()],
-            len: record.len as usize,
-            file: FileId(record.segment),
-            offset: record.offset,
-            blocks: &self.index.blocks[record.blocks.range()],
-        }
+        self.index.group(group)
+    }
+
+    /// Whether a group is on the disk. If it is, so are all that it needs.
+    #[inline]
+    pub fn is_installed(&self, group: GroupId) -> bool {
+        self.index.groups[group.index()].is_installed()
     }
 
     /// The hash of a group's own bytes. A change to a group that it needs leaves this alone.
@@ -158,7 +156,7 @@ impl Pack {
 
     /// The root with this id, if there is one.
     pub fn find_root(&self, id: AssetId) -> Option<RootId> {
-        self.index.roots.binary_search_by_key(&id, |root| root.id).ok().map(|at| RootId(at as u32))
+        self.index.find_root(id)
     }
 
     /// The links from an add-on to its base pack, in the order of their groups. Other packs have none.

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
 
 use cellstream_jobs::Scheduler;
 use foldhash::{HashMap, HashSet};
@@ -10,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::block::BLOCK;
 use super::folder::{INDEX, segment_name};
 use super::group::Group;
+use super::index::SegmentRecord;
 use super::sections::{AlignedBytes, Malformed, require};
 use super::{ActorId, AssetId, CellColumns, CellId, ContentHash, GroupId, Kind, Object, Pack, PackError};
 
@@ -22,27 +22,40 @@ struct Outline {
 
 impl Pack {
     /// Checks every byte of every segment, and returns what `visit` makes of each group's objects, in the
-    /// order of [`Self::groups`]. Fails with one error for each segment that is missing or damaged.
+    /// order of [`Self::groups`]. A group that is not installed has none. Fails with one error for each
+    /// segment that is missing or damaged.
     pub fn scan<R: Send>(
         &self,
         jobs: &Scheduler,
         visit: impl Fn(GroupId, &[Object<'_>]) -> R + Sync,
     ) -> Result<Vec<R>, Vec<PackError>> {
-        let segments: Vec<_> = (0..).zip(self.segments()).collect();
+        let mut segments = Vec::from_iter(self.index.segments.iter().map(|record| (record, Vec::new())));
         let (mut results, mut errors) = (Vec::with_capacity(self.groups().len()), Vec::new());
-        for segment in
-            jobs.map(&segments, |(number, (path, len))| self.scan_segment(*number, path, *len, &visit))
-        {
+        for (group, record) in self.groups().zip(&self.index.groups) {
+            match record.is_installed() {
+                true => segments[record.segment as usize].1.push(group),
+                false => results.push((group, visit(group, &[]))),
+            }
+        }
+        for segment in jobs.map(&segments, |(record, groups)| self.scan_segment(record, groups, &visit)) {
             match segment {
                 Ok(groups) => results.extend(groups),
                 Err(error) => errors.push(error),
             }
         }
-        if errors.is_empty() { Ok(results) } else { Err(errors) }
+        results.sort_by_key(|&(group, _)| group);
+        if errors.is_empty() {
+            Ok(results.into_iter().map(|(_, result)| result).collect())
+        } else {
+            Err(errors)
+        }
     }
 
-    /// Reads and checks one group, and returns what `visit` makes of its objects.
+    /// Reads and checks one group, which must be installed, and returns what `visit` makes of its objects.
     pub fn read<R>(&self, group: GroupId, visit: impl FnOnce(&[Object<'_>]) -> R) -> Result<R, PackError> {
+        if !self.is_installed(group) {
+            return Err(PackError::NotInstalled { path: self.folder.clone() });
+        }
         let info = self.group(group);
         let path = &self.folder.join(segment_name(self.index.segments[info.file.0 as usize].hash));
         let mut stored = vec![0; info.stored_len() as usize];
@@ -54,7 +67,7 @@ impl Pack {
         self.decode(group, &stored, visit).map_err(PackError::damaged(path))
     }
 
-    /// The cell that holds an actor. This reads every cell until it is found, so it is for tools.
+    /// The installed cell that holds an actor. This reads every cell until it is found, so it is for tools.
     pub fn find_actor(&self, id: ActorId) -> Result<Option<CellId>, PackError> {
         let holds = |objects: &[Object<'_>]| {
             let cell = objects.first().and_then(|cell| CellColumns::open(cell.bytes).ok());
@@ -62,7 +75,7 @@ impl Pack {
         };
         let found =
             |cell| self.read(self.cell(cell).group, holds).map(|holds| holds.then_some(cell)).transpose();
-        self.cells().find_map(found).transpose()
+        self.cells().filter(|&cell| self.is_installed(self.cell(cell).group)).find_map(found).transpose()
     }
 
     /// Does a [`Self::scan`], and checks that every link, cell and root leads where the index says.
@@ -97,31 +110,32 @@ impl Pack {
             };
             require(outline.links.iter().all(leads_home), "a link leads outside the groups that are needed")?;
         }
-        let mut cells = self.index.cells.iter();
+        let mut cells = self.index.cells.iter().filter(|cell| self.is_installed(cell.group));
         require(cells.all(|cell| outlines[cell.group.index()].is_cell), "a cell's group holds no cell")?;
         let roots = self.index.roots.iter().map(|root| (root.id, root.group));
-        let mut listed = roots.chain(self.index.exports.iter().map(|export| (export.id, export.group)));
+        let listed = roots.chain(self.index.exports.iter().map(|export| (export.id, export.group)));
+        let mut listed = listed.filter(|&(_, group)| self.is_installed(group));
         require(listed.all(|(id, group)| homes.get(&id) == Some(&group)), "a root is not in its group")
     }
 
     fn scan_segment<R>(
         &self,
-        segment: u32,
-        path: &Path,
-        len: u64,
+        &SegmentRecord { hash, len }: &SegmentRecord,
+        groups: &[GroupId],
         visit: impl Fn(GroupId, &[Object<'_>]) -> R,
-    ) -> Result<Vec<R>, PackError> {
+    ) -> Result<Vec<(GroupId, R)>, PackError> {
+        let path = &self.folder.join(segment_name(hash));
         let (unreadable, damaged) = (PackError::unreadable(path), PackError::damaged(path));
         require(fs::metadata(path).map_err(&unreadable)?.len() == len, "it has the wrong size")
             .map_err(&damaged)?;
         let stored = fs::read(path).map_err(&unreadable)?;
-        let intact = ContentHash::of(&stored) == self.index.segments[segment as usize].hash;
+        let intact = ContentHash::of(&stored) == hash;
         require(intact && stored.len() as u64 == len, "its bytes do not match its name").map_err(&damaged)?;
 
-        let [first, end] =
-            [segment, segment + 1].map(|n| self.index.groups.partition_point(|group| group.segment < n));
-        let scan_group = |id| self.decode(id, &stored[self.group(id).offset as usize..], |it| visit(id, it));
-        (first as u32..end as u32).map(GroupId).map(scan_group).collect::<Result<_, _>>().map_err(&damaged)
+        let scan_group = |&id: &GroupId| {
+            self.decode(id, &stored[self.group(id).offset as usize..], |it| (id, visit(id, it)))
+        };
+        groups.iter().map(scan_group).collect::<Result<_, _>>().map_err(&damaged)
     }
 
     /// Checks a group whose blocks are at the start of `stored`, and gives its objects to `visit`.

@@ -1,8 +1,8 @@
-//! What `world.toml` declares, as a pack carries it: grids, layers, components, presets and mounts.
+//! What `world.toml` declares, as a pack carries it: grids, layers, components, presets, mounts and sets.
 
 use glam::DAffine3;
 
-use super::{ComponentId, ComponentSchema, Grid, GridId, LayerId, Preset};
+use super::{ComponentId, ComponentSchema, Grid, GridId, InstallSet, LayerId, Preset};
 
 /// How far a cell, an actor or a layer is streamed in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +33,8 @@ pub struct Settings {
     pub presets: Vec<Preset>,
     /// The packs that [`WorldBuilder::mount`](crate::WorldBuilder::mount) mounts in this one.
     pub mounts: Vec<NestedPack>,
+    /// The parts of the world that can be cooked or installed without the rest.
+    pub sets: Vec<InstallSet>,
 }
 
 impl Settings {
@@ -58,6 +60,11 @@ impl Settings {
     pub fn find_preset(&self, name: &str) -> Option<&Preset> {
         self.presets.iter().find(|preset| preset.name == name)
     }
+
+    /// The set of this name.
+    pub fn find_set(&self, name: &str) -> Option<&InstallSet> {
+        self.sets.iter().find(|set| set.name == name)
+    }
 }
 
 impl Default for Settings {
@@ -70,6 +77,7 @@ impl Default for Settings {
             components: Vec::new(),
             presets: Vec::new(),
             mounts: Vec::new(),
+            sets: Vec::new(),
         }
     }
 }

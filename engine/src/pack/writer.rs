@@ -76,7 +76,11 @@ impl PackWriter {
 
     /// Switches the pack to `segments` in one step, then deletes the others unless a game has it open.
     pub fn commit(self, segments: &[WrittenSegment], contents: &Contents<'_>) -> Result<(), PackError> {
-        let index = index_of(segments, contents);
+        self.switch_to(&index_of(segments, contents)).map(drop)
+    }
+
+    /// Returns the size of the index's file.
+    pub(crate) fn switch_to(self, index: &Index) -> Result<u64, PackError> {
         index.validate().map_err(PackError::damaged(&self.folder.join(INDEX)))?;
         let bytes = index.encode();
         require_size(bytes.len(), || "the world's index".into())?;
@@ -85,33 +89,27 @@ impl PackWriter {
         os::sync_folder(&self.folder).map_err(&unwritable)?;
         self.replace(INDEX, &bytes)?;
         os::sync_folder(&self.folder).map_err(&unwritable)?;
-        if self.readers.0.try_lock().is_ok() {
-            self.delete_all_but(&index.segments).map_err(&unwritable)?;
-        }
-        Ok(())
+        self.delete_all_but(&index.segments).map_err(&unwritable)?;
+        Ok(bytes.len() as u64)
     }
 
     fn replace(&self, name: &str, bytes: &[u8]) -> Result<(), PackError> {
-        let path = self.folder.join(name);
-        if fs::read(&path).is_ok_and(|present| present == bytes) {
-            return Ok(());
-        }
-        folder::write_whole(&self.folder, name, bytes).map_err(PackError::unwritable(&path))
+        folder::replace(&self.folder, name, bytes)
+            .map(drop)
+            .map_err(PackError::unwritable(&self.folder.join(name)))
     }
 
     fn delete_all_but(&self, live: &[SegmentRecord]) -> io::Result<()> {
         let live: HashSet<_> = live.iter().map(|segment| folder::segment_name(segment.hash)).collect();
-        for entry in fs::read_dir(&self.folder)? {
-            let entry = entry?;
-            if entry
-                .file_name()
-                .to_str()
-                .is_some_and(|name| folder::is_disposable(name) && !live.contains(name))
-            {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        Ok(())
+        let is_unread = self.readers.0.try_lock().is_ok();
+        let goes = |name: &String| match folder::is_segment(name) {
+            true => is_unread && !live.contains(name),
+            false => folder::is_disposable(name),
+        };
+        folder::list(&self.folder)?
+            .into_iter()
+            .filter(goes)
+            .try_for_each(|name| fs::remove_file(self.folder.join(name)))
     }
 }
 
@@ -170,5 +168,6 @@ fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
         names,
         exports,
         stand_ins,
+        serial: 0,
     }
 }

@@ -126,6 +126,10 @@ impl Provider for Pack {
         self.group(group)
     }
 
+    fn supply(&self, group: GroupId) -> Supply {
+        if self.is_installed(group) { Supply::Ready } else { Supply::Absent }
+    }
+
     fn fingerprint(&self, group: GroupId) -> Option<ContentHash> {
         Some(self.group_hash(group))
     }

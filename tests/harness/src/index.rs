@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::io::{Seek, Write};
 
 use cellstream::Provider;
-use cellstream::pack::{Pack, Settings};
+use cellstream::pack::{Pack, Selection, Settings};
 use tempfile::TempDir;
 
 use crate::sample::{INDEX, Sample};
@@ -50,6 +50,9 @@ fn walk(pack: &Pack) {
     walk_settings(pack.settings());
     walk_groups(pack);
     walk_cells(pack);
+    for set in &pack.settings().sets {
+        black_box(pack.presence(&Selection::nothing().set(&set.name)).unwrap());
+    }
     for id in pack.roots() {
         let root = pack.root(id);
         assert_eq!(pack.find_root(root.id), Some(id));
@@ -75,8 +78,11 @@ fn walk_groups(pack: &Pack) {
     for id in pack.groups() {
         let group = pack.group(id);
         assert!(group.needs.iter().all(|&need| need < id));
-        assert!(group.offset + group.stored_len() <= segments[group.file.0 as usize].1);
-        assert!((1..=group.len as u64).contains(&group.stored_len()));
+        assert!(group.stored_len() <= group.len as u64);
+        if pack.is_installed(id) {
+            assert!(group.stored_len() > 0 && group.needs.iter().all(|&need| pack.is_installed(need)));
+            assert!(group.offset + group.stored_len() <= segments[group.file.0 as usize].1);
+        }
         black_box(pack.group_hash(id));
     }
 }

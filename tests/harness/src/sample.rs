@@ -10,8 +10,8 @@ use cellstream::pack::model::{
 use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
 use cellstream::pack::{
     Bounds, CellId, CellInfo, CellPlace, ComponentId, ComponentSchema, Coverage, FieldSchema, FieldType,
-    Grid, GridId, GridSet, GroupId, Heightfield, Import, Kind, Lattice, Layer, LayerId, Object, Pack, Preset,
-    RootInfo, Settings, Shape, StandIn, Value,
+    Grid, GridId, GridSet, GroupId, Heightfield, Import, InstallSet, Kind, Lattice, Layer, LayerId, Object,
+    Pack, Preset, RootInfo, Settings, Shape, StandIn, Value,
 };
 use cellstream::{ActorId, AssetId, State};
 use tempfile::TempDir;
@@ -82,6 +82,8 @@ pub(crate) fn settings() -> Settings {
     });
     let coverage = Coverage { shapes: vec![Shape::sector(90.0)], ..Coverage::default() };
     settings.presets.push(Preset { name: "narrow".into(), coverage });
+    let (roots, layers) = (vec!["menu".into()], Some(vec![LayerId(0)]));
+    settings.sets.push(InstallSet { name: "demo".into(), roots, regions: vec![BOUNDS], layers });
     settings
 }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use cellstream::MountError;
+use cellstream::install::InstallError;
 use cellstream::pack::PackError;
 use cellstream_cook::{CookError, Diagnostics, Severity};
 
@@ -26,6 +27,8 @@ pub(crate) enum Error {
     Pack(#[from] PackError),
     #[error(transparent)]
     Mount(#[from] MountError),
+    #[error(transparent)]
+    Install(#[from] InstallError),
     #[error("{lack} `{name}`{}", .help.as_ref().map(|help| format!("; {help}")).unwrap_or_default())]
     Unknown { lack: &'static str, name: String, help: Option<String> },
     #[error("cannot start threads: {0}; ask for fewer with `--jobs`")]

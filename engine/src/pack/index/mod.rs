@@ -1,5 +1,8 @@
 //! The index: a pack's settings and its tables of segments, groups, cells and roots. It holds no actor.
 
+#[cfg(feature = "sync")]
+mod portable;
+mod sets;
 mod settings;
 mod validate;
 
@@ -8,18 +11,19 @@ use std::io::Read;
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
+use cellstream_io::FileId;
 
 use super::sections::{AlignedBytes, Malformed, SectionWriter, Sections, Span, require};
 use super::{
-    AssetId, Bounds, CellInfo, CellPlace, ContentHash, GridId, GroupId, LayerId, PackError, Settings,
-    StandIn, StoredBlock,
+    AssetId, Bounds, CellInfo, CellPlace, ContentHash, GridId, GroupId, GroupInfo, LayerId, PackError,
+    RootId, Settings, StandIn, StoredBlock,
 };
 
 /// The version of the whole format: the index, groups and every kind of object.
-pub(super) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 /// The most bytes in an index, and in a group. Offsets inside either have 32 bits.
-pub(super) const MAX_BYTES: u64 = 2 << 30;
+pub(crate) const MAX_BYTES: u64 = 2 << 30;
 
 const MAGIC: [u8; 8] = *b"CELLPACK";
 
@@ -47,25 +51,40 @@ pub struct Totals {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct SegmentRecord {
+pub(crate) struct SegmentRecord {
     pub hash: ContentHash,
     pub len: u64,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct GroupRecord {
+pub(crate) struct GroupRecord {
     pub hash: ContentHash,
     pub offset: u64,
+    /// Or [`Self::ABSENT`].
     pub segment: u32,
+    /// Zero if the cook left the group out.
     pub len: u32,
     pub blocks: Span,
     pub needs: Span,
 }
 
+impl GroupRecord {
+    /// The segment of a group that is not installed.
+    pub(crate) const ABSENT: u32 = u32::MAX;
+
+    pub(crate) fn is_installed(&self) -> bool {
+        self.segment != Self::ABSENT
+    }
+
+    pub(crate) fn is_cooked(&self) -> bool {
+        self.len > 0
+    }
+}
+
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct CellRecord {
+pub(crate) struct CellRecord {
     pub bounds: Bounds,
     x: i64,
     y: i64,
@@ -80,7 +99,7 @@ pub(super) struct CellRecord {
 impl CellRecord {
     const NOT_SPATIAL: u16 = u16::MAX;
 
-    pub(super) fn new(cell: &CellInfo<'_>, layers: Span) -> Self {
+    pub(crate) fn new(cell: &CellInfo<'_>, layers: Span) -> Self {
         let CellInfo { place, bounds, group, client_only, .. } = *cell;
         let (grid, level, [x, y, z]) = place.map_or((Self::NOT_SPATIAL, 0, [0; 3]), |at| {
             (at.grid.0 as u16, at.level as u8, [at.x, at.y, at.z])
@@ -88,7 +107,7 @@ impl CellRecord {
         Self { bounds, x, y, z, layers, group, grid, level, client_only: client_only.into() }
     }
 
-    pub(super) fn place(&self) -> Option<CellPlace> {
+    pub(crate) fn place(&self) -> Option<CellPlace> {
         let Self { x, y, z, level, grid, .. } = *self;
         (grid != Self::NOT_SPATIAL).then_some(CellPlace {
             grid: GridId(grid.into()),
@@ -100,7 +119,7 @@ impl CellRecord {
     }
 
     #[inline]
-    pub(super) fn info<'a>(&self, layers: &'a [LayerId]) -> CellInfo<'a> {
+    pub(crate) fn info<'a>(&self, layers: &'a [LayerId]) -> CellInfo<'a> {
         let (place, layers) = (self.place(), &layers[self.layers.range()]);
         CellInfo { place, layers, bounds: self.bounds, group: self.group, client_only: self.client_only != 0 }
     }
@@ -109,7 +128,7 @@ impl CellRecord {
 /// An object that other packs may link to.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct ExportRecord {
+pub(crate) struct ExportRecord {
     pub id: AssetId,
     pub group: GroupId,
     pub reserved: u32,
@@ -118,7 +137,7 @@ pub(super) struct ExportRecord {
 /// A root with the group that holds it, or an import with a group that links to it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct NamedRecord {
+pub(crate) struct NamedRecord {
     pub id: AssetId,
     pub name: Span,
     pub group: GroupId,
@@ -126,8 +145,8 @@ pub(super) struct NamedRecord {
 }
 
 /// The tables, in owned memory. Once read or validated, every position in them is in range.
-#[derive(Debug)]
-pub(super) struct Index {
+#[derive(Clone, Debug)]
+pub(crate) struct Index {
     pub settings: Settings,
     pub totals: Totals,
     pub segments: Vec<SegmentRecord>,
@@ -147,10 +166,12 @@ pub(super) struct Index {
     pub exports: Vec<ExportRecord>,
     /// Sorted.
     pub stand_ins: Vec<StandIn>,
+    /// That of the latest release whose signature was checked as it was installed here, or zero.
+    pub serial: u64,
 }
 
 impl Index {
-    pub(super) fn read(mut file: File, path: &Path) -> Result<Self, PackError> {
+    pub(crate) fn read(mut file: File, path: &Path) -> Result<Self, PackError> {
         let (unreadable, damaged) = (PackError::unreadable(path), PackError::damaged(path));
         let mut header = Header::zeroed();
         file.read_exact(bytemuck::bytes_of_mut(&mut header)).map_err(&unreadable)?;
@@ -163,12 +184,13 @@ impl Index {
         let mut body = AlignedBytes::zeroed((len as usize).saturating_sub(size_of::<Header>()));
         file.read_exact(&mut body).map_err(&unreadable)?;
         require(crc32fast::hash(&body) == header.crc, "it fails its checksum").map_err(&damaged)?;
-        Self::decode(&body).map_err(&damaged)
+        Self::decode(&body).and_then(|index| index.validate().map(|()| index)).map_err(&damaged)
     }
 
+    /// The result is yet to be validated.
     fn decode(body: &[u8]) -> Result<Self, Malformed> {
         let sections = Sections::open(body)?;
-        let index = Self {
+        Ok(Self {
             settings: settings::decode(sections.array(0)?)?,
             totals: *sections.record(1)?,
             segments: sections.array(2)?.to_vec(),
@@ -182,18 +204,42 @@ impl Index {
             names: sections.array(10)?.to_vec(),
             exports: sections.array(11)?.to_vec(),
             stand_ins: sections.array(12)?.to_vec(),
-        };
-        index.validate().map(|()| index)
+            serial: *sections.record(13)?,
+        })
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
-        let mut writer = SectionWriter::new(13);
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        let body = self.body();
+        let header = Header { magic: MAGIC, version: VERSION, crc: crc32fast::hash(&body) };
+        [bytemuck::bytes_of(&header), &body].concat()
+    }
+
+    fn body(&self) -> Vec<u8> {
+        let mut writer = SectionWriter::new(14);
         writer.push(&settings::encode(&self.settings)).push(&[self.totals]).push(&self.segments);
         writer.push(&self.groups).push(&self.blocks).push(&self.needs);
         writer.push(&self.cells).push(&self.cell_layers).push(&self.roots).push(&self.imports);
-        writer.push(&self.names).push(&self.exports).push(&self.stand_ins);
-        let body = writer.finish();
-        let header = Header { magic: MAGIC, version: VERSION, crc: crc32fast::hash(&body) };
-        [bytemuck::bytes_of(&header), &body].concat()
+        writer.push(&self.names).push(&self.exports).push(&self.stand_ins).push(&[self.serial]);
+        writer.finish()
+    }
+
+    #[inline]
+    pub(crate) fn group(&self, group: GroupId) -> GroupInfo<'_> {
+        let record = &self.groups[group.index()];
+        GroupInfo {
+            needs: &self.needs[record.needs.range()],
+            len: record.len as usize,
+            file: FileId(if record.is_installed() { record.segment } else { 0 }),
+            offset: record.offset,
+            blocks: &self.blocks[record.blocks.range()],
+        }
+    }
+
+    pub(crate) fn group_ids(&self) -> impl ExactSizeIterator<Item = GroupId> + DoubleEndedIterator + use<> {
+        (0..self.groups.len() as u32).map(GroupId)
+    }
+
+    pub(crate) fn find_root(&self, id: AssetId) -> Option<RootId> {
+        self.roots.binary_search_by_key(&id, |root| root.id).ok().map(|at| RootId(at as u32))
     }
 }

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
+use super::sets;
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
 use crate::pack::{
     ComponentSchema, Coverage, FieldSchema, FieldType, Grid, GridSet, Layer, LayerLogic, NestedPack, Preset,
@@ -149,9 +150,9 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         at: it.at.to_cols_array(),
     };
     let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
-    let mut writer = SectionWriter::new(9);
+    let mut writer = SectionWriter::new(10);
     writer.push(&[world]).push(&grids).push(&layers).push(&components).push(&fields).push(&text);
-    writer.push(&presets).push(&shapes).push(&mounts);
+    writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
     writer.finish()
 }
 
@@ -233,5 +234,6 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         components: components.iter().map(component).collect::<Result<_, _>>()?,
         presets: presets.iter().map(preset).collect::<Result<_, _>>()?,
         mounts: sections.array(8)?.iter().map(mount).collect::<Result<_, _>>()?,
+        sets: sets::decode(sections.array(9)?)?,
     })
 }

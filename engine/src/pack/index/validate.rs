@@ -9,7 +9,7 @@ use crate::pack::{CellId, CellPlace, GroupId, Settings, StandIn};
 
 impl Index {
     /// Takes time linear in the index: no two records may share a list.
-    pub(in crate::pack) fn validate(&self) -> Result<(), Malformed> {
+    pub(crate) fn validate(&self) -> Result<(), Malformed> {
         validate_settings(&self.settings)?;
         let apart = Span::are_consecutive(self.groups.iter().map(|group| group.blocks))
             && Span::are_consecutive(self.groups.iter().map(|group| group.needs))
@@ -17,7 +17,6 @@ impl Index {
             && Span::are_consecutive(self.named().map(|record| record.name));
         require(apart, "lists overlap")?;
         require(self.segments.iter().all(|segment| segment.len <= 2 * MAX_BYTES), "a segment is too long")?;
-        require(self.groups.is_sorted_by_key(|group| group.segment), "groups are out of order")?;
         (0..).zip(&self.groups).try_for_each(|(id, group)| self.validate_group(GroupId(id), group))?;
 
         require(self.cells.is_sorted_by_key(|cell| cell.place()), "cells are out of order")?;
@@ -77,9 +76,15 @@ impl Index {
     }
 
     fn validate_group(&self, id: GroupId, group: &GroupRecord) -> Result<(), Malformed> {
-        require(group.needs.of(&self.needs)?.iter().all(|&need| need < id), "a group needs a later one")?;
+        let needs = group.needs.of(&self.needs)?;
+        require(needs.iter().all(|&need| need < id), "a group needs a later one")?;
+        let is_no_less_there = |need: &GroupId| {
+            let need = &self.groups[need.index()];
+            need.is_installed() >= group.is_installed() && need.is_cooked() >= group.is_cooked()
+        };
+        require(needs.iter().all(is_no_less_there), "a group needs one that is absent")?;
         let (blocks, len) = (group.blocks.of(&self.blocks)?, group.len as usize);
-        let sized = (1..=MAX_BYTES).contains(&group.len.into()) && blocks.len() == len.div_ceil(BLOCK);
+        let sized = len as u64 <= MAX_BYTES && blocks.len() == len.div_ceil(BLOCK);
         require(sized, "a group's blocks do not add up")?;
         let mut end = group.offset;
         for (block, start) in blocks.iter().zip((0..len).step_by(BLOCK)) {
@@ -89,6 +94,10 @@ impl Index {
             )?;
             end = end.saturating_add(block.len.into());
         }
+        if !group.is_installed() {
+            return require(group.offset == 0, "an absent group has a place");
+        }
+        require(group.is_cooked(), "a group is empty")?;
         let segment = self.segments.get(group.segment as usize);
         require(segment.is_some_and(|segment| end <= segment.len), "a group lies outside its segment")
     }
@@ -104,6 +113,8 @@ fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     if let Some(fault) = settings.presets.iter().find_map(|preset| preset.coverage.fault()) {
         return Err(Malformed(fault));
     }
+    let mut named = settings.sets.iter().flat_map(|set| set.layers.iter().flatten());
+    require(named.all(|layer| layer.index() < settings.layers.len()), "a set has an unknown layer")?;
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")
 }

@@ -6,7 +6,9 @@ mod demo;
 mod find;
 mod inspect;
 mod profile;
+mod publish;
 mod run;
+mod sync;
 mod verify;
 
 use cellstream_cook::Cooker;
@@ -26,6 +28,9 @@ pub(crate) enum Command {
     Find(find::Find),
     Inspect(inspect::Inspect),
     Verify(verify::Verify),
+    Publish(publish::Publish),
+    Sync(sync::Sync),
+    Keygen(publish::Keygen),
     Run(run::Run),
     Profile(profile::Profile),
 }
@@ -39,6 +44,9 @@ impl Command {
             Self::Find(command) => command.run(format, extend),
             Self::Inspect(command) => command.run(format),
             Self::Verify(command) => command.run(format),
+            Self::Publish(command) => command.run(format),
+            Self::Sync(command) => command.run(format),
+            Self::Keygen(command) => command.run(format),
             Self::Run(command) => command.run(format),
             Self::Profile(command) => command.run(format),
         }

@@ -20,7 +20,8 @@ fn cook_prints_what_inspect_and_verify_find() {
         "bounds": [[1.0, 0.0, 1.0], [1000.0, 9.0, 4.0]],
     });
     assert_eq!(cooked, expected);
-    let verified = json!({ "segments": sandbox.segments().len(), "groups": 8, "bytes": bytes });
+    let verified =
+        json!({ "segments": sandbox.segments().len(), "groups": 8, "absent_groups": 0, "bytes": bytes });
     assert_eq!(sandbox.run("verify pack --json").exits(0).json(), [verified]);
 }
 

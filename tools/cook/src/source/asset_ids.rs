@@ -46,6 +46,14 @@ impl<'d> AssetIds<'d> {
         self.look_up(&link.text, link.at)?
     }
 
+    /// Whether the world itself has this asset; `None` if an error that is already reported hides that.
+    pub(super) fn has_own(&self, id: &str) -> Option<bool> {
+        match self.own.get(id) {
+            Some((index, _)) => index.map(|_| true),
+            None => (!self.own.is_lost(id)).then_some(false),
+        }
+    }
+
     /// The target of a streaming link. An add-on cannot make a root of what is in its base.
     pub(super) fn resolve_as_root(&self, link: &Name) -> Option<AssetIndex> {
         let target = self.resolve(link)?;

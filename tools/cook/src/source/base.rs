@@ -117,7 +117,9 @@ fn actors_of(pack: &Pack, jobs: &Scheduler) -> Result<Vec<ActorId>, PackError> {
     let ids = |objects: &[Object<'_>]| {
         Some(Actors::open(objects.first()?.bytes, pack.settings()).ok()?.ids().to_vec())
     };
-    let cells = Vec::from_iter(pack.cells().filter(holds_actors));
+    let cells = Vec::from_iter(
+        pack.cells().filter(holds_actors).filter(|&it| pack.is_installed(pack.cell(it).group)),
+    );
     let mut all = Vec::new();
     for found in jobs.map(&cells, |&cell| pack.read(pack.cell(cell).group, ids)) {
         all.extend(found?.into_iter().flatten());

@@ -129,6 +129,11 @@ impl<'d> Layers<'d> {
         layers.map(|layers| layers.tables(read)).unwrap_or_default()
     }
 
+    /// What the layer at this place among those written has become; `None` for an editor layer.
+    pub(super) fn cooked(&self, place: usize) -> Option<LayerId> {
+        self.cooked[place]
+    }
+
     /// Reads a list of layers' names, and returns the runtime ones, sorted and distinct.
     pub(super) fn read(&self, list: Item<'_>) -> Vec<LayerId> {
         distinct(list.list(|item| self.cooked[self.names.read(item)?]))

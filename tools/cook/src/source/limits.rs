@@ -38,3 +38,5 @@ pub(super) const MIN_DENSITY: f64 = 1e-9;
 pub(super) const MAX_DENSITY: f64 = 1e4;
 /// Packs that a world mounts as it starts.
 pub(super) const MAX_MOUNTS: usize = 4096;
+/// Sets in a world.
+pub(super) const MAX_SETS: usize = 4096;

@@ -31,6 +31,7 @@ mod recipe;
 mod references;
 mod scan;
 mod sections;
+mod sets;
 mod settings;
 mod size;
 pub mod table;
@@ -105,6 +106,9 @@ pub(crate) fn read(
         actors,
     };
     let mut spawnables: Vec<_> = prefabs.spawnable().zip(spawnables).map(spawnable).collect();
+
+    let other_roots = spawnables.iter().map(|each| &*each.name).chain(declared.built_roots());
+    declared.sets.check_roots((&assets, &asset_ids), other_roots, diagnostics);
 
     let spawned = spawnables.iter_mut().flat_map(|each| &mut each.actors);
     let mut all = Vec::from_iter(actors.iter_mut().chain(spawned));

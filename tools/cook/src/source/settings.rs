@@ -13,6 +13,7 @@ use super::limits::MAX_PRESETS;
 use super::mounts;
 use super::names::{Lost, Name, Names};
 use super::recipe::Recipe;
+use super::sets::Sets;
 use super::table::{self, Table};
 use super::thresholds::Thresholds;
 use super::uncooked;
@@ -26,6 +27,7 @@ pub(super) struct Declared<'d> {
     presets: Vec<Preset>,
     mounts: Vec<NestedPack>,
     recipe: Recipe,
+    pub sets: Sets,
     pub thresholds: Thresholds,
     pub grids: Grids<'d>,
     pub layers: Layers<'d>,
@@ -47,6 +49,7 @@ impl<'d> Declared<'d> {
             presets: defaults.presets,
             mounts: Vec::new(),
             recipe: Recipe::default(),
+            sets: Sets::default(),
             thresholds: Thresholds::default(),
             grids: Grids::new(diagnostics),
             layers: Layers::new(diagnostics),
@@ -71,6 +74,11 @@ impl<'d> Declared<'d> {
         declared
     }
 
+    /// The roots that the built-in builders will add.
+    pub(super) fn built_roots<'a>(&self) -> Option<&'a str> {
+        self.recipe.minimap.as_ref().map(|_| "minimap")
+    }
+
     pub(super) fn into_settings(self) -> (Settings, Recipe) {
         let settings = Settings {
             name: self.name,
@@ -80,6 +88,7 @@ impl<'d> Declared<'d> {
             components: self.components.schemas,
             presets: self.presets,
             mounts: self.mounts,
+            sets: self.sets.list,
         };
         (settings, self.recipe)
     }
@@ -120,6 +129,8 @@ impl<'d> Declared<'d> {
                 distinct.into_iter().map(|(name, coverage)| Preset { name: name.text, coverage }).collect();
         }
         self.mounts = top.optional("mount").map(|list| mounts::read(list, diagnostics)).unwrap_or_default();
+        self.sets =
+            top.optional("set").map(|list| Sets::read(list, &self.layers, diagnostics)).unwrap_or_default();
         if let Some(schedules) = top.optional("schedule") {
             uncooked::check_schedules(schedules, &self.layers, diagnostics);
         }

@@ -10,6 +10,7 @@ mod overrides;
 mod packing;
 mod prefabs;
 mod scatter;
+mod sets;
 mod settings;
 mod terrain;
 
