@@ -56,8 +56,12 @@ impl Host {
         jobs: &Scheduler,
         configure: impl FnOnce(WorldBuilder) -> WorldBuilder,
     ) -> Self {
-        let builder = World::builder(jobs).memory_budget(64 << 20).pace(Pace::Events(usize::MAX));
-        let world = configure(builder).mount(site.pack()).unwrap();
+        Self::start(jobs, |builder| configure(builder).mount(site.pack()).unwrap())
+    }
+
+    /// Drives the world that `build` makes.
+    pub fn start(jobs: &Scheduler, build: impl FnOnce(WorldBuilder) -> World) -> Self {
+        let world = build(World::builder(jobs).memory_budget(64 << 20).pace(Pace::Events(usize::MAX)));
         Self { world, jobs: jobs.clone(), ledger: Ledger::new(), sources: Vec::new(), requested: Vec::new() }
     }
 

@@ -86,11 +86,15 @@ impl Ledger {
             }
             Event::Lag(lag) => assert_ne!(std::mem::replace(&mut self.lag, lag), lag),
             Event::Watched(_, progress) => assert!(progress.is_over()),
-            Event::Unmounted(_) => {
+            Event::Unmounted(_) | Event::Reloaded => {
                 // The ids of its cells may come to mean others.
                 self.cells.retain(|_, cell| cell.arrived > 0);
                 self.batches.retain(|_, &mut is_here| is_here);
+                if matches!(event, Event::Reloaded) {
+                    self.payloads.retain(|_, payload| payload.ready);
+                }
             }
+            Event::Absent(cell) => assert_eq!(world.cell_state(cell), State::Unloaded),
             Event::Failed(_) => {}
             _ => panic!("the model host has no rule for {event:?}"),
         }

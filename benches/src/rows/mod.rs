@@ -6,6 +6,7 @@ mod load_map;
 mod open_cell;
 mod read;
 mod read_small;
+mod recook;
 mod world_size;
 
 use crate::contest::{Row, Unit};
@@ -29,4 +30,5 @@ pub const ROWS: &[Row] = &[
     Row { name: "load-map", unit: Unit::GigabytesPerSecond, target: 2.5, prepare: load_map::prepare },
     Row { name: "open-cell", unit: Unit::Nanoseconds, target: 1.0, prepare: open_cell::prepare },
     Row { name: "world-size", unit: Unit::Nanoseconds, target: 0.85, prepare: world_size::prepare },
+    Row { name: "recook", unit: Unit::Milliseconds, target: 20.0, prepare: recook::prepare },
 ];

@@ -8,9 +8,9 @@ use cellstream::pack::write::PackWriter;
 use cellstream::pack::{Pack, PackError};
 use cellstream::{Source, State};
 use cellstream_cook::{CookError, Cooker};
-use cellstream_tests::{Host, Site, Town, inline_jobs, noise};
+use cellstream_tests::{Host, Site, Town, in_own_process, inline_jobs, noise};
 
-use crate::site;
+use crate::{counting, site};
 
 fn write_well(site: &Site, name: &str) {
     site.asset("water", name, "");
@@ -83,4 +83,39 @@ fn a_cook_mends_a_file_that_is_flipped_cut_or_missing() {
             assert_eq!(site.pack_files(), whole);
         }
     }
+}
+
+#[test]
+fn a_cook_holds_neither_all_assets_nor_all_models_in_memory() {
+    in_own_process("cooking::a_cook_holds_neither_all_assets_nor_all_models_in_memory", || {
+        const EACH: usize = 3 << 20;
+        let site = site();
+        for nth in 0..64 {
+            site.asset(&format!("film{nth}"), noise(nth, EACH), "root = true");
+            site.write(&format!("{nth}.glb"), triangle_with_image(&noise(!nth, EACH)));
+            site.actor(&format!("sign{nth}"), nth as f64 * 1000.0, &format!("mesh = '{nth}.glb'"));
+        }
+        let (pack, usage) = counting::measure(|| site.cook());
+        assert!(pack.segments().map(|(_, len)| len as usize).sum::<usize>() > 128 * EACH);
+        assert!(usage.peak_bytes < 40 * EACH, "{usage:?}");
+    });
+}
+
+/// A GLB file. The image's length must be a multiple of four.
+fn triangle_with_image(image: &[u8]) -> Vec<u8> {
+    let corners = [0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
+    let (binary, len) = ([&corners, &b"\x89PNG\r\n\x1a\n"[..], image].concat(), image.len() + 8);
+    let mut json = format!(
+        r#"{{"asset": {{"version": "2.0"}}, "scenes": [{{"nodes": [0]}}], "nodes": [{{"mesh": 0}}],
+        "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}, "material": 0}}]}}],
+        "materials": [{{"emissiveTexture": {{"index": 0}}}}], "textures": [{{"source": 0}}],
+        "images": [{{"bufferView": 1, "mimeType": "image/png"}}], "buffers": [{{"byteLength": {}}}],
+        "accessors": [{{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}}],
+        "bufferViews": [{{"buffer": 0, "byteLength": 36}}, {{"buffer": 0, "byteOffset": 36, "byteLength": {len}}}]}}"#,
+        binary.len()
+    );
+    json.extend(std::iter::repeat_n(' ', json.len().next_multiple_of(4) - json.len()));
+    let [version, whole, text, data] = [2, 28 + json.len() + binary.len(), json.len(), binary.len()]
+        .map(|number| (number as u32).to_le_bytes());
+    [b"glTF", &version[..], &whole, &text, b"JSON", json.as_bytes(), &data, b"BIN\0", &binary].concat()
 }

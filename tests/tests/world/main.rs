@@ -20,12 +20,14 @@ mod oracle;
 mod prefetch;
 mod proxies;
 mod random;
+mod reloading;
 #[cfg(target_os = "linux")]
 mod restricted;
 mod sharing;
 mod simulation;
 mod sources;
 mod streaming;
+mod unpacked;
 mod watches;
 
 use cellstream::{Event, Failure};

@@ -22,6 +22,7 @@ pub(crate) struct Host {
 #[derive(Debug, Default)]
 pub(crate) struct Seen {
     pub arrived_actors: usize,
+    pub departed_actors: usize,
     pub unmounted: Vec<MountId>,
     failures: usize,
 }
@@ -72,6 +73,7 @@ impl Seen {
     fn note(&mut self, event: Event) {
         match event {
             Event::Arrived(batch) => self.arrived_actors += batch.rows().len(),
+            Event::Left(batch) => self.departed_actors += batch.rows().len(),
             Event::Failed(failure) => {
                 tell::error(failure);
                 self.failures += 1;

@@ -37,7 +37,7 @@ struct Arguments {
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
 ///
-/// `cook`, `check` and `find` pass their cooker through `extend`. `examples/studio.rs` is a whole program.
+/// `cook`, `check`, `find` and `run` pass their cooker through `extend`. `examples/studio.rs` is a whole program.
 ///
 /// ```
 /// let status = cellstream_cli::run(["cellstream", "--version"], |cooker| cooker);

@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use cellstream::io::Backend;
@@ -16,6 +16,8 @@ use crate::trace;
 
 /// The most in a coordinate.
 pub(crate) const MAX_METRES: f64 = 1e9;
+/// The cache, in the world folder. Nothing there is read as a part of the world.
+const CACHE: &str = ".cellstream-cache";
 const MAX_JOBS: usize = SchedulerBuilder::MAX_WORKERS;
 
 #[derive(Debug, Args)]
@@ -62,6 +64,24 @@ pub(crate) struct AddOn {
 impl AddOn {
     pub(crate) fn apply<'a>(&self, cooker: Cooker<'a>) -> Cooker<'a> {
         self.base.iter().fold(cooker, Cooker::base)
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Caching {
+    /// Where cooks keep their work, to skip what is unchanged [default: WORLD/.cellstream-cache]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Do all the work, and keep none
+    #[arg(long, conflicts_with = "cache")]
+    no_cache: bool,
+}
+
+impl Caching {
+    /// A lone model has no folder of its own to keep one in.
+    pub(crate) fn apply<'a>(&self, cooker: Cooker<'a>, world: &Path) -> Cooker<'a> {
+        let default = || (!self.no_cache && world.is_dir()).then(|| world.join(CACHE));
+        self.cache.clone().or_else(default).into_iter().fold(cooker, Cooker::cache)
     }
 }
 

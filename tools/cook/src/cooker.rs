@@ -14,9 +14,10 @@ use crate::import::{Imported, Job};
 use crate::live::LiveWorld;
 use crate::package::{Plan, Selection};
 use crate::partition::Cell;
+use crate::planned::Planned;
 use crate::progress::{Progress, Stage, Tracker};
 use crate::store::Store;
-use crate::{BuildError, Shard, import, partition};
+use crate::{Shard, import, partition};
 
 /// Why there is no new pack. An old one is left as it was.
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +39,10 @@ pub struct Cooked {
     pub warnings: Diagnostics,
     /// For each proxy layer and builder, how many cells were built and how many the cache had.
     pub builds: Vec<BuildCount>,
+    /// The same for the model files.
+    pub models: BuildCount,
+    /// How many segments were made, and how many the pack had already.
+    pub segments: BuildCount,
 }
 
 /// Turns a world folder, or one model file, into a pack. One input gives the same bytes on any job count.
@@ -110,10 +115,14 @@ impl<'a> Cooker<'a> {
         let (planned, progress) =
             (self.plan(world.as_ref(), Some(pack.as_ref()), Shard::ALL)?, self.tracker());
         let builds = planned.build(Shard::ALL, self.jobs, &progress);
+        let mut segments = BuildCount::default();
         if !planned.diagnostics.has_errors() {
-            planned.plan.write(pack.as_ref(), self.jobs, &progress).or_else(|cause| planned.fail(cause))?;
+            match planned.plan.write(pack.as_ref(), self.jobs, &progress) {
+                Ok(count) => segments = count,
+                Err(cause) => planned.fail(cause)?,
+            }
         }
-        Ok(Cooked { warnings: planned.finish()?, builds })
+        Ok(Cooked { models: planned.models(), warnings: planned.finish()?, builds, segments })
     }
 
     /// Fills the [cache](Self::cache) with one share of what a cook would build, and writes no pack. A cook with
@@ -129,7 +138,12 @@ impl<'a> Cooker<'a> {
         if let Some(complaint) = store.finish() {
             planned.diagnostics.error(planned.whole, complaint);
         }
-        Ok(Cooked { warnings: planned.verdict()?, builds })
+        Ok(Cooked {
+            models: planned.models(),
+            warnings: planned.verdict()?,
+            builds,
+            segments: BuildCount::of("segments", std::iter::empty()),
+        })
     }
 
     /// Opens a world to be played unpacked, and to be read again as it is edited.
@@ -208,53 +222,6 @@ impl<'a> Cooker<'a> {
             return Store::default();
         }
         Store::with_cache(folder, world)
-    }
-}
-
-/// A plan, with all that has been said of its world.
-#[derive(Debug)]
-pub(crate) struct Planned {
-    pub plan: Plan,
-    pub diagnostics: Diagnostics,
-    /// Stands for the world as a whole.
-    whole: Location,
-}
-
-impl Planned {
-    fn build(&self, shard: Shard, jobs: &Scheduler, progress: &Tracker<'_>) -> Vec<BuildCount> {
-        let tasks = self.plan.groups().flat_map(|group| self.plan.tasks(group)).collect();
-        self.plan.works.run(tasks, shard, (jobs, progress), (&self.diagnostics, self.whole))
-    }
-
-    /// Returns the fault if it is a file's, and reports it if it is the world's.
-    pub(crate) fn fail(&self, cause: BuildError) -> Result<(), PackError> {
-        match cause.downcast() {
-            Ok(error) => return Err(*error),
-            Err(cause) => self.diagnostics.error(self.whole, cause.to_string()),
-        };
-        Ok(())
-    }
-
-    /// Lets the cache remember the world's files.
-    pub(crate) fn close_cache(&self) {
-        if let Some(complaint) = self.plan.works.world().store.finish() {
-            self.diagnostics
-                .warning(self.whole, complaint)
-                .help("the pack is the same, but no faster to cook");
-        }
-    }
-
-    fn finish(self) -> Result<Diagnostics, CookError> {
-        self.close_cache();
-        self.verdict()
-    }
-
-    fn verdict(self) -> Result<Diagnostics, CookError> {
-        if self.diagnostics.has_errors() {
-            Err(CookError::Authoring(self.diagnostics))
-        } else {
-            Ok(self.diagnostics)
-        }
     }
 }
 

@@ -23,6 +23,7 @@ mod model;
 mod os;
 mod package;
 mod partition;
+mod planned;
 mod progress;
 mod shard;
 mod source;

@@ -1,6 +1,8 @@
 //! Every call that differs between operating systems.
 
 use std::fs::Metadata;
+use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// When a file's content or name last changed, which no program can set, and its inode.
@@ -16,4 +18,26 @@ pub(crate) fn change_and_identity(file: &Metadata) -> (Option<Duration>, u64) {
 #[cfg(not(unix))]
 pub(crate) fn change_and_identity(_: &Metadata) -> (Option<Duration>, u64) {
     (None, 0)
+}
+
+#[cfg(target_os = "linux")]
+pub(crate) type Scratch = std::fs::File;
+#[cfg(not(target_os = "linux"))]
+pub(crate) type Scratch = tempfile::NamedTempFile;
+
+/// A temporary file, and a path at which this process can open it again. It has no name, so it goes even if the
+/// process is killed.
+#[cfg(target_os = "linux")]
+pub(crate) fn scratch_with_path() -> io::Result<(Scratch, PathBuf)> {
+    let file = tempfile::tempfile()?;
+    let path = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file));
+    Ok((file, path.into()))
+}
+
+/// A temporary file, and a path at which this process can open it again.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn scratch_with_path() -> io::Result<(Scratch, PathBuf)> {
+    let file = Scratch::with_prefix("cellstream-")?;
+    let path = file.path().into();
+    Ok((file, path))
 }

@@ -4,18 +4,15 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use cellstream::pack::{AssetId, Pack};
-use cellstream_cook::{BuildCount, Cooker};
+use cellstream_cook::{BuildCount, Cooked, Cooker, Shard};
 use serde::Serialize;
 
 use super::Extend;
 use super::inspect::Summary;
 use crate::console::{Format, Outcome, counted, row, tell};
 use crate::error::{Error, Result};
-use crate::options::{AddOn, Threads};
+use crate::options::{AddOn, Caching, Threads};
 use crate::progress;
-
-/// The cache, in the world folder. Nothing there is read as a part of the world.
-const CACHE: &str = ".cellstream-cache";
 
 /// Cook a world, or one model, into a pack
 ///
@@ -26,23 +23,22 @@ pub(crate) struct Cook {
     /// A folder with a world.toml, or a .gltf, .glb or .obj file
     world: PathBuf,
     /// The pack's folder, new or to update
-    #[arg(short, long, value_name = "PACK")]
-    out: PathBuf,
+    #[arg(short, long, value_name = "PACK", required_unless_present = "shard")]
+    out: Option<PathBuf>,
+    /// Fill the cache with the Ith of N shares of the work, counted from 1, and write no pack
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["no_cache", "minimap"])]
+    shard: Option<Shard>,
     /// Follow `debug_links` too
     #[arg(long)]
     debug: bool,
     /// Keep only this root asset or spawnable prefab; repeat it to keep several
     #[arg(long = "root", value_name = "ID")]
     roots: Vec<String>,
-    /// Where builders keep their results, to skip unchanged cells [default: WORLD/.cellstream-cache]
-    #[arg(long, value_name = "DIR")]
-    cache: Option<PathBuf>,
-    /// Build every cell, and keep nothing
-    #[arg(long, conflicts_with = "cache")]
-    no_cache: bool,
     /// Also write the pack's minimap to this PNG file
     #[arg(long, value_name = "FILE")]
     minimap: Option<PathBuf>,
+    #[command(flatten)]
+    caching: Caching,
     #[command(flatten)]
     add_on: AddOn,
     #[command(flatten)]
@@ -57,19 +53,19 @@ impl Cook {
             .iter()
             .fold(self.add_on.apply(extend(Cooker::new(&jobs))), Cooker::root)
             .debug(self.debug);
-        let cooker = self.cache().into_iter().fold(cooker, Cooker::cache);
-        let cooked = cooker.on_progress(progress::of_cook()).cook(&self.world, &self.out)?;
-        tell::diagnostics(&cooked.warnings);
-        let pack = Pack::open(&self.out)?;
-        if let Some(path) = &self.minimap {
-            write_minimap(&pack, path)?;
+        let cooker = self.caching.apply(cooker, &self.world).on_progress(progress::of_cook());
+        let (cooked, out) = match (self.shard, &self.out) {
+            (Some(shard), _) => (cooker.cook_shard(&self.world, shard)?, None),
+            (None, Some(out)) => (cooker.cook(&self.world, out)?, Some(out)),
+            (None, None) => unreachable!("the command line has one of them"),
+        };
+        let Cooked { warnings, builds, models, segments, .. } = cooked;
+        tell::diagnostics(&warnings);
+        let pack = out.map(Pack::open).transpose()?;
+        if let Some((pack, path)) = pack.as_ref().zip(self.minimap) {
+            write_minimap(pack, &path)?;
         }
-        format.print(&Receipt { summary: Summary::of(&pack), builds: cooked.builds })
-    }
-
-    /// A lone model has no folder of its own to keep one in.
-    fn cache(&self) -> Option<PathBuf> {
-        self.cache.clone().or_else(|| (!self.no_cache && self.world.is_dir()).then(|| self.world.join(CACHE)))
+        format.print(&Receipt { summary: pack.as_ref().map(Summary::of), builds, work: [models, segments] })
     }
 }
 
@@ -87,13 +83,15 @@ fn write_minimap(pack: &Pack, path: &Path) -> Result {
     fs::write(path, png.ok_or_else(missing)?).map_err(Error::file(path))
 }
 
-/// What `inspect` would say of the pack, and what the builders did.
+/// What `inspect` would say of the pack, and what work it took.
 #[derive(Debug, Serialize)]
 struct Receipt {
     #[serde(flatten)]
-    summary: Summary,
+    summary: Option<Summary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     builds: Vec<BuildCount>,
+    /// The models and the segments.
+    work: [BuildCount; 2],
 }
 
 impl Outcome for Receipt {
@@ -101,6 +99,13 @@ impl Outcome for Receipt {
         let build = |BuildCount { name, built, skipped, .. }: &BuildCount| {
             row("built", format_args!("{name}: {}, and skipped {skipped}", counted(*built, "cell")))
         };
-        self.summary.lines().into_iter().chain(self.builds.iter().map(build)).collect()
+        let work = self.work.iter().filter(|it| it.built + it.skipped > 0);
+        let work = work.map(|it| row(&it.name, format_args!("{} new, {} unchanged", it.built, it.skipped)));
+        self.summary
+            .iter()
+            .flat_map(Summary::lines)
+            .chain(self.builds.iter().map(build))
+            .chain(work)
+            .collect()
     }
 }

@@ -9,6 +9,7 @@ mod profile;
 mod publish;
 mod run;
 mod sync;
+mod trim;
 mod verify;
 
 use cellstream_cook::Cooker;
@@ -33,6 +34,7 @@ pub(crate) enum Command {
     Keygen(publish::Keygen),
     Run(run::Run),
     Profile(profile::Profile),
+    Trim(trim::Trim),
 }
 
 impl Command {
@@ -47,7 +49,8 @@ impl Command {
             Self::Publish(command) => command.run(format),
             Self::Sync(command) => command.run(format),
             Self::Keygen(command) => command.run(format),
-            Self::Run(command) => command.run(format),
+            Self::Run(command) => command.run(format, extend),
+            Self::Trim(command) => command.run(format),
             Self::Profile(command) => command.run(format),
         }
     }

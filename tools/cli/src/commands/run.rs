@@ -1,17 +1,24 @@
 //! `cellstream run`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::time::Duration;
 
-use cellstream::Pace;
+use cellstream::jobs::Scheduler;
 use cellstream::pack::Pack;
+use cellstream::{MountError, Pace};
+use cellstream_cook::{Cooker, LiveWorld};
+use serde::Serialize;
 
-use crate::console::Format;
+use super::Extend;
+use crate::console::{Format, Outcome, counted, row, tell};
 use crate::error::Result;
 use crate::host::Host;
-use crate::options::{Streaming, Threads};
-use crate::script;
+use crate::options::{Caching, Streaming, Threads};
+use crate::script::{self, Player, Stage, Step};
 use crate::trace::Recording;
+
+/// The time between two looks at a watched world's files.
+const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
 const STEPS: &str = "\
 A script is a TOML file of steps:
@@ -48,14 +55,15 @@ The keys of a source:
   preset, enabled, facing, sector, velocity, goal, lookahead, haunts, and those of a preset:
   state, priority, grids, exclude_grids, proxies, range, range_scale, blocking, shapes";
 
-/// Stream a pack as a script directs
+/// Stream a pack, or a world unpacked, as a script directs
 ///
 /// The whole script is checked before any of it plays. A cell or a root that cannot load is reported at
 /// once, the script plays on, and the status is 1 at its end.
 #[derive(Debug, clap::Args)]
 #[command(after_long_help = STEPS)]
 pub(crate) struct Run {
-    /// A folder that `cook` has written
+    /// A folder that `cook` has written; or one with a world.toml, whose cells are built as they are wanted
+    #[arg(value_name = "PACK_OR_WORLD")]
     pack: PathBuf,
     /// A TOML file of [[step]] tables; `--help` lists the steps
     #[arg(long, value_name = "FILE")]
@@ -66,6 +74,11 @@ pub(crate) struct Run {
     /// Stream as a dedicated server does, without client-only grids and proxies
     #[arg(long)]
     server: bool,
+    /// After the script, reload and report whenever the world's files change, until stopped
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    caching: Caching,
     #[command(flatten)]
     streaming: Streaming,
     #[command(flatten)]
@@ -73,17 +86,81 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(super) fn run(self, format: Format) -> Result {
-        let pack = Arc::new(Pack::open(&self.pack)?);
-        let steps = script::read(&self.script, &pack)?;
+    pub(super) fn run(self, format: Format, extend: Extend<'_>) -> Result {
         let jobs = self.threads.for_streaming()?;
-        // A script's time is simulated, so no clock may cut a frame's events short.
-        let world =
-            self.streaming.world(&jobs).server(self.server).pace(Pace::Events(usize::MAX)).build(pack)?;
-        let recording = self.trace.map(|path| Recording::start(path, &jobs)).transpose()?;
-        let mut host = Host::new(world, jobs);
-        let played = script::play(steps, &mut host, format);
+        let is_world = self.watch || self.pack.join("world.toml").exists();
+        let open = || self.caching.apply(extend(Cooker::new(&jobs)), &self.pack).live(&self.pack);
+        let live = is_world.then(open).transpose()?;
+        let stage = match &live {
+            Some(live) => {
+                tell::diagnostics(live.current().warnings());
+                Stage::Unpacked(live.current())
+            }
+            None => Stage::Packed(Pack::open(&self.pack)?.into()),
+        };
+        let (mut player, steps) = self.start(&stage, &jobs, format)?;
+        let recording = self.trace.clone().map(|path| Recording::start(path, &jobs)).transpose()?;
+        let played = player.play(steps);
         recording.map(Recording::finish).transpose()?;
-        played.and_then(|()| host.finish())
+        played?;
+        let Some(mut live) = live.filter(|_| self.watch) else { return player.host.finish() };
+        tell::note(format_args!("watching `{}`; stop with Ctrl-C", self.pack.display()));
+        loop {
+            std::thread::sleep(WATCH_INTERVAL);
+            if let Err(error) = self.follow_edits(&mut live, &mut player, (&jobs, format)) {
+                tell::failure(&error);
+                tell::note("the last good version stays");
+            }
+        }
+    }
+
+    fn start(&self, stage: &Stage, jobs: &Scheduler, format: Format) -> Result<(Player, Vec<Step>)> {
+        let steps = script::read(&self.script, stage)?;
+        // A script's time is simulated, so no clock may cut a frame's events short.
+        let world = self.streaming.world(jobs).server(self.server).pace(Pace::Events(usize::MAX));
+        Ok((Player::new(Host::new(world.build(stage.provider())?, jobs.clone()), format), steps))
+    }
+
+    fn follow_edits(
+        &self,
+        live: &mut LiveWorld<'_>,
+        player: &mut Player,
+        (jobs, format): (&Scheduler, Format),
+    ) -> Result {
+        let Some(edited) = live.refresh()? else { return Ok(()) };
+        tell::diagnostics(edited.warnings());
+        player.host.settle();
+        match player.host.world.reload(edited.clone()) {
+            Err(MountError::Redeclared { what }) => {
+                tell::note(format_args!("the {what} have changed, so the script starts again"));
+                let steps;
+                (*player, steps) = self.start(&Stage::Unpacked(edited), jobs, format)?;
+                player.play(steps)
+            }
+            reloading => {
+                reloading?;
+                (player.host.seen.arrived_actors, player.host.seen.departed_actors) = (0, 0);
+                player.host.settle();
+                let seen = &player.host.seen;
+                format.print(&Reloaded { left: seen.departed_actors, arrived: seen.arrived_actors })?;
+                player.play(vec![Step::Report])
+            }
+        }
+    }
+}
+
+/// How many actors an edit has exchanged.
+#[derive(Debug, Serialize)]
+struct Reloaded {
+    left: usize,
+    arrived: usize,
+}
+
+impl Outcome for Reloaded {
+    fn lines(&self) -> Vec<String> {
+        vec![row(
+            "reloaded",
+            format_args!("{} left, and {} arrived", counted(self.left, "actor"), self.arrived),
+        )]
     }
 }

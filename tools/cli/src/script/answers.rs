@@ -16,6 +16,7 @@ pub(super) struct Tally<'a> {
     pending: u32,
     failed: u32,
     left_out: u32,
+    absent: u32,
     complete: bool,
 }
 
@@ -27,18 +28,20 @@ impl<'a> Tally<'a> {
             Watched::Region(..) => ("region", None),
             Watched::World => ("world", None),
         };
-        let Progress { ready, pending, failed, left_out, .. } = progress;
-        Self { watch, source, ready, pending, failed, left_out, complete: progress.is_complete() }
+        let Progress { ready, pending, failed, left_out, absent, .. } = progress;
+        Self { watch, source, ready, pending, failed, left_out, absent, complete: progress.is_complete() }
     }
 }
 
 impl Outcome for Tally<'_> {
     fn lines(&self) -> Vec<String> {
-        let Self { watch, source, ready, pending, failed, left_out, .. } = self;
+        let Self { watch, source, ready, pending, failed, left_out, absent, .. } = self;
         let of = source.map(|name| format!("{name}: ")).unwrap_or_default();
         vec![row(
             watch,
-            format_args!("{of}{ready} ready, {pending} pending, {failed} failed, {left_out} left out"),
+            format_args!(
+                "{of}{ready} ready, {pending} pending, {failed} failed, {left_out} left out, {absent} absent"
+            ),
         )]
     }
 }

@@ -4,14 +4,16 @@ mod answers;
 mod player;
 mod read;
 mod report;
+mod stage;
 
 use std::sync::Arc;
 
 use cellstream::glam::{DAffine3, DVec3};
 use cellstream::pack::{Bounds, LayerId, Pack};
 use cellstream::{AssetId, CellId, Source, State};
-pub(crate) use player::play;
+pub(crate) use player::Player;
 pub(crate) use read::read;
+pub(crate) use stage::Stage;
 
 /// A step that is known to be valid where it stands in its script. Sources and mounts go by their names.
 #[derive(Debug)]

@@ -17,14 +17,8 @@ use crate::host::{FRAMES_PER_SECOND, Host};
 const DISK_TIME: Duration = Duration::from_millis(1);
 const CHECKED: &str = "the step was checked when it was read";
 
-pub(crate) fn play(steps: Vec<Step>, host: &mut Host, format: Format) -> Result {
-    let (sources, mounts, mounted, leaving) = Default::default();
-    let mut player = Player { host, format, sources, mounts, mounted, leaving };
-    steps.into_iter().try_for_each(|step| player.step(step))
-}
-
-struct Player<'a> {
-    host: &'a mut Host,
+pub(crate) struct Player {
+    pub host: Host,
     format: Format,
     sources: HashMap<String, SourceId>,
     mounts: HashMap<String, MountId>,
@@ -33,7 +27,16 @@ struct Player<'a> {
     leaving: Vec<MountId>,
 }
 
-impl Player<'_> {
+impl Player {
+    pub(crate) fn new(host: Host, format: Format) -> Self {
+        let (sources, mounts, mounted, leaving) = Default::default();
+        Self { host, format, sources, mounts, mounted, leaving }
+    }
+
+    pub(crate) fn play(&mut self, steps: Vec<Step>) -> Result {
+        steps.into_iter().try_for_each(|step| self.step(step))
+    }
+
     fn step(&mut self, step: Step) -> Result {
         let world = &mut self.host.world;
         match step {

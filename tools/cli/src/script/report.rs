@@ -29,6 +29,8 @@ pub(super) struct Report<'a> {
     prefabs: BTreeMap<Cow<'a, str>, Vec<&'a str>>,
     layers: BTreeMap<&'a str, &'static str>,
     failed: Vec<String>,
+    /// The cells that are wanted and not installed.
+    absent: Vec<String>,
     lag: &'static str,
     io: String,
     resident_bytes: usize,
@@ -70,6 +72,7 @@ impl<'a> Report<'a> {
             prefabs: prefabs.collect(),
             layers: layers.map(|(id, layer)| (&*layer.name, state_name(world.layer_state(id)))).collect(),
             failed: sorted(world.failures().map(ToString::to_string)),
+            absent: sorted(world.absent_cells().map(|cell| world.cell_name(cell))),
             lag: match world.lag() {
                 Lag::None => "none",
                 Lag::Slow => "slow",
@@ -98,6 +101,7 @@ impl Outcome for Report<'_> {
             row("prefabs", sample(self.prefabs.keys())),
             row("layers", sample(self.layers.iter().map(|(name, state)| format!("{name} {state}")))),
             row("failed", self.failed.len()),
+            row("absent", sample(&self.absent)),
             row("lag", self.lag),
             row("memory", format_args!("{resident} resident, {cached} cached, {short} short")),
             row("so far", format_args!("{loads}, {reads} through {}", self.io)),

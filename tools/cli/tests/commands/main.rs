@@ -1,5 +1,6 @@
 //! Runs the binary as its users do.
 
+mod caching;
 mod cooking;
 mod demo;
 mod find;
@@ -12,3 +13,4 @@ mod script_mounts;
 mod script_sources;
 mod scripts;
 mod traces;
+mod unpacked;

@@ -16,7 +16,7 @@ fn a_destination_stays_hidden_until_it_is_committed_or_cancelled() {
         let [waited, warm, after] = sandbox.play(&steps, "--json").exits(0).json();
         let counts = json!({
             "watch": "destination", "source": "player",
-            "ready": 1, "pending": 0, "failed": 0, "left_out": 0, "complete": true,
+            "ready": 1, "pending": 0, "failed": 0, "left_out": 0, "absent": 0, "complete": true,
         });
         assert_eq!(waited, counts);
         assert_eq!(

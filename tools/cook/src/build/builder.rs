@@ -110,14 +110,21 @@ impl Output {
     }
 }
 
-/// How much of a builder's work one cook did.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+/// How much of one kind of work a cook did.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct BuildCount {
-    /// The builder's name; or `proxy:` and that of a proxy layer.
+    /// The builder's name; `proxy:` and that of a proxy layer; `models`; or `segments`.
     pub name: String,
-    /// Cells that were built.
+    /// The cells that were built, the models that were imported, or the segments that were made.
     pub built: usize,
-    /// Cells whose results were in the cache.
+    /// Those that an earlier cook had done.
     pub skipped: usize,
+}
+
+impl BuildCount {
+    pub(crate) fn of(name: impl Into<String>, were_skipped: impl ExactSizeIterator<Item = bool>) -> Self {
+        let (all, skipped) = (were_skipped.len(), were_skipped.filter(|&it| it).count());
+        Self { name: name.into(), built: all - skipped, skipped }
+    }
 }

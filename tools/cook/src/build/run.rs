@@ -48,8 +48,7 @@ impl Works {
 
         let done = Vec::from_iter(own.into_iter().map(|task| self.maker(task)).zip(were_cached));
         let count = |done: &[(Option<Maker>, bool)]| {
-            let skipped = done.iter().filter(|(_, was_cached)| *was_cached).count();
-            Some(BuildCount { name: self.name_of(done[0].0?), built: done.len() - skipped, skipped })
+            Some(BuildCount::of(self.name_of(done[0].0?), done.iter().map(|it| it.1)))
         };
         done.chunk_by(|one, other| one.0 == other.0).filter_map(count).collect()
     }

@@ -177,7 +177,7 @@ impl Works {
         (first..end).map(TaskId)
     }
 
-    fn view(&self, cell: usize) -> CellView<'_> {
+    pub(crate) fn view(&self, cell: usize) -> CellView<'_> {
         CellView { scene: &self.scene, cell: &self.cells[cell] }
     }
 

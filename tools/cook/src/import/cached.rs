@@ -23,11 +23,12 @@ struct Companion {
     is_read: bool,
 }
 
-pub(super) fn import(path: &Path, store: &Store) -> Result<ModelFile<Digest>, BuildError> {
+/// Also returns whether the cache had it.
+pub(super) fn import(path: &Path, store: &Store) -> Result<(ModelFile<Digest>, bool), BuildError> {
     let (folder, own) =
         (path.parent().unwrap_or(path), store.has_cache().then(|| own_key(path, store)).flatten());
     if let Some(model) = own.and_then(|own| recall(&own, folder, store)) {
-        return Ok(model);
+        return Ok((model, true));
     }
     let mut model = model::import(path)?.unload(|bytes| store.keep(bytes))?;
     if let Some(own) = own.filter(|_| is_portable(&model, path, store)) {
@@ -39,7 +40,7 @@ pub(super) fn import(path: &Path, store: &Store) -> Result<ModelFile<Digest>, Bu
         }
         locate(&mut model, folder);
     }
-    Ok(model)
+    Ok((model, false))
 }
 
 fn recall(own: &Key, folder: &Path, store: &Store) -> Option<ModelFile<Digest>> {

@@ -36,6 +36,8 @@ pub(crate) struct Imported {
     pub base: Option<Base>,
     pub provenance: Provenance,
     pub store: Store,
+    /// By file: whether the cache had it.
+    pub were_cached: Vec<bool>,
 }
 
 impl Imported {
@@ -131,13 +133,14 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         jobs.map(shard.of(&models), |file| !file.in_base && cached::import(&file.path, &store).is_ok());
     }
     let files = jobs.map(&models, |file| {
-        let content = match base.as_ref().filter(|_| file.in_base) {
-            Some(base) => borrow_file(file, base, &store, diagnostics),
+        let (content, was_cached) = match base.as_ref().filter(|_| file.in_base) {
+            Some(base) => (borrow_file(file, base, &store, diagnostics), false),
             None => import_file(file, &store, diagnostics),
         };
         progress.advance(file.len);
-        (file.clone(), content)
+        ((file.clone(), content), was_cached)
     });
+    let (files, were_cached): (Vec<_>, _) = files.into_iter().unzip();
     let models = files.iter().enumerate().map(|(at, file)| Placeable::whole(at, file)).collect();
     Imported {
         folder: world.into(),
@@ -152,6 +155,7 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         base,
         provenance,
         store,
+        were_cached,
     }
 }
 
@@ -170,13 +174,13 @@ fn borrow_file(file: &NamedFile, base: &Base, store: &Store, diagnostics: &Diagn
     ModelFile::default()
 }
 
-fn import_file(file: &NamedFile, store: &Store, diagnostics: &Diagnostics) -> ModelFile<Digest> {
-    let content = cached::import(&file.path, store).unwrap_or_else(|error| {
+fn import_file(file: &NamedFile, store: &Store, diagnostics: &Diagnostics) -> (ModelFile<Digest>, bool) {
+    let (content, was_cached) = cached::import(&file.path, store).unwrap_or_else(|error| {
         diagnostics.error(file.origin, format!("cannot import {}: {error}", quoted(&file.name)));
-        ModelFile::default()
+        Default::default()
     });
     for warning in &content.warnings {
         diagnostics.warning(file.origin, format!("in {}: {warning}", quoted(&file.name)));
     }
-    content
+    (content, was_cached)
 }

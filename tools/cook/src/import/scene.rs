@@ -15,7 +15,7 @@ pub(super) fn import(path: &Path, store: Store, diagnostics: &mut Diagnostics) -
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let file =
         NamedFile { name, path: path.into(), len: 0, origin: diagnostics.whole_file(path), in_base: false };
-    let content = import_file(&file, &store, diagnostics);
+    let (content, was_cached) = import_file(&file, &store, diagnostics);
 
     let mut world = Imported { folder: path.parent().unwrap_or(path).into(), store, ..Imported::default() };
     world.settings.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
@@ -37,6 +37,7 @@ pub(super) fn import(path: &Path, store: Store, diagnostics: &mut Diagnostics) -
         world.actors.push(Actor { transform: node.transform, model: Some(model), ..actor });
     }
     world.files.push((file, content));
+    world.were_cached.push(was_cached);
     world
 }
 

@@ -7,12 +7,13 @@ use std::sync::{Mutex, PoisonError};
 use cellstream::io::PAGE;
 use cellstream::pack::StoredBlock;
 use cellstream::pack::write::SegmentWriter;
-use tempfile::NamedTempFile;
+
+use crate::os::{self, Scratch};
 
 /// It only grows, and all versions of a world share it. Only the jobs that make groups take its lock.
 #[derive(Debug)]
 pub(super) struct Spool {
-    file: Mutex<NamedTempFile>,
+    file: Mutex<Scratch>,
     pub path: PathBuf,
 }
 
@@ -26,8 +27,7 @@ pub(super) struct Spooled {
 
 impl Spool {
     pub(super) fn new() -> io::Result<Self> {
-        let file = NamedTempFile::with_prefix("cellstream-")?;
-        Ok(Self { path: file.path().into(), file: file.into() })
+        os::scratch_with_path().map(|(file, path)| Self { file: file.into(), path })
     }
 
     /// Adds a segment of one group. It has whole pages to itself, so no write meets a read.

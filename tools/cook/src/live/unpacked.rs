@@ -6,16 +6,16 @@ use std::sync::Arc;
 use cellstream::io::FileId;
 use cellstream::jobs::{BackgroundJob, Priority, Scheduler};
 use cellstream::pack::{
-    ActorId, AssetId, Bounds, CellId, CellInfo, CellRows, ContentHash, GridId, GroupId, GroupInfo, Import,
-    PackError, RootId, RootInfo, Settings, StandIn,
+    AssetId, Bounds, CellId, CellInfo, CellRows, ContentHash, GridId, GroupId, GroupInfo, Import, NestedPack,
+    Pack, PackError, RootId, RootInfo, Settings, StandIn,
 };
 use cellstream::{Counts, Provider, Supply};
 use glam::DVec3;
 
 use super::maker::Maker;
 use super::spool::Spool;
-use crate::cooker::Planned;
-use crate::{CookError, Diagnostics};
+use crate::planned::Planned;
+use crate::{CellView, CookError, Diagnostics};
 
 /// A world folder as it was at one moment, for [`WorldBuilder::build`](cellstream::WorldBuilder::build) or
 /// [`World::reload`](cellstream::World::reload). It has the cells and groups that its pack would have.
@@ -73,9 +73,15 @@ impl Unpacked {
         &self.warnings
     }
 
-    /// The cell that holds an actor. This looks at every actor, so it is for tools.
-    pub fn find_actor(&self, id: ActorId) -> Option<CellId> {
-        self.maker.plan.find_actor(id)
+    /// The actors of a cell, without making its group; `None` for a proxy.
+    pub fn view(&self, cell: CellId) -> Option<CellView<'_>> {
+        let works = &self.maker.plan.works;
+        (cell.index() < works.cells.len()).then(|| works.view(cell.index()))
+    }
+
+    /// Opens one of [`Settings::mounts`]: a pack that lies beside the world's folder.
+    pub fn open_nested(&self, nested: &NestedPack) -> Result<Pack, PackError> {
+        Pack::open(self.maker.plan.works.world().folder.join("..").join(&nested.pack))
     }
 
     /// The models, their companions and the assets.

@@ -1,7 +1,7 @@
 //! What a plan's index says, besides where its groups are.
 
 use cellstream::pack::write::Contents;
-use cellstream::pack::{ActorId, AssetId, CellId, CellInfo, GroupId, Import, Kind, RootInfo, StandIn};
+use cellstream::pack::{AssetId, CellId, CellInfo, GroupId, Import, Kind, RootInfo, StandIn};
 
 use super::{Plan, placed};
 use crate::partition::Cell;
@@ -20,11 +20,6 @@ impl Plan {
             }
             None => self.works.proxies[cell.index() - self.works.cells.len()].info(group),
         }
-    }
-
-    pub(crate) fn find_actor(&self, id: ActorId) -> Option<CellId> {
-        let holds = |&cell: &usize| self.actors_in(cell).any(|actor| ActorId::named(&actor.id) == id);
-        (0..self.works.cells.len()).find(holds).map(|cell| CellId(cell as u32))
     }
 
     pub(crate) fn stand_ins(&self) -> impl Iterator<Item = StandIn> {

@@ -9,7 +9,7 @@ use cellstream::pack::{AssetId, ContentHash, GroupId, Kind};
 use super::groups::Role;
 use super::{Plan, segments};
 use crate::BuildError;
-use crate::build::name_of;
+use crate::build::{BuildCount, name_of};
 use crate::progress::{Stage, Tracker};
 use crate::store::{Inputs, Key};
 
@@ -20,7 +20,7 @@ impl Plan {
         folder: &Path,
         jobs: &Scheduler,
         progress: &Tracker<'_>,
-    ) -> Result<(), BuildError> {
+    ) -> Result<BuildCount, BuildError> {
         let groups = Vec::from_iter(self.groups());
         let (assets, cells) = groups.split_at(self.asset_groups().len());
         let mut runs = Vec::new();
@@ -35,7 +35,9 @@ impl Plan {
         let (store, writer) = (&self.works.world().store, PackWriter::new(folder)?);
         let segments = jobs.map(&runs, |&(groups, weight)| {
             let key = store.has_cache().then(|| self.key_of_segment(groups, jobs)).transpose()?;
-            let segment = match key.and_then(|key| self.find_segment(&key, groups, folder)) {
+            let found = key.and_then(|key| self.find_segment(&key, groups, folder));
+            let was_there = found.is_some();
+            let segment = match found {
                 Some(segment) => segment,
                 None => {
                     let mut segment = SegmentWriter::default();
@@ -46,9 +48,12 @@ impl Plan {
                 }
             };
             progress.advance(weight);
-            Ok(segment)
+            Ok((segment, was_there))
         });
-        Ok(writer.commit(&segments.into_iter().collect::<Result<Vec<_>, BuildError>>()?, &self.contents())?)
+        let (segments, were_there): (Vec<_>, Vec<_>) =
+            segments.into_iter().collect::<Result<_, BuildError>>()?;
+        writer.commit(&segments, &self.contents())?;
+        Ok(BuildCount::of("segments", were_there.into_iter()))
     }
 
     /// A number that looks random, and that a group keeps through edits.

@@ -9,18 +9,16 @@ mod sources;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use cellstream::io::{Backend, SimulatedDisk};
 use cellstream::jobs::Scheduler;
-use cellstream::pack::Pack;
 use cellstream::{AssetId, World};
 use cellstream_cook::Diagnostics;
 use cellstream_cook::table::{self, Item, STATES, Table};
 use indicatif::HumanCount;
 
-use super::Step;
+use super::{Stage, Step};
 use crate::console::tell;
 use crate::error::{Error, Result};
 use crate::host::FRAMES_PER_SECOND;
@@ -33,14 +31,14 @@ const MAX_FRAMES: u32 = 24 * 60 * 60 * FRAMES_PER_SECOND;
 const COORDINATES: RangeInclusive<f64> = -MAX_METRES..=MAX_METRES;
 
 /// The steps of the script at `path`, or all its mistakes.
-pub(crate) fn read(path: &Path, pack: &Arc<Pack>) -> Result<Vec<Step>> {
-    let (mut diagnostics, scratch) = (Diagnostics::new(), scratch_world(pack)?);
+pub(crate) fn read(path: &Path, stage: &Stage) -> Result<Vec<Step>> {
+    let (mut diagnostics, scratch) = (Diagnostics::new(), scratch_world(stage)?);
     let Some(text) = diagnostics.open(path) else { return Err(Error::Mistakes(diagnostics)) };
     let mut reader = Reader {
         folder: path.parent().unwrap_or(path),
         diagnostics: &diagnostics,
         scratch,
-        mounts: vec![Mount::base(pack.clone())],
+        mounts: vec![Mount::base(stage.clone())],
         has_failed_mount: false,
         sources: HashMap::new(),
         requested: HashMap::new(),
@@ -62,10 +60,10 @@ pub(crate) fn read(path: &Path, pack: &Arc<Pack>) -> Result<Vec<Step>> {
 }
 
 /// A world with no threads and no room, which gives names the ids that the real one will.
-fn scratch_world(pack: &Arc<Pack>) -> Result<World> {
+fn scratch_world(stage: &Stage) -> Result<World> {
     let jobs = Scheduler::builder().workers(0).background_workers(0).build().map_err(Error::Threads)?;
     let disk = Backend::Simulated(SimulatedDisk::new(Duration::ZERO, 1));
-    Ok(World::builder(&jobs).memory_budget(4 << 10).io(disk).build(pack.clone())?)
+    Ok(World::builder(&jobs).memory_budget(4 << 10).io(disk).build(stage.provider())?)
 }
 
 /// What the steps read so far leave behind.

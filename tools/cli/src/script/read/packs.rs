@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use cellstream::glam::DAffine3;
-use cellstream::pack::{Kind, NestedPack, Pack, RootInfo};
-use cellstream::{AssetId, MountId};
+use cellstream::pack::{Kind, NestedPack, Pack, RootId, RootInfo};
+use cellstream::{AssetId, MountId, Provider, Supply};
 use cellstream_cook::table::{Item, Table, read_placement};
 
 use super::Reader;
 use super::directory::Directory;
 use crate::error::Result;
-use crate::script::Step;
+use crate::script::{Stage, Step};
 
 /// A pack at a place.
 pub(super) struct Mount {
@@ -18,14 +18,20 @@ pub(super) struct Mount {
     guest: Option<(String, MountId)>,
     /// The name that sets the ids of its assets apart from the base pack's, unless it is that pack.
     scope: Option<String>,
-    pack: Arc<Pack>,
+    pack: Arc<dyn Provider>,
     pub at: DAffine3,
     pub actors: Directory,
 }
 
 impl Mount {
-    pub(super) fn base(pack: Arc<Pack>) -> Self {
-        Self { guest: None, scope: None, at: DAffine3::IDENTITY, actors: Directory::of(pack.clone()), pack }
+    pub(super) fn base(stage: Stage) -> Self {
+        Self {
+            guest: None,
+            scope: None,
+            at: DAffine3::IDENTITY,
+            pack: stage.provider(),
+            actors: Directory::of(stage),
+        }
     }
 
     pub(super) fn name(&self) -> Option<&str> {
@@ -37,7 +43,7 @@ impl Mount {
     }
 
     fn roots(&self, kind: Kind) -> impl Iterator<Item = RootInfo<'_>> {
-        let all = self.pack.roots().map(|root| self.pack.root(root));
+        let all = (0..self.pack.counts().roots as u32).map(|root| self.pack.root(RootId(root)));
         all.filter(move |root| root.id == AssetId::of(kind, root.name))
     }
 }
@@ -63,19 +69,24 @@ impl Reader<'_> {
 
     /// The steps that stand for the `[[mount]]` entries of the base pack.
     pub(super) fn mount_declared(&mut self) -> Result<Vec<Step>> {
-        let base = self.mounts[0].pack.clone();
+        let base = self.mounts[0].actors.stage.clone();
         let mount = |nested: &NestedPack| {
             let pack = Arc::new(base.open_nested(nested)?);
             let id = self.scratch.mount(pack.clone(), nested.at)?;
             Ok(self.record_mount((nested.name.clone(), id), pack, nested.at))
         };
-        base.settings().mounts.iter().map(mount).collect()
+        base.provider().settings().mounts.iter().map(mount).collect()
     }
 
     fn record_mount(&mut self, (name, id): (String, MountId), pack: Arc<Pack>, at: DAffine3) -> Step {
         let any = AssetId::named("");
         let scope = (self.scratch.asset_in(id, any) != Some(any)).then(|| pack.settings().name.clone());
-        self.mounts.push(Mount { guest: Some((name.clone(), id)), scope, at, ..Mount::base(pack.clone()) });
+        self.mounts.push(Mount {
+            guest: Some((name.clone(), id)),
+            scope,
+            at,
+            ..Mount::base(Stage::Packed(pack.clone()))
+        });
         Step::Mount { name, pack, at }
     }
 
@@ -101,7 +112,13 @@ impl Reader<'_> {
 
     /// The world counts requests, but a script is one requester.
     pub(super) fn request(&mut self, step: &mut Table<'_>) -> Option<Step> {
-        let (_, root, scope) = self.root(step)?;
+        let (item, root, scope) = self.root(step)?;
+        let Mount { pack, .. } = self.mounts.iter().find(|mount| mount.scope == scope)?;
+        let own = pack.root(pack.find_root(scope.as_ref().map_or(root, |pack| root.in_pack(pack)))?);
+        if matches!(pack.supply(own.group), Supply::Absent) {
+            item.error(format!("the root `{}` is not installed", own.name))
+                .help("sync it, or a set that has it");
+        }
         self.requested.insert(root, scope).is_none().then_some(Step::Request(root))
     }
 

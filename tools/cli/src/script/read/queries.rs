@@ -54,8 +54,8 @@ pub(super) fn absence(actor: &str, mounts: &[Mount]) -> String {
     // The batches of a packed prefab are `INSTANCE/#MODEL`.
     let is_holder = |instance: &str| actor.strip_prefix(instance).is_some_and(|rest| rest.starts_with('/'));
     let holders = mounts.iter().flat_map(|mount| {
-        mount.actors.gather(|actors| {
-            actors.iter().filter_map(|each| Some(each.name().split_once("/#")?.0)).find(|it| is_holder(it))
+        mount.actors.gather(|ids| {
+            ids.into_iter().filter_map(|id| Some(id.split_once("/#")?.0)).find(|it| is_holder(it))
         })
     });
     if let Some(instance) = holders.min() {
@@ -66,7 +66,7 @@ pub(super) fn absence(actor: &str, mounts: &[Mount]) -> String {
     let near: Vec<_> = mounts.iter().flat_map(|mount| mount.actors.near(actor)).collect();
     let meant = nearest(actor, near.iter().map(String::as_str));
     format!(
-        "no pack has it: it was merged into a batch, is editor-only or does not exist, and `cellstream find` \
+        "no pack has it: it was merged into a batch, is editor-only, is not installed or does not exist, and `cellstream find` \
          tells which{}",
         meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
     )
