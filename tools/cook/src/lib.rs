@@ -17,6 +17,7 @@ mod atlas;
 mod build;
 mod cooker;
 mod diagnostic;
+pub mod graph;
 mod import;
 mod live;
 mod model;

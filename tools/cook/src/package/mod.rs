@@ -4,11 +4,8 @@ mod actors;
 mod cells;
 mod content;
 mod contents;
-mod graph;
-mod grouping;
 mod groups;
 mod objects;
-mod root_sets;
 mod roots;
 mod segments;
 mod write;
@@ -18,11 +15,11 @@ use cellstream::pack::write::MAX_GROUP_BYTES;
 
 use crate::build::Works;
 use crate::diagnostic::{Diagnostics, Location, quoted};
+use crate::graph::Grouping;
 use crate::import::Imported;
 use crate::partition::Cell;
 use crate::source::Actor;
 use actors::named_by;
-use grouping::Grouping;
 use objects::Objects;
 
 /// Which assets go into a pack.

@@ -4,14 +4,16 @@
 //! a root costs the trie's height, and a union costs only the parts in which its sets differ. Plain lists
 //! would take quadratic time and memory on a long chain of roots.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 
 /// Names a set; or, below the top of the trie, a part of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Label(u32);
+pub(super) struct RootSet(u32);
 
-impl Label {
-    pub(super) const EMPTY: Self = Self(0);
+impl RootSet {
+    const EMPTY: Self = Self(0);
 
     pub(super) fn index(self) -> usize {
         self.0 as usize
@@ -22,18 +24,18 @@ impl Label {
 #[derive(Debug)]
 struct Level {
     words: Vec<u64>,
-    labels: HashMap<u64, Label>,
+    names: HashMap<u64, RootSet>,
 }
 
 impl Level {
     fn new() -> Self {
-        Self { words: vec![0], labels: HashMap::from_iter([(0, Label::EMPTY)]) }
+        Self { words: vec![0], names: HashMap::from_iter([(0, RootSet::EMPTY)]) }
     }
 
-    fn intern(&mut self, word: u64) -> Label {
-        *self.labels.entry(word).or_insert_with(|| {
+    fn intern(&mut self, word: u64) -> RootSet {
+        *self.names.entry(word).or_insert_with(|| {
             self.words.push(word);
-            Label(self.words.len() as u32 - 1)
+            RootSet(self.words.len() as u32 - 1)
         })
     }
 }
@@ -43,7 +45,7 @@ pub(super) struct RootSets {
     /// The leaves first.
     levels: Vec<Level>,
     /// The operands of each union under way.
-    operands: Vec<Label>,
+    operands: Vec<RootSet>,
 }
 
 impl RootSets {
@@ -52,31 +54,51 @@ impl RootSets {
         Self { levels: (0..=height).map(|_| Level::new()).collect(), operands: Vec::new() }
     }
 
-    /// One more than the highest label so far.
-    pub(super) fn len(&self) -> usize {
-        self.levels.last().map_or(0, |top| top.words.len())
+    /// By set: how many roots it has.
+    pub(super) fn sizes(&self) -> Vec<u32> {
+        let leaves = Vec::from_iter(self.levels[0].words.iter().map(|bits| bits.count_ones()));
+        self.levels[1..].iter().fold(leaves, |below, level| {
+            level
+                .words
+                .iter()
+                .map(|&word| below[word as u32 as usize] + below[(word >> 32) as usize])
+                .collect()
+        })
     }
 
-    pub(super) fn singleton(&mut self, root: usize) -> Label {
+    /// Of two sets, the one that has the lowest root in which they differ is the lesser.
+    pub(super) fn compare(&self, mut one: RootSet, mut other: RootSet) -> Ordering {
+        let words =
+            |level: &Level, one: RootSet, other: RootSet| [one, other].map(|it| level.words[it.index()]);
+        for level in self.levels[1..].iter().rev() {
+            let words = words(level, one, other);
+            let shift = if words[0] as u32 == words[1] as u32 { 32 } else { 0 };
+            [one, other] = words.map(|word| RootSet((word >> shift) as u32));
+        }
+        let [one, other] = words(&self.levels[0], one, other).map(u64::reverse_bits);
+        other.cmp(&one)
+    }
+
+    pub(super) fn singleton(&mut self, root: usize) -> RootSet {
         let leaf = self.levels[0].intern(1 << (root % 64));
-        let wrap = |child: Label, (height, level): (usize, &mut Level)| {
+        let wrap = |child: RootSet, (height, level): (usize, &mut Level)| {
             level.intern(u64::from(child.0) << (32 * ((root / 64) >> height & 1)))
         };
         self.levels[1..].iter_mut().enumerate().fold(leaf, wrap)
     }
 
     /// Joins all the sets in one pass, so that no partial result is stored.
-    pub(super) fn union(&mut self, sets: impl IntoIterator<Item = Label>) -> Label {
+    pub(super) fn union(&mut self, sets: impl IntoIterator<Item = RootSet>) -> RootSet {
         self.operands.extend(sets);
         self.unite(self.levels.len() - 1, 0)
     }
 
     /// Takes away the operands from `first` on, and returns their union.
-    fn unite(&mut self, height: usize, first: usize) -> Label {
+    fn unite(&mut self, height: usize, first: usize) -> RootSet {
         let operands = &mut self.operands[first..];
         operands.sort_unstable();
         let union = match *operands {
-            [] => Label::EMPTY,
+            [] => RootSet::EMPTY,
             [lowest, .., highest] if lowest != highest && height == 0 => {
                 let bits = operands.iter().fold(0, |bits, leaf| bits | self.levels[0].words[leaf.index()]);
                 self.levels[0].intern(bits)
@@ -92,11 +114,11 @@ impl RootSets {
     }
 
     /// The union of one child of each of the sorted operands from `first` on.
-    fn unite_children(&mut self, height: usize, first: usize, shift: u32) -> Label {
+    fn unite_children(&mut self, height: usize, first: usize, shift: u32) -> RootSet {
         let end = self.operands.len();
         for at in first..end {
-            let child = Label((self.levels[height].words[self.operands[at].index()] >> shift) as u32);
-            if child != Label::EMPTY && (at == first || self.operands[at] != self.operands[at - 1]) {
+            let child = RootSet((self.levels[height].words[self.operands[at].index()] >> shift) as u32);
+            if child != RootSet::EMPTY && (at == first || self.operands[at] != self.operands[at - 1]) {
                 self.operands.push(child);
             }
         }
