@@ -18,6 +18,7 @@ pub enum Unit {
     Milliseconds,
     GigabytesPerSecond,
     PercentHeld,
+    Reads,
 }
 
 impl Unit {
@@ -30,6 +31,8 @@ impl Unit {
             Self::GigabytesPerSecond => figure.recip(),
             // Not a time, but the bytes reserved for each that is held.
             Self::PercentHeld => 100.0 / figure,
+            // Each as if it took a second.
+            Self::Reads => figure,
         }
     }
 }
@@ -42,6 +45,7 @@ impl fmt::Display for Unit {
             Self::Milliseconds => "ms",
             Self::GigabytesPerSecond => "GB/s",
             Self::PercentHeld => "%",
+            Self::Reads => "reads",
         })
     }
 }

@@ -48,11 +48,21 @@ pub fn cooked(world: &Path) -> Result<PathBuf> {
 
 /// A map of the game 0 A.D., with noise in files of the real sizes. Its loose files are under `files`.
 pub fn real_map() -> Result<PathBuf> {
-    cached("map", |folder| {
+    zeroad("map", &[])
+}
+
+/// All of that game in the same way, with no actors: each of its entity templates is a root.
+pub fn real_game() -> Result<PathBuf> {
+    zeroad("game", &["--game"])
+}
+
+fn zeroad(name: &str, flags: &[&str]) -> Result<PathBuf> {
+    cached(name, |folder| {
         let script = project().join("../shared/checks/zeroad.py");
-        ensure!(script.exists(), "the 0 A.D. map comes from `../shared`, which is not there");
-        let status = Command::new("python3").arg(script).arg(folder).stdout(Stdio::null()).status();
-        ensure!(status.context("cannot run python3")?.success(), "the map's generator failed");
+        ensure!(script.exists(), "0 A.D.'s content comes from `../shared`, which is not there");
+        let status =
+            Command::new("python3").arg(script).arg(folder).args(flags).stdout(Stdio::null()).status();
+        ensure!(status.context("cannot run python3")?.success(), "the generator of `{name}` failed");
         Ok(())
     })
 }

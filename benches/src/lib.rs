@@ -7,3 +7,4 @@ pub mod os;
 pub mod profiler_cost;
 mod roots;
 pub mod rows;
+pub mod tiny_groups;

@@ -21,6 +21,11 @@ pub fn flush_all() {
     rustix::fs::sync();
 }
 
+/// Lowers [`peak_memory`] to what is resident now.
+pub fn reset_peak_memory() -> Result<()> {
+    Ok(fs::write("/proc/self/clear_refs", "5")?)
+}
+
 /// The most memory that this process has had resident, in bytes.
 pub fn peak_memory() -> Result<u64> {
     let status = fs::read_to_string("/proc/self/status")?;

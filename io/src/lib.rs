@@ -44,7 +44,7 @@ mod read;
 
 pub use heap::{AtomicBlock, Block, Heap, HeapStats, Miss, MoveAllowance, Pin, Pinner, Room, Shape, Writer};
 pub use read::{
-    Backend, BackendKind, Completion, Fault, FileId, Outcome, Priority, Read, ReadStats, Reader,
+    Backend, BackendKind, Completion, Extent, Fault, FileId, Outcome, Priority, Read, ReadStats, Reader,
     ReaderOptions, SimulatedDisk, SimulatedRead,
 };
 

@@ -20,7 +20,8 @@ fn main() -> Result<()> {
     cook(&jobs, 100_000)?;
     cook(&jobs, 1_000_000)?;
     profiler_cost::print();
-    fly(&jobs)
+    fly(&jobs)?;
+    cellstream_benches::tiny_groups::print()
 }
 
 fn cook(jobs: &Scheduler, actors: usize) -> Result<()> {

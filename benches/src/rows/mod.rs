@@ -2,6 +2,8 @@
 
 mod heap;
 mod jobs;
+mod label;
+mod layout;
 mod load_map;
 mod open_cell;
 mod read;
@@ -30,5 +32,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "load-map", unit: Unit::GigabytesPerSecond, target: 2.5, prepare: load_map::prepare },
     Row { name: "open-cell", unit: Unit::Nanoseconds, target: 1.0, prepare: open_cell::prepare },
     Row { name: "world-size", unit: Unit::Nanoseconds, target: 0.85, prepare: world_size::prepare },
+    Row { name: "label", unit: Unit::Milliseconds, target: 8.0, prepare: label::prepare },
+    Row { name: "layout", unit: Unit::Reads, target: 1.7, prepare: layout::prepare },
     Row { name: "recook", unit: Unit::Milliseconds, target: 20.0, prepare: recook::prepare },
 ];

@@ -1,7 +1,7 @@
 //! How a group is stored: as independent blocks, each raw or LZ4, each with a checksum.
 
 use bytemuck::{Pod, Zeroable};
-use cellstream_io::{FileId, MAX_READ, PAGE, Shape};
+use cellstream_io::{Extent, FileId, MAX_READ, PAGE, Shape};
 
 use super::GroupId;
 use super::sections::{Malformed, require};
@@ -58,6 +58,17 @@ impl GroupInfo<'_> {
     /// Its size on disk, in bytes.
     pub fn stored_len(&self) -> u64 {
         self.blocks.iter().map(|block| u64::from(block.len)).sum()
+    }
+
+    /// The reads that load it: one for each block.
+    pub fn extents(&self) -> impl Iterator<Item = Extent> {
+        let (file, in_place) = (self.file, self.is_paged());
+        self.placed_blocks().map(move |(block, offset, _)| Extent {
+            file,
+            offset,
+            len: block.len as usize,
+            in_place,
+        })
     }
 
     /// The memory that it is loaded into.

@@ -1,5 +1,6 @@
 //! An open pack: its index in memory, and a lock that keeps its segments on the disk.
 
+use std::collections::BinaryHeap;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -136,6 +137,19 @@ impl Pack {
     #[inline]
     pub fn is_installed(&self, group: GroupId) -> bool {
         self.index.groups[group.index()].is_installed()
+    }
+
+    /// These groups and all that they need, in ascending order.
+    pub fn closure(&self, groups: impl IntoIterator<Item = GroupId>) -> Vec<GroupId> {
+        let (mut open, mut found) = (BinaryHeap::from_iter(groups), Vec::new());
+        while let Some(group) = open.pop() {
+            if found.last() != Some(&group) {
+                found.push(group);
+                open.extend(self.group(group).needs);
+            }
+        }
+        found.reverse();
+        found
     }
 
     /// The hash of a group's own bytes. A change to a group that it needs leaves this alone.

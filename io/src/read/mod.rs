@@ -16,6 +16,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use cellstream_jobs::Scheduler;
+pub use coalesce::Extent;
 pub(crate) use exchange::Exchange;
 pub use request::{Completion, FileId, Outcome, Priority, Read};
 use simulated::Simulation;
