@@ -36,6 +36,9 @@ pub enum Kind {
     Prefab,
     /// The actors of a cell.
     Cell,
+    /// What is left of a file, image, material or mesh that was a copy of another: its id and its name. Its one
+    /// link is that other, which a [`World`](crate::World) gives in its place.
+    Alias,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -93,6 +96,7 @@ impl<'a> Object<'a> {
         let links = self.links.len();
         match self.kind {
             Kind::Entry => require(links > 0, "an asset entry has no file"),
+            Kind::Alias => require(links == 1, "an alias stands for no one object"),
             Kind::File | Kind::Image => Ok(()),
             Kind::Material => Material::open(self.bytes)?.validate(links),
             Kind::Mesh => Mesh::open(self.bytes)?.validate(links),

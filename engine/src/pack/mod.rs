@@ -35,7 +35,7 @@ pub use group::{Kind, Object};
 pub use heightfield::{Heightfield, Lattice};
 pub(crate) use ids::Scope;
 pub use ids::{ActorId, AssetId, CellId, ComponentId, ContentHash, GridId, GroupId, LayerId, RootId};
-pub use index::Totals;
+pub use index::{Savings, Totals};
 pub use nearby::CellRows;
 pub use place::{CellInfo, CellPlace, StandIn};
 pub use preset::{Coverage, Preset, Shape};

@@ -5,13 +5,11 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use bytemuck::Zeroable;
-
 use super::folder::{self, INDEX, Lock, READERS_LOCK, WRITER_LOCK};
 use super::index::{CellRecord, ExportRecord, GroupRecord, Index, NamedRecord, SegmentRecord, Totals};
 use super::sections::Span;
 use super::segment::{SegmentWriter, StoredGroup, WrittenSegment, require_size};
-use super::{CellInfo, ContentHash, GroupId, Import, PackError, RootInfo, Settings, StandIn};
+use super::{CellInfo, ContentHash, GroupId, Import, PackError, RootInfo, Savings, Settings, StandIn};
 use crate::os;
 
 /// What an index says besides where the groups are.
@@ -31,13 +29,15 @@ pub struct Contents<'a> {
     pub actors: u64,
     /// Triangles, as placed.
     pub triangles: u64,
+    /// What the cook left out.
+    pub savings: Savings,
 }
 
 impl<'a> Contents<'a> {
     /// Those of a pack with nothing in it.
     pub fn empty(settings: &'a Settings) -> Self {
-        let (cells, stand_ins, roots, imports) = Default::default();
-        Self { settings, cells, stand_ins, roots, imports, actors: 0, triangles: 0 }
+        let (cells, stand_ins, roots, imports, savings) = Default::default();
+        Self { settings, cells, stand_ins, roots, imports, savings, actors: 0, triangles: 0 }
     }
 }
 
@@ -114,7 +114,8 @@ impl PackWriter {
 }
 
 fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
-    let mut totals = Totals { actors: contents.actors, triangles: contents.triangles, ..Totals::zeroed() };
+    let Contents { actors, triangles, savings, .. } = *contents;
+    let mut totals = Totals { actors, triangles, savings, assets: 0 };
     let (mut groups, mut blocks, mut needs, mut exports) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (segment, written) in (0..).zip(segments) {
         for group in &written.groups {

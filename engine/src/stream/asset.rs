@@ -19,10 +19,14 @@ pub struct Asset<'a> {
 
 impl<'a> Asset<'a> {
     pub(super) fn find(residency: &'a Residency, id: AssetId) -> Option<Self> {
-        residency.find(id).map(|(group, object)| Self { residency, group, object })
+        let (group, object) = match residency.find(id)? {
+            (_, Object { kind: Kind::Alias, links: &[original], .. }) => residency.find(original)?,
+            found => found,
+        };
+        Some(Self { residency, group, object })
     }
 
-    /// Its id.
+    /// Its id, which events and links name. For a copy that the cook merged, it is that of the one that was kept.
     pub fn id(&self) -> AssetId {
         self.object.id
     }

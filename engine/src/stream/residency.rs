@@ -234,7 +234,7 @@ impl Residency {
             }
             let position = self.groups[group.index()].announced;
             let Some(object @ Object { id, kind, .. }) = self.object(group, position) else {
-                // Entries may link to later ones, so those without events are checked last.
+                // Entries and aliases may link to later objects, so those without events are checked last.
                 let objects = (0..position).filter_map(|position| self.object(group, position));
                 objects
                     .filter(|object| !has_events(object.kind))
@@ -308,7 +308,7 @@ fn orphan(group: GroupId, groups: &mut [GroupState], orphans: &mut BinaryHeap<Gr
     }
 }
 
-/// An entry or a prefab only names other assets, and a cell has events of its own.
+/// An entry, an alias or a prefab only names other assets, and a cell has events of its own.
 fn has_events(kind: Kind) -> bool {
-    !matches!(kind, Kind::Entry | Kind::Prefab | Kind::Cell)
+    !matches!(kind, Kind::Entry | Kind::Alias | Kind::Prefab | Kind::Cell)
 }

@@ -37,7 +37,7 @@ impl SharedAssets {
     pub fn pin(&self, id: AssetId) -> Result<Pin, Miss> {
         let (group, position) = self.pin_group_of(id)?;
         let found = object(&group, position, id)?;
-        let (Kind::Entry, Some(&file)) = (found.kind, found.links.first()) else {
+        let (Kind::Entry | Kind::Alias, Some(&file)) = (found.kind, found.links.first()) else {
             return Ok(narrow(group.clone(), found.bytes));
         };
         let (group, position) = self.pin_group_of(file)?;

@@ -47,6 +47,18 @@ pub struct Totals {
     pub triangles: u64,
     /// Objects other than cells.
     pub assets: u64,
+    /// What the cook left out.
+    pub savings: Savings,
+}
+
+/// The bytes of a world's assets that its pack does without, before compression.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Savings {
+    /// Those that no root or actor requires.
+    pub stripped: u64,
+    /// Those that are copies of others.
+    pub deduplicated: u64,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

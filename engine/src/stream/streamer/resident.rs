@@ -120,7 +120,7 @@ impl Streamer {
     }
 
     pub(crate) fn assets(&self) -> impl Iterator<Item = Asset<'_>> {
-        self.residency.announced().filter_map(|id| self.asset(id))
+        self.residency.announced().filter_map(|id| self.asset(id).filter(|asset| asset.id() == id))
     }
 
     pub(crate) fn shared_assets(&self) -> SharedAssets {

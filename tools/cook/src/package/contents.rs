@@ -68,6 +68,7 @@ impl Plan {
             actors: cells.iter().map(|cell| cell.actors.len() as u64).sum(),
             triangles: triangles.fold(0, u64::saturating_add),
             imports: self.imports(),
+            savings: Default::default(),
             settings: &world.settings,
         }
     }
