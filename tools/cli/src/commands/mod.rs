@@ -3,6 +3,7 @@
 mod check;
 mod cook;
 mod demo;
+mod diff;
 mod find;
 mod inspect;
 mod profile;
@@ -11,6 +12,7 @@ mod run;
 mod sync;
 mod trim;
 mod verify;
+mod why;
 
 use cellstream_cook::Cooker;
 use clap::Subcommand;
@@ -28,6 +30,8 @@ pub(crate) enum Command {
     Check(check::Check),
     Find(find::Find),
     Inspect(inspect::Inspect),
+    Why(why::Why),
+    Diff(diff::Diff),
     Verify(verify::Verify),
     Publish(publish::Publish),
     Sync(sync::Sync),
@@ -45,6 +49,8 @@ impl Command {
             Self::Check(command) => command.run(format, extend),
             Self::Find(command) => command.run(format, extend),
             Self::Inspect(command) => command.run(format),
+            Self::Why(command) => command.run(format),
+            Self::Diff(command) => command.run(format),
             Self::Verify(command) => command.run(format),
             Self::Publish(command) => command.run(format),
             Self::Sync(command) => command.run(format),

@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
 use wording::printable;
-pub(crate) use wording::{counted, row, sample, size, state_name, suggestion};
+pub(crate) use wording::{counted, kind_name, row, sample, size, state_name, suggestion};
 
 use crate::error::{Error, Result};
 

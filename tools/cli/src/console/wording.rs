@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use bytesize::ByteSize;
 use cellstream::State;
+use cellstream::pack::Kind;
 use cellstream_cook::table::{STATES, nearest};
 use indicatif::HumanCount;
 
@@ -42,6 +43,11 @@ pub(crate) fn sample(names: impl IntoIterator<Item: Display, IntoIter: ExactSize
 /// The word that scripts and world folders use.
 pub(crate) fn state_name(state: State) -> &'static str {
     STATES.iter().find(|&&(_, each)| each == state).expect("every state has a word").0
+}
+
+/// Such as `entry` or `mesh`.
+pub(crate) fn kind_name(kind: Kind) -> String {
+    format!("{kind:?}").to_lowercase()
 }
 
 /// The remedy for an unknown name: the nearest known one, or else a few of them.

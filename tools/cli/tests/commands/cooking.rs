@@ -19,7 +19,7 @@ fn cook_prints_what_inspect_and_verify_find() {
         "name": "harbour", "actors": 6, "cells": 5, "groups": 8, "roots": 2, "bytes": bytes, "triangles": 0,
         "bounds": [[1.0, 0.0, 1.0], [1000.0, 9.0, 4.0]],
     });
-    assert_eq!(cooked, expected);
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&cooked[key], value, "{key}"));
     let verified =
         json!({ "segments": sandbox.segments().len(), "groups": 8, "absent_groups": 0, "bytes": bytes });
     assert_eq!(sandbox.run("verify pack --json").exits(0).json(), [verified]);

@@ -3,6 +3,7 @@
 mod caching;
 mod cooking;
 mod demo;
+mod explaining;
 mod find;
 mod inspect_at;
 mod output;

@@ -43,7 +43,9 @@ impl Plan {
     /// The group of an entry or a model.
     pub(crate) fn find_export(&self, id: AssetId) -> Option<GroupId> {
         let object = self.objects.find(id)?;
-        self.grouping.find(object).filter(|_| matches!(self.objects.get(object).kind, Kind::Entry | Kind::Model))
+        self.grouping
+            .find(object)
+            .filter(|_| matches!(self.objects.get(object).kind, Kind::Entry | Kind::Model))
     }
 
     /// Each link to the base pack, once for every group that has it.

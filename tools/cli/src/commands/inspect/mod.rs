@@ -2,6 +2,7 @@
 
 mod graph;
 mod spot;
+mod weights;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::error::Result;
 use crate::options::Threads;
 use graph::Graph;
 use spot::Spot;
+use weights::Weights;
 
 /// Summarise a pack, list its groups, or say what is resident at a place
 ///
@@ -39,7 +41,7 @@ impl Inspect {
         match self.spot.at {
             Some(at) => self.spot.visit(at, &pack, self.threads.for_batch()?, format),
             None if self.groups => format.print(&Graph::read(&pack, &self.threads.for_batch()?)?),
-            None => format.print(&Summary::of(&pack)),
+            None => format.print(&Detailed(Summary::of(&pack))),
         }
     }
 }
@@ -56,7 +58,15 @@ pub(super) struct Summary {
     pub bytes: u64,
     pub triangles: u64,
     pub bounds: Option<[[f64; 3]; 2]>,
+    pub stripped_bytes: u64,
+    pub deduplicated_bytes: u64,
+    #[serde(flatten)]
+    pub weights: Weights,
 }
+
+/// A summary that shows people its weights too.
+#[derive(Debug, Serialize)]
+struct Detailed(Summary);
 
 impl Summary {
     pub(super) fn of(pack: &Pack) -> Self {
@@ -70,7 +80,18 @@ impl Summary {
             bytes: pack.segments().map(|(_, len)| len).sum(),
             triangles: pack.totals().triangles,
             bounds: (!bounds.is_empty()).then(|| [bounds.min.into(), bounds.max.into()]),
+            stripped_bytes: pack.totals().savings.stripped,
+            deduplicated_bytes: pack.totals().savings.deduplicated,
+            weights: Weights::of(pack),
         }
+    }
+}
+
+impl Outcome for Detailed {
+    fn lines(&self) -> Vec<String> {
+        let [stripped, deduplicated] = [self.0.stripped_bytes, self.0.deduplicated_bytes].map(size);
+        let saved = row("saved", format_args!("{stripped} stripped, {deduplicated} deduplicated"));
+        self.0.lines().into_iter().chain([saved]).chain(self.0.weights.lines()).collect()
     }
 }
 

@@ -11,7 +11,7 @@ use cellstream::{CellId, Source, State, World};
 use cellstream_cook::table::STATES;
 use serde::Serialize;
 
-use crate::console::{Format, Outcome, counted, row, size};
+use crate::console::{Format, Outcome, counted, kind_name, row, size};
 use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::options::{Streaming, coordinates};
@@ -151,7 +151,7 @@ fn heaviest(world: &World) -> Vec<Weight<'_>> {
     assets.sort_unstable_by_key(|asset| (Reverse(asset.bytes().len()), asset.name(), asset.kind()));
     let weights = assets.iter().take(HEAVIEST).map(|asset| Weight {
         name: asset.name(),
-        kind: format!("{:?}", asset.kind()).to_lowercase(),
+        kind: kind_name(asset.kind()),
         bytes: asset.bytes().len(),
     });
     weights.collect()
