@@ -57,3 +57,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/sources.md")]
 struct Sources;
+
+#[cfg(all(doctest, feature = "sync"))]
+#[doc = include_str!("../../docs/installing.md")]
+struct Installing;

@@ -18,6 +18,9 @@ pub struct InstallSet {
 }
 
 impl InstallSet {
+    /// The most regions in a set. Each cell is tested against all of them.
+    pub const MAX_REGIONS: usize = 1024;
+
     /// The ids that its `roots` can have. An asset and a prefab may share a name.
     pub fn root_ids(&self) -> impl Iterator<Item = AssetId> {
         self.roots.iter().flat_map(|name| ids_of_root(name))

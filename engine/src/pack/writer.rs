@@ -25,6 +25,8 @@ pub struct Contents<'a> {
     pub roots: Vec<RootInfo<'a>>,
     /// For an add-on: each link to its base pack, once for every group that has it.
     pub imports: Vec<Import<'a>>,
+    /// The groups that are in no segment, in order. The others are numbered around them.
+    pub left_out: Vec<GroupId>,
     /// Actors, in all cells.
     pub actors: u64,
     /// Triangles, as placed.
@@ -36,8 +38,8 @@ pub struct Contents<'a> {
 impl<'a> Contents<'a> {
     /// Those of a pack with nothing in it.
     pub fn empty(settings: &'a Settings) -> Self {
-        let (cells, stand_ins, roots, imports, savings) = Default::default();
-        Self { settings, cells, stand_ins, roots, imports, savings, actors: 0, triangles: 0 }
+        let (cells, stand_ins, roots, imports, left_out, savings) = Default::default();
+        Self { settings, cells, stand_ins, roots, imports, left_out, savings, actors: 0, triangles: 0 }
     }
 }
 
@@ -117,6 +119,13 @@ fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
     let Contents { actors, triangles, savings, .. } = *contents;
     let mut totals = Totals { actors, triangles, savings, assets: 0 };
     let (mut groups, mut blocks, mut needs, mut exports) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut left_out = contents.left_out.iter().peekable();
+    let mut skip_left_out = |groups: &mut Vec<GroupRecord>| {
+        while left_out.next_if(|group| group.index() == groups.len()).is_some() {
+            groups.push(GroupRecord::left_out(groups.last()));
+        }
+    };
+    skip_left_out(&mut groups);
     for (segment, written) in (0..).zip(segments) {
         for group in &written.groups {
             let StoredGroup { hash, offset, len, .. } = *group;
@@ -130,6 +139,7 @@ fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
             }));
             groups.push(GroupRecord { hash, offset, segment, len, blocks, needs });
             totals.assets += group.assets as u64;
+            skip_left_out(&mut groups);
         }
     }
 

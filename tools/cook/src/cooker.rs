@@ -76,6 +76,13 @@ impl<'a> Cooker<'a> {
         self
     }
 
+    /// Builds and stores only the `[[set]]` of this name, those of further calls, and any [roots](Self::root).
+    /// The pack lists the other cells and roots as not installed.
+    pub fn set(mut self, name: impl Into<String>) -> Self {
+        self.selection.sets.push(name.into());
+        self
+    }
+
     /// Cooks worlds as add-ons to the pack in `folder`, whatever `base` their `world.toml` names.
     pub fn base(self, folder: impl Into<PathBuf>) -> Self {
         Self { base: Some(folder.into()), ..self }

@@ -19,7 +19,8 @@ pub(crate) struct Planned {
 
 impl Planned {
     pub(crate) fn build(&self, shard: Shard, jobs: &Scheduler, progress: &Tracker<'_>) -> Vec<BuildCount> {
-        let tasks = self.plan.groups().flat_map(|group| self.plan.tasks(group)).collect();
+        let groups = self.plan.groups().filter(|&group| self.plan.is_cooked(group));
+        let tasks = groups.flat_map(|group| self.plan.tasks(group)).collect();
         self.plan.works.run(tasks, shard, (jobs, progress), (&self.diagnostics, self.whole))
     }
 

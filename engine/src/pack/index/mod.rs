@@ -85,6 +85,13 @@ impl GroupRecord {
     /// The segment of a group that is not installed.
     pub(crate) const ABSENT: u32 = u32::MAX;
 
+    /// A group that was not cooked, to follow `last`.
+    pub(crate) fn left_out(last: Option<&Self>) -> Self {
+        let after = |span: Span| Span { start: span.range().end as u32, len: 0 };
+        let last = last.copied().unwrap_or_else(Self::zeroed);
+        Self { segment: Self::ABSENT, blocks: after(last.blocks), needs: after(last.needs), ..Self::zeroed() }
+    }
+
     pub(crate) fn is_installed(&self) -> bool {
         self.segment != Self::ABSENT
     }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{GroupRecord, Index, MAX_BYTES, NamedRecord};
 use crate::pack::block::BLOCK;
 use crate::pack::sections::{Malformed, Span, require};
-use crate::pack::{CellId, CellPlace, GroupId, Settings, StandIn};
+use crate::pack::{CellId, CellPlace, GroupId, InstallSet, Settings, StandIn};
 
 impl Index {
     /// Takes time linear in the index: no two records may share a list.
@@ -115,6 +115,8 @@ fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     }
     let mut named = settings.sets.iter().flat_map(|set| set.layers.iter().flatten());
     require(named.all(|layer| layer.index() < settings.layers.len()), "a set has an unknown layer")?;
+    let is_small = |set: &InstallSet| set.regions.len() <= InstallSet::MAX_REGIONS;
+    require(settings.sets.iter().all(is_small), "a set has too many regions")?;
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")
 }

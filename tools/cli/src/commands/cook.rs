@@ -34,6 +34,9 @@ pub(crate) struct Cook {
     /// Keep only this root asset or spawnable prefab; repeat it to keep several
     #[arg(long = "root", value_name = "ID")]
     roots: Vec<String>,
+    /// Build and store only this set of world.toml, and any --root; repeat it for several
+    #[arg(long = "set", value_name = "NAME")]
+    sets: Vec<String>,
     /// Also write the pack's minimap to this PNG file
     #[arg(long, value_name = "FILE")]
     minimap: Option<PathBuf>,
@@ -53,6 +56,7 @@ impl Cook {
             .iter()
             .fold(self.add_on.apply(extend(Cooker::new(&jobs))), Cooker::root)
             .debug(self.debug);
+        let cooker = self.sets.iter().fold(cooker, Cooker::set);
         let cooker = self.caching.apply(cooker, &self.world).on_progress(progress::of_cook());
         let (cooked, out) = match (self.shard, &self.out) {
             (Some(shard), _) => (cooker.cook_shard(&self.world, shard)?, None),

@@ -73,7 +73,8 @@ fn groups_only_in(pack: &Pack, other: &Pack) -> Vec<GroupId> {
 fn outline(pack: &Pack, groups: &[GroupId], jobs: &Scheduler) -> Result<BTreeMap<AssetId, Outline>> {
     let outline = |objects: &[Object<'_>]| Vec::from_iter(objects.iter().map(|it| (it.id, Outline::of(it))));
     let mut all = BTreeMap::new();
-    for group in jobs.map(groups, |&group| pack.read(group, outline)) {
+    let installed = Vec::from_iter(groups.iter().copied().filter(|&group| pack.is_installed(group)));
+    for group in jobs.map(&installed, |&group| pack.read(group, outline)) {
         all.extend(group?);
     }
     Ok(all)

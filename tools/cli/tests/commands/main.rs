@@ -6,6 +6,7 @@ mod demo;
 mod explaining;
 mod find;
 mod inspect_at;
+mod installing;
 mod output;
 mod profile;
 mod sandbox;

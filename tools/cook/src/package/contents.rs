@@ -71,6 +71,7 @@ impl Plan {
             triangles: triangles.fold(0, u64::saturating_add),
             imports: self.imports(),
             savings: Default::default(),
+            left_out: self.left_out.clone(),
             settings: &world.settings,
         }
     }

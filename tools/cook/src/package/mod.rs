@@ -8,6 +8,7 @@ mod groups;
 mod objects;
 mod roots;
 mod segments;
+mod sets;
 mod write;
 
 use cellstream::pack::GroupId;
@@ -29,6 +30,8 @@ pub(crate) struct Selection {
     pub debug: bool,
     /// The root assets and spawnable prefabs to keep, if not all.
     pub roots: Option<Vec<String>>,
+    /// The sets to cook, if not all of the world. `roots` then add to them.
+    pub sets: Vec<String>,
 }
 
 /// A pack that is decided in full, though nothing has been built or read for it.
@@ -43,6 +46,8 @@ pub(crate) struct Plan {
     grouping: Grouping,
     /// The objects that a game may request.
     requestable: Vec<u32>,
+    /// The groups outside the chosen sets, in order.
+    left_out: Vec<GroupId>,
 }
 
 impl Plan {
@@ -69,8 +74,9 @@ impl Plan {
             (0..is_root.len() as u32).filter(|&object| is_root[object as usize]).collect();
         roots.sort_unstable_by_key(|&root| (&objects.get(root).name, objects.get(root).kind));
 
-        let plan =
-            Self { works, grouping: Grouping::new(&objects.own_links(), &roots), objects, requestable };
+        let grouping = Grouping::new(&objects.own_links(), &roots);
+        let mut plan = Self { works, grouping, objects, requestable, left_out: Vec::new() };
+        plan.left_out = plan.outside(selection, (diagnostics, at));
         plan.refuse_large_groups(diagnostics);
         plan
     }

@@ -17,8 +17,10 @@ pub(super) fn requestable<'a>(
     selection: &Selection,
     (diagnostics, at): (&Diagnostics, Location),
 ) -> Vec<u32> {
-    let is_kept =
-        |name: &String, by_default| selection.roots.as_ref().map_or(by_default, |only| only.contains(name));
+    let keeps_unnamed = selection.roots.is_none() || !selection.sets.is_empty();
+    let is_kept = |name: &String, by_default| {
+        by_default && keeps_unnamed || selection.roots.as_ref().is_some_and(|named| named.contains(name))
+    };
     let own = || (0..).map(AssetIndex).zip(&world.assets).filter(|(_, asset)| !asset.file.in_base);
     let known =
         || own().map(|(_, asset)| &*asset.id).chain(world.spawnables.iter().map(|prefab| &*prefab.name));

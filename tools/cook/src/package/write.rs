@@ -21,8 +21,9 @@ impl Plan {
         jobs: &Scheduler,
         progress: &Tracker<'_>,
     ) -> Result<BuildCount, BuildError> {
-        let groups = Vec::from_iter(self.groups());
-        let (assets, cells) = groups.split_at(self.asset_groups().len());
+        let groups = Vec::from_iter(self.groups().filter(|&group| self.is_cooked(group)));
+        let (assets, cells) =
+            groups.split_at(groups.partition_point(|it| it.index() < self.asset_groups().len()));
         let mut runs = Vec::new();
         for groups in [assets, cells] {
             let sizes = jobs.map(groups, |&group| (self.lot(group), self.weight(group)));

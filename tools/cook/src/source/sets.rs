@@ -27,7 +27,7 @@ impl Sets {
             let set = InstallSet {
                 name: String::new(),
                 roots: distinct(roots.iter().map(|root| root.text.clone()).collect()),
-                regions: table.optional("regions").map(|list| list.tables(read_region)).unwrap_or_default(),
+                regions: table.optional("regions").map(read_regions).unwrap_or_default(),
                 layers: table
                     .optional("layers")
                     .map(|list| distinct(list.list(|item| read_layer(item, layers)))),
@@ -78,6 +78,15 @@ fn read_layer(item: Item<'_>, layers: &Layers<'_>) -> Option<LayerId> {
             .help("name a runtime layer, or a region");
     }
     layer
+}
+
+fn read_regions(list: Item<'_>) -> Vec<Bounds> {
+    let (regions, limit) = (list.tables(read_region), InstallSet::MAX_REGIONS);
+    if regions.len() > limit {
+        list.error(format!("the set has {} regions, over the limit of {limit}", regions.len()))
+            .help("use fewer and larger boxes, or several sets");
+    }
+    regions
 }
 
 fn read_region(table: &mut Table<'_>) -> Option<Bounds> {

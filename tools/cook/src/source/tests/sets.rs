@@ -50,4 +50,6 @@ fn each_mistake_in_a_set_is_one_error_with_its_line() {
     ] {
         with(keys).says(&[said]);
     }
+    let regions = "{ min = [0, 0], max = [1, 1] },".repeat(1025);
+    with(&format!("regions = [{regions}]")).says(&["1025 regions, over the limit of 1024"]);
 }

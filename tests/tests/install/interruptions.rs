@@ -1,0 +1,168 @@
+//! Stops a sync, and a publication, at each system call that changes the disk.
+//!
+//! A seccomp filter hands those calls of one thread to the test, which lets the first few through.
+
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc;
+use std::{fs, io, mem, thread};
+
+use cellstream::install::{Installer, Publisher, Stage};
+use cellstream::pack::Pack;
+use cellstream_tests::{inline_jobs, noise};
+
+use crate::shop::{Shop, files, hashes, size};
+
+const TAKE_ROOM: [i64; 6] = [
+    libc::SYS_openat,
+    libc::SYS_mkdir,
+    libc::SYS_write,
+    libc::SYS_pwrite64,
+    libc::SYS_ftruncate,
+    libc::SYS_fsync,
+];
+const TAKE_NONE: [i64; 5] =
+    [libc::SYS_rename, libc::SYS_renameat, libc::SYS_renameat2, libc::SYS_unlink, libc::SYS_unlinkat];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fate {
+    /// No later call changes the disk, so nothing is tidied up.
+    Killed,
+    /// Only the calls that take room fail.
+    FullDisk,
+}
+
+/// Has this thread's calls wait for an answer through the descriptor that it returns.
+fn supervised() -> OwnedFd {
+    let step = |code: u32, k: u32, jf| libc::sock_filter { code: code as u16, jt: 0, jf, k };
+    let mut program = vec![step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0)];
+    for call in TAKE_ROOM.into_iter().chain(TAKE_NONE) {
+        program.push(step(libc::BPF_JMP | libc::BPF_JEQ, call as u32, 1));
+        program.push(step(libc::BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0));
+    }
+    program.push(step(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0));
+    let program = libc::sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr() };
+    // SAFETY: the program outlives the call, which returns a descriptor that nothing else owns.
+    unsafe {
+        libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_u64, 0_u64, 0_u64, 0_u64);
+        let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+        let listener =
+            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program);
+        assert!(listener >= 0, "{}", io::Error::last_os_error());
+        OwnedFd::from_raw_fd(listener as i32)
+    }
+}
+
+/// The next call, until the thread has ended.
+fn next_call(listener: &OwnedFd) -> Option<libc::seccomp_notif> {
+    let mut poll = libc::pollfd { fd: listener.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+    // SAFETY: both calls fill plain records that outlive them, and zeroes are a valid record.
+    unsafe {
+        let mut call = mem::zeroed();
+        libc::poll(&raw mut poll, 1, -1);
+        let is_called = poll.revents & libc::POLLIN != 0;
+        (is_called && libc::ioctl(poll.fd, libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call) == 0)
+            .then_some(call)
+    }
+}
+
+/// Runs `work`, which meets its `fate` after `steps` calls. Returns whether it got that far, and its result.
+fn interrupt<R: Send>(mut steps: usize, fate: Fate, work: impl FnOnce() -> R + Send) -> (bool, R) {
+    let (sender, receiver) = mpsc::channel();
+    thread::scope(|scope| {
+        let worker = scope.spawn(move || sender.send(supervised()).map(|()| work()).unwrap());
+        let (listener, mut is_met) = (receiver.recv().unwrap(), false);
+        while let Some(call) = next_call(&listener) {
+            let number = i64::from(call.data.nr);
+            let only_opens = number == libc::SYS_openat && call.data.args[2] as i32 & libc::O_CREAT == 0;
+            let is_step = !only_opens && (fate == Fate::Killed || TAKE_ROOM.contains(&number));
+            let (error, flags) = match is_step && steps == 0 {
+                true => (-libc::ENOSPC, 0),
+                false => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            };
+            (steps, is_met) = (steps.saturating_sub(is_step.into()), is_met || error != 0);
+            let answer = libc::seccomp_notif_resp { id: call.id, val: 0, error, flags };
+            // SAFETY: the call only reads the answer.
+            unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const answer) };
+        }
+        (is_met, worker.join().unwrap())
+    })
+}
+
+/// Returns what puts `folder` back as it is now.
+fn checkpoint(folder: &Path) -> impl Fn() {
+    let saved = files(folder);
+    move || {
+        fs::remove_dir_all(folder).unwrap();
+        for (path, bytes) in &saved {
+            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes)).unwrap();
+        }
+    }
+}
+
+/// An installed release, and a cooked one that replaces most of it: with groups alone and in a bundle.
+fn before_a_patch() -> Shop {
+    let shop = Shop::with_roots(5, 40_000);
+    shop.sync(shop.installer());
+    (0..3).for_each(|nth| shop.root(nth, noise(10 + nth, 40_000)));
+    (5..8).for_each(|nth| shop.root(nth, noise(nth, 500)));
+    shop.studio.cook();
+    shop
+}
+
+#[test]
+fn a_sync_that_stops_at_any_step_leaves_the_old_pack_or_the_new_and_resumes() {
+    let shop = before_a_patch();
+    shop.publish();
+    let (folder, versions) = (shop.player.pack(), [hashes(&shop.installed()), hashes(&shop.cooked())]);
+    let restore = checkpoint(&folder);
+    let clean = shop.sync(shop.installer());
+    for fate in [Fate::Killed, Fate::FullDisk] {
+        let mut seen = Vec::new();
+        for steps in 0.. {
+            restore();
+            let fetched = AtomicU64::new(0);
+            let installer = Installer::new(shop.www()).connections(1).on_progress(|progress| {
+                if progress.stage == Stage::Downloading {
+                    fetched.store(progress.done, Ordering::Relaxed);
+                }
+            });
+            let (is_met, result) = interrupt(steps, fate, || installer.sync(&folder));
+            assert_eq!(result.is_err(), is_met, "{fate:?} after {steps}");
+            seen.push(versions.iter().position(|it| *it == hashes(&shop.installed())).unwrap());
+
+            let [resumed, whole] = [shop.sync(shop.installer()), clean]
+                .map(|it| it.downloaded.bytes - it.downloaded.index_bytes);
+            assert!(fetched.load(Ordering::Relaxed) + resumed <= whole, "{fate:?} after {steps}");
+            assert_eq!((hashes(&shop.installed()), size(&folder)), (versions[1].clone(), clean.pack_bytes));
+            if !is_met {
+                break;
+            }
+        }
+        assert!(seen.len() > 20 && seen.is_sorted() && seen[0] == 0 && seen.ends_with(&[1, 1]), "{seen:?}");
+    }
+}
+
+#[test]
+fn a_publication_that_is_killed_at_any_step_leaves_the_old_release_or_the_new() {
+    let shop = before_a_patch();
+    let (www, pack) = (shop.www(), shop.cooked());
+    let (restore, versions, mut seen) =
+        (checkpoint(&www), [hashes(&shop.installed()), hashes(&pack)], Vec::new());
+    let publish =
+        |pack: &Pack| Publisher::new(&inline_jobs()).keep(1.try_into().unwrap()).publish(pack, &www);
+    for steps in 0.. {
+        restore();
+        let (is_met, _) = interrupt(steps, Fate::Killed, || publish(&pack));
+        fs::remove_dir_all(shop.player.pack()).unwrap();
+        shop.sync(shop.installer());
+        seen.push(versions.iter().position(|it| *it == hashes(&shop.installed())).unwrap());
+        publish(&pack).unwrap();
+        assert_eq!(files(&www.join("releases")).len(), 1);
+        if !is_met {
+            break;
+        }
+    }
+    assert!(seen.len() > 20 && seen.is_sorted() && seen[0] == 0 && seen.ends_with(&[1, 1]), "{seen:?}");
+}
