@@ -95,6 +95,7 @@ struct Receipt {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     builds: Vec<BuildCount>,
     /// The models and the segments.
+    #[serde(skip)]
     work: [BuildCount; 2],
 }
 

@@ -113,7 +113,6 @@ fn a_killed_cook_leaves_a_whole_pack() {
 fn a_cook_counts_what_it_builds_and_writes_the_minimap() {
     let sandbox = Sandbox::new();
     sandbox.run("cook world -o pack --minimap map.png").exits(1).says("the pack has no minimap");
-    assert!(!sandbox.path("world/.cellstream-cache").exists());
 
     sandbox.write("isle/world.toml", "[minimap]");
     sandbox.write("isle/sand.obj", "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3");

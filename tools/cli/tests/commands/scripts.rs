@@ -15,7 +15,7 @@ fn a_report_lists_what_is_resident_on_any_job_count() {
             assert!(report.as_object_mut().unwrap().remove(total).unwrap().as_u64() > Some(0), "{total}");
         }
         let expected = json!({
-            "activated": ["bench", "chair", "well"], "loaded": ["stall"], "failed": [], "io": "threads",
+            "activated": ["bench", "chair", "well"], "loaded": ["stall"], "failed": [], "absent": [], "io": "threads",
             "assets": { "splash": crc32fast::hash(b"splash.ogg") }, "shortfall_bytes": 0, "cell_loads": 3,
             "proxies": [], "prefabs": {}, "layers": { "market": "loaded" }, "lag": "none", "cached_bytes": 0,
         });
