@@ -72,7 +72,7 @@ impl Builder for Probe {
     fn build(&self, cell: CellView<'_>) -> Result<Vec<u8>, BuildError> {
         self.0.fetch_add(1, Relaxed);
         assert!(cell.actors().all(|actor| actor.id() != "worse"));
-        if cell.actors().any(|actor| actor.id() == "bad") { Err("no good".into()) } else { Ok(vec![1]) }
+        if cell.actors().any(|actor| actor.id() == "bad") { Err("no good".into()) } else { Ok(Vec::new()) }
     }
 }
 
