@@ -7,6 +7,7 @@ use cellstream::{Event, MountId, Progress, SourceError, Watch, World};
 
 use crate::console::tell;
 use crate::error::{Error, Result};
+use crate::order::Order;
 
 pub(crate) const FRAMES_PER_SECOND: u32 = 60;
 pub(crate) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_PER_SECOND as u64);
@@ -24,6 +25,8 @@ pub(crate) struct Seen {
     pub arrived_actors: usize,
     pub departed_actors: usize,
     pub unmounted: Vec<MountId>,
+    /// If the run is being recorded.
+    pub order: Option<Order>,
     failures: usize,
 }
 
@@ -41,23 +44,23 @@ impl Host {
         self.world.update(FRAME);
         let _events = profiler.scope("events");
         while let Some(event) = self.world.next_event() {
-            self.seen.note(event);
+            self.seen.note(&self.world, event);
         }
     }
 
     pub(crate) fn settle(&mut self) {
         let _settle = self.jobs.profiler().scope("settle");
-        self.world.settle(|_, event| self.seen.note(event));
+        self.world.settle(|world, event| self.seen.note(world, event));
     }
 
     pub(crate) fn wait_for(&mut self, watch: Watch) -> std::result::Result<Progress, SourceError> {
         let _wait = self.jobs.profiler().scope("wait");
-        self.world.wait_for(watch, |_, event| self.seen.note(event))
+        self.world.wait_for(watch, |world, event| self.seen.note(world, event))
     }
 
     pub(crate) fn catch_up(&mut self) {
         let _catch_up = self.jobs.profiler().scope("catch up");
-        self.world.catch_up(|_, event| self.seen.note(event));
+        self.world.catch_up(|world, event| self.seen.note(world, event));
     }
 
     /// Fails if any load has.
@@ -70,8 +73,11 @@ impl Host {
 }
 
 impl Seen {
-    fn note(&mut self, event: Event) {
+    fn note(&mut self, world: &World, event: Event) {
         match event {
+            Event::AssetReady(id) | Event::RootReady(id) => {
+                self.order.iter_mut().for_each(|order| order.note(world.asset(id)));
+            }
             Event::Arrived(batch) => self.arrived_actors += batch.rows().len(),
             Event::Left(batch) => self.departed_actors += batch.rows().len(),
             Event::Failed(failure) => {

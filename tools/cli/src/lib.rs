@@ -1,4 +1,4 @@
-//! The `cellstream` command, as a function that a studio can wrap with its own transformers and builders.
+//! The `cellstream` command, as a function that a studio can wrap with its own importers, transformers and builders.
 //! It uses the libraries as any host would, through their public API.
 #![forbid(unsafe_code)]
 
@@ -8,6 +8,7 @@ mod demo;
 mod error;
 mod host;
 mod options;
+mod order;
 mod os;
 mod progress;
 mod script;

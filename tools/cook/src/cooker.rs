@@ -10,6 +10,7 @@ use cellstream::pack::PackError;
 use crate::atlas::Atlas;
 use crate::build::{self, BuildCount, Builder, Transformer, Works};
 use crate::diagnostic::{Diagnostics, Location};
+use crate::graph::Importer;
 use crate::import::{Imported, Job};
 use crate::live::LiveWorld;
 use crate::package::{Plan, Selection};
@@ -50,6 +51,7 @@ pub struct Cooked {
 pub struct Cooker<'a> {
     pub(crate) jobs: &'a Scheduler,
     selection: Selection,
+    importers: Vec<Box<dyn Importer + 'a>>,
     transformers: Vec<Box<dyn Transformer + 'a>>,
     builders: Vec<Arc<dyn Builder>>,
     pub(crate) cache: Option<PathBuf>,
@@ -60,8 +62,17 @@ pub struct Cooker<'a> {
 impl<'a> Cooker<'a> {
     /// A cooker that keeps every root and no debug content, and has no cache.
     pub fn new(jobs: &'a Scheduler) -> Self {
-        let (selection, transformers, builders) = Default::default();
-        Self { jobs, selection, transformers, builders, cache: None, base: None, listener: Box::new(|_| {}) }
+        let (selection, importers, transformers, builders) = Default::default();
+        Self {
+            jobs,
+            selection,
+            importers,
+            transformers,
+            builders,
+            cache: None,
+            base: None,
+            listener: Box::new(|_| {}),
+        }
     }
 
     /// Sets whether `debug_links` are followed.
@@ -86,6 +97,19 @@ impl<'a> Cooker<'a> {
     /// Cooks worlds as add-ons to the pack in `folder`, whatever `base` their `world.toml` names.
     pub fn base(self, folder: impl Into<PathBuf>) -> Self {
         Self { base: Some(folder.into()), ..self }
+    }
+
+    /// Stores first the groups of the assets that have these [names](cellstream::Asset::name), in this order. So
+    /// a run that uses them in that order reads them in few requests. Names that the pack lacks are passed over.
+    pub fn order(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.selection.order.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Adds an importer, which runs for every world folder.
+    pub fn importer(mut self, importer: impl Importer + 'a) -> Self {
+        self.importers.push(Box::new(importer));
+        self
     }
 
     /// Adds to the stack of transformers: where `world.toml` names it, or else at the end.
@@ -184,7 +208,7 @@ impl<'a> Cooker<'a> {
                 .help("cook it into another folder");
         }
         let works = Works::plan((world, cells), &self.builders, self.jobs, (&diagnostics, whole));
-        let plan = Plan::new(works, &self.selection, (&diagnostics, whole));
+        let plan = Plan::new(works, &self.selection, self.jobs, (&diagnostics, whole));
         if diagnostics.has_errors() {
             return Err(CookError::Authoring(diagnostics));
         }
@@ -199,7 +223,13 @@ impl<'a> Cooker<'a> {
         shard: Shard,
         (diagnostics, whole): (&mut Diagnostics, Location),
     ) -> (Imported, Vec<Cell>) {
-        let job = Job { base: self.base.as_deref(), shard, jobs: self.jobs, progress: &self.tracker() };
+        let job = Job {
+            base: self.base.as_deref(),
+            importers: &self.importers,
+            shard,
+            jobs: self.jobs,
+            progress: &self.tracker(),
+        };
         let mut world = import::import(path, store, job, diagnostics);
         job.progress.begin(Stage::Partitioning, 0);
         let mut cells = partition::partition(&world, self.jobs, diagnostics);

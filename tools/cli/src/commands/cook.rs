@@ -12,7 +12,7 @@ use super::inspect::Summary;
 use crate::console::{Format, Outcome, counted, row, tell};
 use crate::error::{Error, Result};
 use crate::options::{AddOn, Caching, Threads};
-use crate::progress;
+use crate::{order, progress};
 
 /// Cook a world, or one model, into a pack
 ///
@@ -37,6 +37,9 @@ pub(crate) struct Cook {
     /// Build and store only this set of world.toml, and any --root; repeat it for several
     #[arg(long = "set", value_name = "NAME")]
     sets: Vec<String>,
+    /// Store assets in the order that `run --record` wrote to this file; repeat it for several runs
+    #[arg(long = "order", value_name = "FILE")]
+    orders: Vec<PathBuf>,
     /// Also write the pack's minimap to this PNG file
     #[arg(long, value_name = "FILE")]
     minimap: Option<PathBuf>,
@@ -57,6 +60,8 @@ impl Cook {
             .fold(self.add_on.apply(extend(Cooker::new(&jobs))), Cooker::root)
             .debug(self.debug);
         let cooker = self.sets.iter().fold(cooker, Cooker::set);
+        let orders = self.orders.iter().map(|path| order::read(path)).collect::<Result<Vec<_>>>()?;
+        let cooker = cooker.order(orders.concat());
         let cooker = self.caching.apply(cooker, &self.world).on_progress(progress::of_cook());
         let (cooked, out) = match (self.shard, &self.out) {
             (Some(shard), _) => (cooker.cook_shard(&self.world, shard)?, None),

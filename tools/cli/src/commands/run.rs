@@ -14,6 +14,7 @@ use crate::console::{Format, Outcome, counted, row, tell};
 use crate::error::Result;
 use crate::host::Host;
 use crate::options::{Caching, Streaming, Threads};
+use crate::order::Order;
 use crate::script::{self, Player, Stage, Step};
 use crate::trace::Recording;
 
@@ -71,6 +72,9 @@ pub(crate) struct Run {
     /// Record every thread's work to this file, for Perfetto or `cellstream profile`
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Write the order in which assets were first used to this file, for `cook --order`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Stream as a dedicated server does, without client-only grids and proxies
     #[arg(long)]
     server: bool,
@@ -100,8 +104,17 @@ impl Run {
         };
         let (mut player, steps) = self.start(&stage, &jobs, format)?;
         let recording = self.trace.clone().map(|path| Recording::start(path, &jobs)).transpose()?;
+        player.host.seen.order = self.record.is_some().then(Order::default);
         let played = player.play(steps);
         recording.map(Recording::finish).transpose()?;
+        player
+            .host
+            .seen
+            .order
+            .take()
+            .zip(self.record.as_ref())
+            .map(|(order, path)| order.save(path))
+            .transpose()?;
         played?;
         let Some(mut live) = live.filter(|_| self.watch) else { return player.host.finish() };
         tell::note(format_args!("watching `{}`; stop with Ctrl-C", self.pack.display()));

@@ -93,3 +93,19 @@ fn inspect_weighs_groups_and_roots() {
     let [report] = sandbox.play(&steps, "--json").exits(0).json();
     assert_eq!(report["reads"], summary["heaviest_roots"][1]["reads"]);
 }
+
+#[test]
+fn a_copy_is_counted_and_explained_by_its_original() {
+    let sandbox = Sandbox::new();
+    ["boss.bin", "menu.bin"].iter().for_each(|file| sandbox.write(&format!("world/{file}"), noise(1, 9000)));
+    let [summary] = sandbox.run("cook world -o pack --json").exits(0).json();
+    assert_eq!([&summary["stripped_bytes"], &summary["deduplicated_bytes"]], ["notes.txt".len(), 9000]);
+    let mut originals = ["boss.bin", "menu.bin"].map(|file| {
+        let [reason] = sandbox.run(&format!("why pack {file} --json")).exits(0).json();
+        assert_eq!(reason["roots"], 2);
+        assert_eq!(reason["chain"][1]["name"], reason["copy_of"].as_str().unwrap_or(file));
+        reason["copy_of"].is_null()
+    });
+    originals.sort_unstable();
+    assert_eq!(originals, [false, true]);
+}

@@ -7,6 +7,7 @@ mod explaining;
 mod find;
 mod inspect_at;
 mod installing;
+mod ordering;
 mod output;
 mod profile;
 mod sandbox;

@@ -90,7 +90,9 @@ fn assets(world: &Imported, changes: &mut Changes<'_>) -> Vec<bool> {
     let (mut required_by, mut open) = (vec![Vec::new(); world.assets.len()], Vec::new());
     for (place, asset) in world.assets.iter().enumerate() {
         asset.links.iter().for_each(|link| required_by[link.index()].push(place));
-        if changes.has_file(&asset.file.path) || !asset.file.in_base && changes.has_text(asset.file.origin) {
+        if asset.files().iter().any(|file| changes.has_file(file))
+            || !asset.file.in_base && changes.has_text(asset.file.origin)
+        {
             open.push(place);
         }
     }

@@ -22,6 +22,14 @@ pub(super) fn add(
     }
     let file =
         NamedFile { name: format!("built:{id}"), path: Default::default(), len: 0, origin, in_base: false };
-    assets.push(Asset { id, file, root, links, streaming_links: Vec::new(), debug_links: Vec::new() });
+    assets.push(Asset {
+        id,
+        file,
+        product: None,
+        root,
+        links,
+        streaming_links: Vec::new(),
+        debug_links: Vec::new(),
+    });
     AssetIndex(assets.len() as u32 - 1)
 }

@@ -2,11 +2,16 @@
 
 mod adjacency;
 mod components;
+mod copies;
 mod grouping;
+mod importer;
 mod labels;
 mod root_sets;
 #[cfg(test)]
 mod tests;
 
 pub use adjacency::Graph;
+pub(crate) use copies::{Payload, originals};
 pub use grouping::Grouping;
+pub use importer::{Content, Importer, Link, Object, Objects};
+pub(crate) use importer::{Make, Supply};

@@ -11,6 +11,7 @@ use cellstream::pack::{Bounds, Settings};
 use glam::DAffine3;
 
 use crate::diagnostic::{Diagnostics, quoted};
+use crate::graph::Importer;
 use crate::model::{self, ModelFile};
 use crate::progress::{Stage, Tracker};
 use crate::source::{self, Actor, Asset, Base, NamedFile, Provenance, Recipe, Spawnable, Thresholds};
@@ -65,7 +66,8 @@ impl Imported {
 pub(crate) struct Job<'a> {
     /// Replaces the base pack that the world names.
     pub base: Option<&'a Path>,
-    /// The models to import first, so that other shards may find them in the cache.
+    pub importers: &'a [Box<dyn Importer + 'a>],
+    /// The models and steps to import first, so that other shards may find them in the cache.
     pub shard: Shard,
     pub jobs: &'a Scheduler,
     pub progress: &'a Tracker<'a>,
@@ -106,7 +108,7 @@ impl Placeable {
 
 /// Imports all that it can. What has an error is left empty, so that later stages can add theirs.
 pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut Diagnostics) -> Imported {
-    let Job { base, shard, jobs, progress } = job;
+    let Job { base, importers, shard, jobs, progress } = job;
     progress.begin(Stage::Reading, 0);
     if world.is_file() && world.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("toml")) {
         if base.is_some() {
@@ -122,11 +124,11 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         thresholds,
         actors,
         spawnables,
-        assets,
+        mut assets,
         models,
         base,
         provenance,
-    } = source::read(world, base, &store, jobs, diagnostics);
+    } = source::read(world, base, importers, &store, jobs, diagnostics);
     progress.begin(Stage::Importing, models.iter().map(|file| file.len).sum());
     if shard != Shard::ALL {
         // Errors are reported when the turn of every model comes.
@@ -141,6 +143,7 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         ((file.clone(), content), was_cached)
     });
     let (files, were_cached): (Vec<_>, _) = files.into_iter().unzip();
+    source::make_products(&mut assets, (&store, shard), jobs, diagnostics);
     let models = files.iter().enumerate().map(|(at, file)| Placeable::whole(at, file)).collect();
     Imported {
         folder: world.into(),

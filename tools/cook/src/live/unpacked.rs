@@ -89,7 +89,7 @@ impl Unpacked {
         let world = self.maker.plan.works.world();
         let models =
             world.files.iter().flat_map(|(file, content)| content.companions.iter().chain([&file.path]));
-        models.chain(world.assets.iter().map(|asset| &asset.file.path)).map(PathBuf::as_path)
+        models.chain(world.assets.iter().flat_map(|asset| asset.files())).map(PathBuf::as_path)
     }
 }
 

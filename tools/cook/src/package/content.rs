@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::BuildError;
 use crate::build::{TaskId, Works};
+use crate::source::Product;
 use crate::store::{Digest, Key};
 
 #[derive(Clone, Debug)]
@@ -19,6 +21,11 @@ pub(super) enum Content {
         file: usize,
         digest: Digest,
     },
+    /// What an importer gave or made.
+    Product {
+        product: Arc<Product>,
+        len: u64,
+    },
     /// The result of a builder. Its length is not known when groups are planned.
     Built(TaskId),
     /// It stays in an add-on's base pack, and is in no group.
@@ -30,7 +37,9 @@ impl Content {
     pub(super) fn len(&self, works: &Works) -> u64 {
         match self {
             Self::Bytes(bytes) => bytes.len() as u64,
-            Self::File { len, .. } | Self::Bulk { digest: Digest { len, .. }, .. } => *len,
+            Self::File { len, .. }
+            | Self::Product { len, .. }
+            | Self::Bulk { digest: Digest { len, .. }, .. } => *len,
             Self::Built(task) => works.head(*task).map_or(0, |head| head.digest.len),
             Self::InBase => 0,
         }
@@ -42,6 +51,7 @@ impl Content {
             Self::Bytes(bytes) => Digest::of(bytes).hash,
             Self::File { path, .. } => works.world().store.files.digest(path)?.hash,
             Self::Bulk { digest, .. } => digest.hash,
+            Self::Product { product, .. } => product.digest(&works.world().store)?.hash,
             Self::Built(task) => *works.key(*task),
             Self::InBase => unreachable!("what is in the base is in no group"),
         })
@@ -52,6 +62,7 @@ impl Content {
             Self::Bytes(bytes) => bytes.into(),
             Self::File { path, .. } => works.world().store.files.read(path)?.into(),
             Self::Bulk { file, digest } => works.world().bulk(*file, *digest)?.into(),
+            Self::Product { product, .. } => product.read(&works.world().store)?.into(),
             Self::Built(task) => works.fetch(*task)?.into(),
             Self::InBase => unreachable!("what is in the base is in no group"),
         })

@@ -70,7 +70,7 @@ impl Plan {
             actors: cells.iter().map(|cell| cell.actors.len() as u64).sum(),
             triangles: triangles.fold(0, u64::saturating_add),
             imports: self.imports(),
-            savings: Default::default(),
+            savings: self.savings,
             left_out: self.left_out.clone(),
             settings: &world.settings,
         }

@@ -154,9 +154,11 @@ impl Plan {
             let (name, content) = (Cow::from(&object.name), Cow::Borrowed(&object.content));
             Member { id: object.id, kind: object.kind, name, links, content }
         }));
-        // Each kind links only to those before it, but for entries, which have no events and go last.
+        // Each kind links only to those before it, but for entries and aliases, which have no events. Entries
+        // go last. Aliases go first, so that they resolve whenever their originals do.
         members.sort_unstable_by(|one, other| {
-            let [one, other] = [one, other].map(|it| (it.kind == Kind::Entry, it.kind, &it.name));
+            let [one, other] =
+                [one, other].map(|it| (it.kind != Kind::Alias, it.kind == Kind::Entry, it.kind, &it.name));
             one.cmp(&other)
         });
         members

@@ -5,14 +5,16 @@ mod cells;
 mod content;
 mod contents;
 mod groups;
+mod merging;
 mod objects;
 mod roots;
 mod segments;
 mod sets;
 mod write;
 
-use cellstream::pack::GroupId;
+use cellstream::jobs::Scheduler;
 use cellstream::pack::write::MAX_GROUP_BYTES;
+use cellstream::pack::{GroupId, Savings};
 
 use crate::build::Works;
 use crate::diagnostic::{Diagnostics, Location, quoted};
@@ -23,7 +25,7 @@ use crate::source::Actor;
 use actors::named_by;
 use objects::Objects;
 
-/// Which assets go into a pack.
+/// Which assets go into a pack, and which of them first.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
     /// Whether debug links are followed.
@@ -32,6 +34,8 @@ pub(crate) struct Selection {
     pub roots: Option<Vec<String>>,
     /// The sets to cook, if not all of the world. `roots` then add to them.
     pub sets: Vec<String>,
+    /// The names of assets, as some run first used them.
+    pub order: Vec<String>,
 }
 
 /// A pack that is decided in full, though nothing has been built or read for it.
@@ -48,6 +52,7 @@ pub(crate) struct Plan {
     requestable: Vec<u32>,
     /// The groups outside the chosen sets, in order.
     left_out: Vec<GroupId>,
+    savings: Savings,
 }
 
 impl Plan {
@@ -55,10 +60,11 @@ impl Plan {
     pub(crate) fn new(
         works: Works,
         selection: &Selection,
+        jobs: &Scheduler,
         (diagnostics, at): (&Diagnostics, Location),
     ) -> Self {
         let (world, cells) = (works.world(), &works.cells);
-        let objects = Objects::new(&works, selection.debug, diagnostics);
+        let mut objects = Objects::new(&works, selection.debug, diagnostics);
         let requestable =
             roots::requestable(world, placed(world, cells), &objects, selection, (diagnostics, at));
         let mut is_root = vec![false; objects.list.len()];
@@ -72,10 +78,21 @@ impl Plan {
             .for_each(|root| is_root[root as usize] = true);
         let mut roots: Vec<_> =
             (0..is_root.len() as u32).filter(|&object| is_root[object as usize]).collect();
+        let savings = merging::merge_copies(&mut objects, &mut roots, &works, jobs);
         roots.sort_unstable_by_key(|&root| (&objects.get(root).name, objects.get(root).kind));
+        roots.dedup();
 
-        let grouping = Grouping::new(&objects.own_links(), &roots);
-        let mut plan = Self { works, grouping, objects, requestable, left_out: Vec::new() };
+        let mut grouping = Grouping::new(&objects.own_links(), &roots);
+        match objects.named(&selection.order) {
+            _ if selection.order.is_empty() => {}
+            first if first.is_empty() => {
+                diagnostics
+                    .warning(at, "the recorded order names no asset of this world")
+                    .help("record it again from a run of this world");
+            }
+            first => grouping = grouping.led_by(first),
+        }
+        let mut plan = Self { works, grouping, objects, requestable, left_out: Vec::new(), savings };
         plan.left_out = plan.outside(selection, (diagnostics, at));
         plan.refuse_large_groups(diagnostics);
         plan

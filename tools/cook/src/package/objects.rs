@@ -16,7 +16,7 @@ use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::graph::Graph;
 use crate::import::Placeable;
 use crate::model::{Image, ModelFile, part_name};
-use crate::source::{AssetIndex, ModelIndex, NamedFile, Spawnable};
+use crate::source::{Asset, AssetIndex, ModelIndex, NamedFile, Spawnable};
 use crate::store::Digest;
 
 #[derive(Debug)]
@@ -81,13 +81,16 @@ impl Objects {
             }
         }
 
-        let file_of = |(index, file): (AssetIndex, &NamedFile)| match works.output_task(index) {
-            _ if file.in_base => None,
-            Some(task) => Some(objects.add(Kind::File, &file.name, Content::Built(task), [], file.origin)),
-            None => Some(objects.file(Kind::File, &file.name, &file.path, file.len, file.origin)),
+        let file_of = |(index, Asset { file, product, .. }): (AssetIndex, &Asset)| {
+            let content = match (works.output_task(index), product) {
+                _ if file.in_base => return None,
+                (Some(task), _) => Content::Built(task),
+                (_, Some(product)) => Content::Product { product: product.clone(), len: file.len },
+                _ => return Some(objects.file(Kind::File, &file.name, &file.path, file.len, file.origin)),
+            };
+            Some(objects.add(Kind::File, &file.name, content, [], file.origin))
         };
-        let files: Vec<_> =
-            (0..).map(AssetIndex).zip(world.assets.iter().map(|it| &it.file)).map(file_of).collect();
+        let files: Vec<_> = (0..).map(AssetIndex).zip(&world.assets).map(file_of).collect();
         objects.first_entry = objects.list.len() as u32;
         for (asset, file) in world.assets.iter().zip(files) {
             let linked = asset.links.iter().chain(asset.debug_links.iter().filter(|_| debug));
@@ -119,13 +122,36 @@ impl Objects {
         self.first_prefab + place as u32
     }
 
-    /// The links between the objects that are to be stored.
-    pub(super) fn own_links(&self) -> Graph {
-        let mut own = Graph::new();
-        for object in 0..self.links.len() as u32 {
-            own.push(self.links.links(object).iter().copied().filter(|&to| !self.get(to).is_in_base()));
+    /// Makes an alias of each object that is not its own original, and points links and ids at the originals.
+    pub(super) fn replace(&mut self, originals: &[u32]) {
+        let mut links = Graph::new();
+        for ((number, object), &original) in (0..).zip(&mut self.list).zip(originals) {
+            if number == original {
+                links.push(self.links.links(number).iter().map(|&to| originals[to as usize]));
+            } else {
+                (object.kind, object.content) = (Kind::Alias, Content::Bytes(Vec::new()));
+                links.push([original]);
+            }
         }
-        own
+        self.links = links;
+        self.by_id.values_mut().for_each(|object| *object = originals[*object as usize]);
+    }
+
+    /// The links between the objects that are to be stored. That of an alias is reversed, which puts it in its
+    /// original's group.
+    pub(super) fn own_links(&self) -> Graph {
+        let links = (0..).zip(&self.list).flat_map(|(from, object)| {
+            let own = self.links.links(from).iter().filter(|&&to| !self.get(to).is_in_base());
+            own.map(move |&to| if object.kind == Kind::Alias { (to, from) } else { (from, to) })
+        });
+        Graph::of_links(self.list.len(), links)
+    }
+
+    /// The objects that have these names, in their order.
+    pub(super) fn named(&self, names: &[String]) -> Vec<u32> {
+        let turns: HashMap<_, _> = names.iter().enumerate().rev().map(|(turn, name)| (name, turn)).collect();
+        let found = (0..).zip(&self.list).filter_map(|(number, it)| Some((turns.get(&it.name)?, number)));
+        distinct(found).into_iter().map(|(_, number)| number).collect()
     }
 
     /// The object that stands for an id, unless that is of one inside a cell's own group.

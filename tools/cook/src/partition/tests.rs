@@ -18,7 +18,13 @@ const TREE: (&str, &str) = ("tree.obj", "v -2 0 -2\nv 2 0 2\nv 0 9 0\nf 1 2 3\n"
 #[track_caller]
 fn split(folder: &Folder, expected: &[&str]) -> (Imported, Vec<Cell>) {
     let (jobs, mut diagnostics) = (Scheduler::builder().workers(0).build().unwrap(), Diagnostics::new());
-    let job = Job { base: None, shard: crate::Shard::ALL, jobs: &jobs, progress: &Tracker::new(&|_| {}) };
+    let job = Job {
+        base: None,
+        importers: &[],
+        shard: crate::Shard::ALL,
+        jobs: &jobs,
+        progress: &Tracker::new(&|_| {}),
+    };
     let world = import(&folder.path(""), Default::default(), job, &mut diagnostics);
     let cells = partition(&world, &jobs, &diagnostics);
     assert_said(&Vec::from_iter(diagnostics.iter().map(|each| summarise(&each))), expected);

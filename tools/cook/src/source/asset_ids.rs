@@ -35,15 +35,16 @@ impl<'d> AssetIds<'d> {
 
     /// Reads an id and resolves it.
     pub(super) fn read(&self, item: Item<'_>) -> Option<AssetIndex> {
-        let found = self.look_up(item.name()?, item.location());
+        let found = self.look_up(item.name()?, item.location(), None);
         if found.is_none() {
             item.reject();
         }
         found?
     }
 
-    pub(super) fn resolve(&self, link: &Name) -> Option<AssetIndex> {
-        self.look_up(&link.text, link.at)?
+    /// The target of a link from the asset `from`.
+    pub(super) fn resolve(&self, link: &Name, from: &str) -> Option<AssetIndex> {
+        self.look_up(&link.text, link.at, Some(from))?
     }
 
     /// Whether the world itself has this asset; `None` if an error that is already reported hides that.
@@ -55,8 +56,8 @@ impl<'d> AssetIds<'d> {
     }
 
     /// The target of a streaming link. An add-on cannot make a root of what is in its base.
-    pub(super) fn resolve_as_root(&self, link: &Name) -> Option<AssetIndex> {
-        let target = self.resolve(link)?;
+    pub(super) fn resolve_as_root(&self, link: &Name, from: &str) -> Option<AssetIndex> {
+        let target = self.resolve(link, from)?;
         if let Some(base) = self.base.filter(|_| target.0 >= self.own_count)
             && base.pack.find_root(AssetId::named(&link.text)).is_none()
         {
@@ -76,7 +77,7 @@ impl<'d> AssetIds<'d> {
             renumbered[met.index()] = AssetIndex(assets.len() as u32);
             let (file, [links, streaming_links, debug_links]) =
                 (base.file(Name { text: id.clone(), at }), Default::default());
-            assets.push(Asset { id, file, root: false, links, streaming_links, debug_links });
+            assets.push(Asset { id, file, product: None, root: false, links, streaming_links, debug_links });
         }
         let links =
             assets.iter_mut().flat_map(|it| [&mut it.links, &mut it.streaming_links, &mut it.debug_links]);
@@ -87,11 +88,11 @@ impl<'d> AssetIds<'d> {
     }
 
     /// An unknown id is reported.
-    fn look_up(&self, id: &str, at: Location) -> Option<Option<AssetIndex>> {
-        let Some(base) = self.base.filter(|_| self.own.get(id).is_none()) else {
-            return self.own.resolve(id, at);
-        };
-        if base.has(Kind::Entry, id) {
+    fn look_up(&self, id: &str, at: Location, from: Option<&str>) -> Option<Option<AssetIndex>> {
+        if let Some((own, _)) = self.own.get(id) {
+            return Some(own);
+        }
+        if self.base.is_some_and(|base| base.has(Kind::Entry, id)) {
             let mut borrowed = self.borrowed.lock().unwrap_or_else(PoisonError::into_inner);
             let next = AssetIndex(self.own_count + borrowed.len() as u32);
             let (index, first) = borrowed.entry(id.into()).or_insert((next, at));
@@ -99,10 +100,15 @@ impl<'d> AssetIds<'d> {
             return Some(Some(*index));
         }
         if !self.own.is_lost(id) {
-            let known = [self.own.dictionary().candidates(id), base.candidates(Kind::Entry, id)].concat();
-            self.diagnostics
-                .error(at, format!("neither the add-on nor its base pack has the asset {}", quoted(id)))
-                .maybe_help(suggestion(id, &known));
+            let (fault, remedy) = match self.base {
+                None => ("unknown asset", self.own.dictionary().suggestion(id)),
+                Some(base) => {
+                    let known = [self.own.dictionary().candidates(id), base.candidates(Kind::Entry, id)];
+                    ("neither the add-on nor its base pack has the asset", suggestion(id, &known.concat()))
+                }
+            };
+            let linker = from.map(|from| format!(", which {} links to", quoted(from))).unwrap_or_default();
+            self.diagnostics.error(at, format!("{fault} {}{linker}", quoted(id))).maybe_help(remedy);
         }
         None
     }

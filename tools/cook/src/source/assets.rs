@@ -1,4 +1,4 @@
-//! Reads the `[[asset]]` entries and resolves their links, which may form cycles.
+//! Gathers the `[[asset]]` entries and the objects of importers, and resolves their links, which may form cycles.
 
 use cellstream::jobs::Scheduler;
 
@@ -6,11 +6,13 @@ use super::asset_ids::AssetIds;
 use super::base::Base;
 use super::descriptor::{Asset, AssetIndex};
 use super::files::{Files, read_path};
-use super::names::{Name, Names, distinct};
+use super::importing::{Added, Product};
+use super::names::{Lost, Name, Names, distinct};
 use super::scan::TomlFile;
 use super::sections::{self, Entry};
 use super::table::{Item, Table};
 use crate::diagnostic::Diagnostics;
+use crate::graph::{Link, Object};
 
 struct Written {
     id: Name,
@@ -28,6 +30,7 @@ impl Entry for Written {
 /// Returns the assets whose files exist, and every id.
 pub(super) fn read<'d>(
     toml: &[TomlFile],
+    (added, importer_failed): (Vec<Added<'_>>, bool),
     files: &mut Files<'_>,
     base: Option<&'d Base>,
     jobs: &Scheduler,
@@ -37,24 +40,43 @@ pub(super) fn read<'d>(
         top.optional(Written::KEY).map(|assets| assets.tables(read_asset)).unwrap_or_default()
     });
     let mut ids = Names::new("asset", diagnostics);
-    ids.lost = lost;
+    ids.lost = if importer_failed { Lost::everything() } else { lost };
 
     let (mut declared, mut kept) = (Vec::new(), 0);
-    for mut asset in written.into_iter().flatten() {
-        let file = asset.file.take().and_then(|name| files.find(name));
+    let mut declare = |asset: Written, file: Option<_>| {
         let is_new = ids.declare(&asset.id.text, asset.id.at, file.is_some().then_some(AssetIndex(kept)));
         let file = file.filter(|_| is_new);
         kept += u32::from(file.is_some());
         declared.push((asset, file));
+    };
+    for mut asset in written.into_iter().flatten() {
+        let file = asset.file.take().and_then(|name| files.find(name));
+        declare(asset, file.map(|file| (file, None)));
+    }
+    for Added { importer, object: Object { id, content, root, links, .. }, at } in added {
+        let [links, streaming_links, debug_links] =
+            [Link::Required, Link::Streaming, Link::Debug].map(|sort| {
+                links
+                    .iter()
+                    .filter(|link| link.0 == sort)
+                    .map(|(_, to)| Name { text: to.clone(), at })
+                    .collect()
+            });
+        let id = Name { text: id, at };
+        let file = Product::find((importer, &id), content, files, diagnostics);
+        declare(Written { id, file: None, root, links, streaming_links, debug_links }, file);
     }
 
     let ids = AssetIds::new(ids, kept, base, diagnostics);
     let assets = declared.into_iter().filter_map(|(asset, file)| {
+        let id = asset.id.text;
         let [links, debug_links] = [&asset.links, &asset.debug_links]
-            .map(|links| distinct(links.iter().filter_map(|link| ids.resolve(link)).collect()));
-        let streaming_links =
-            distinct(asset.streaming_links.iter().filter_map(|link| ids.resolve_as_root(link)).collect());
-        Some(Asset { id: asset.id.text, file: file?, root: asset.root, links, streaming_links, debug_links })
+            .map(|links| distinct(links.iter().filter_map(|link| ids.resolve(link, &id)).collect()));
+        let streaming_links = distinct(
+            asset.streaming_links.iter().filter_map(|link| ids.resolve_as_root(link, &id)).collect(),
+        );
+        let (file, product) = file?;
+        Some(Asset { id, file, product, root: asset.root, links, streaming_links, debug_links })
     });
     (assets.collect(), ids)
 }

@@ -1,11 +1,12 @@
 //! A world as its authors describe it, checked, with prefabs expanded and names turned into indices.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cellstream::pack::{ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
 use glam::{DAffine3, DVec3};
 
-use super::{Base, Provenance, Recipe, Thresholds};
+use super::{Base, Product, Provenance, Recipe, Thresholds};
 use crate::diagnostic::Location;
 
 macro_rules! index_type {
@@ -153,12 +154,21 @@ impl Tile {
 pub(crate) struct Asset {
     pub id: String,
     pub file: NamedFile,
+    /// What an importer gave in place of a real file.
+    pub product: Option<Arc<Product>>,
     /// As written: being the target of a streaming link does not set it.
     pub root: bool,
     /// Sorted and distinct, as are the other links.
     pub links: Vec<AssetIndex>,
     pub streaming_links: Vec<AssetIndex>,
     pub debug_links: Vec<AssetIndex>,
+}
+
+impl Asset {
+    /// The real files that its bytes come from.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        self.product.as_ref().map_or(std::slice::from_ref(&self.file.path), |product| product.files())
+    }
 }
 
 /// A file that the world names, and that exists.

@@ -17,16 +17,19 @@ use crate::diagnostic::{Diagnostics, Dictionary, nearest, quoted};
 
 /// Reads a path, in the form of [`NamedFile::name`].
 pub(super) fn read_path(item: Item<'_>) -> Option<Name> {
-    let written = item.name()?;
+    let text = normal(item.name()?).map_err(|(fault, remedy)| drop(item.error(fault).help(remedy))).ok()?;
+    Some(Name { text, at: item.location() })
+}
+
+/// The same form for any path, or else its fault and a remedy.
+pub(super) fn normal(written: &str) -> Result<String, (String, &'static str)> {
     if matches!(written.as_bytes(), [b'/' | b'\\', ..] | [_, b':', ..]) {
-        item.error(format!("the path {} is absolute", quoted(written)))
-            .help("write it relative to the world folder, so that the world cooks on other machines");
-        return None;
+        let remedy = "write it relative to the world folder, so that the world cooks on other machines";
+        return Err((format!("the path {} is absolute", quoted(written)), remedy));
     }
     if written.contains(char::is_control) {
-        item.error(format!("the path {} has a control character", quoted(written)))
-            .help("write `/` in paths: between double quotes, a backslash starts an escape");
-        return None;
+        let remedy = "write `/` in paths: between double quotes, a backslash starts an escape";
+        return Err((format!("the path {} has a control character", quoted(written)), remedy));
     }
     let mut parts = Vec::new();
     for part in written.split(['/', '\\']).filter(|&part| !matches!(part, "" | ".")) {
@@ -34,7 +37,7 @@ pub(super) fn read_path(item: Item<'_>) -> Option<Name> {
             parts.push(part);
         }
     }
-    Some(Name { text: if parts.is_empty() { ".".into() } else { parts.join("/") }, at: item.location() })
+    Ok(if parts.is_empty() { ".".into() } else { parts.join("/") })
 }
 
 #[derive(Debug)]

@@ -15,6 +15,7 @@ mod descriptor;
 mod draft;
 mod files;
 mod grids;
+mod importing;
 mod inheritance;
 mod keys;
 mod landscape;
@@ -49,6 +50,7 @@ use contents::{Contents, Parsed};
 pub(crate) use descriptor::*;
 use draft::DraftReader;
 use files::Files;
+pub(crate) use importing::{Product, make_products};
 use landscape::Landscape;
 use placement::Context;
 use prefabs::{Prefab, Prefabs};
@@ -58,6 +60,7 @@ use settings::Declared;
 pub(crate) use thresholds::Thresholds;
 
 use crate::diagnostic::Diagnostics;
+use crate::graph::Importer;
 use crate::store::{Inputs, Store};
 
 /// Reads all that can be read of the world in `folder`. Every index is valid even if there are errors,
@@ -65,6 +68,7 @@ use crate::store::{Inputs, Store};
 pub(crate) fn read(
     folder: &Path,
     base: Option<&Path>,
+    importers: &[Box<dyn Importer + '_>],
     store: &Store,
     jobs: &Scheduler,
     diagnostics: &mut Diagnostics,
@@ -74,11 +78,12 @@ pub(crate) fn read(
         return Authored::default();
     };
     let layer_files = layer_files::open(folder, toml.settings, diagnostics);
+    let added = importing::run(importers, (folder, store), diagnostics);
     let (diagnostics, base) = (&*diagnostics, opened.as_ref());
     let mut files = Files::new(folder, base, diagnostics);
 
     let declared = Declared::read(toml.settings, &layer_files, base, diagnostics);
-    let (mut assets, asset_ids) = assets::read(&toml.assets, &mut files, base, jobs, diagnostics);
+    let (mut assets, asset_ids) = assets::read(&toml.assets, added, &mut files, base, jobs, diagnostics);
     let prefab_names = prefabs::declare(&toml.prefabs, diagnostics);
     let reader = DraftReader { declared: &declared, assets: &asset_ids, prefabs: &prefab_names, diagnostics };
     let prefabs = Prefabs::read(&toml.prefabs, reader, &mut files, jobs);

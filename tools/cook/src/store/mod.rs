@@ -125,6 +125,13 @@ impl Store {
         Ok(head.digest)
     }
 
+    /// As [`Self::keep`], for bytes that cannot be made again, and so are not trusted to the cache.
+    pub(crate) fn hold(&self, bytes: &[u8]) -> Result<Digest, BuildError> {
+        let head = Head { digest: digest_of_result(bytes)?, tally: 0 };
+        lock(&self.spill).put(&head.digest.hash, head, bytes).map_err(out_of_scratch)?;
+        Ok(head.digest)
+    }
+
     pub(crate) fn get(&self, key: &Key) -> Option<Vec<u8>> {
         let spilled = lock(&self.spill).get(key);
         spilled.or_else(|| self.cache.as_ref()?.0.get(key))
@@ -147,10 +154,7 @@ impl Store {
     }
 
     fn put(&self, key: &Key, Made { bytes, tally }: Made) -> Result<(Head, Vec<u8>), BuildError> {
-        if bytes.len() > MAX_RESULT_BYTES {
-            return Err(format!("it gives {} bytes, over the limit of 1 GiB", bytes.len()).into());
-        }
-        let head = Head { digest: Digest::of(&bytes), tally };
+        let head = Head { digest: digest_of_result(&bytes)?, tally };
         self.place(key, head, &bytes).map(|()| (head, bytes))
     }
 
@@ -174,6 +178,13 @@ impl Store {
         let _turn = lock(&turn);
         find().map_or_else(make, Ok)
     }
+}
+
+fn digest_of_result(bytes: &[u8]) -> Result<Digest, BuildError> {
+    if bytes.len() > MAX_RESULT_BYTES {
+        return Err(format!("it gives {} bytes, over the limit of 1 GiB", bytes.len()).into());
+    }
+    Ok(Digest::of(bytes))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -2,5 +2,7 @@
 
 mod add_on_mistakes;
 mod add_ons;
+mod copies;
 mod game;
+mod importers;
 mod spawnables;

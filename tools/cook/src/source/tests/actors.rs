@@ -140,7 +140,7 @@ fn asset_links_resolve_around_assets_at_fault() {
     let world = read(&[("assets/a.toml", text), actor, ("x", "")]).says(&[
         "a.toml:1: the file `gone` does not exist",
         "a.toml:3 a.toml:2: the asset `creak` is declared twice",
-        "a.toml:5: unknown asset `craek` (did you mean `creak`?)",
+        "a.toml:5: unknown asset `craek`, which `notes` links to (did you mean `creak`?)",
     ]);
     let [creak, tail, _] = &world.assets[..] else { panic!() };
     assert_eq!((creak.root, &creak.links[..]), (true, &[AssetIndex(1)][..]));

@@ -61,7 +61,7 @@ impl Folder {
     fn read_on(&self, workers: usize) -> Outcome {
         let jobs = Scheduler::builder().workers(workers).build().unwrap();
         let mut diagnostics = Diagnostics::new();
-        let world = super::read(&self.path(""), None, &Default::default(), &jobs, &mut diagnostics);
+        let world = super::read(&self.path(""), None, &[], &Default::default(), &jobs, &mut diagnostics);
         assert_indices_are_valid(&world);
         Outcome { world, said: diagnostics.iter().map(|each| summarise(&each)).collect() }
     }
