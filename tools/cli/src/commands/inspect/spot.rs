@@ -1,12 +1,12 @@
 //! `inspect --at`: settles a world around one source, and adds up what is resident.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
-use cellstream::pack::{GroupId, Kind, Pack};
+use cellstream::pack::{Kind, Pack};
 use cellstream::{CellId, Source, State, World};
 use cellstream_cook::table::STATES;
 use serde::Serialize;
@@ -134,15 +134,8 @@ impl<'a> Cost<'a> {
 
 /// What `cells` take on the disk, with all that they need.
 fn stored_bytes(cells: impl Iterator<Item = CellId>, pack: &Pack) -> u64 {
-    let mut open: Vec<GroupId> = cells.map(|cell| pack.cell(cell).group).collect();
-    let (mut seen, mut bytes) = (HashSet::new(), 0);
-    while let Some(group) = open.pop() {
-        if seen.insert(group) {
-            bytes += pack.group(group).stored_len();
-            open.extend(pack.group(group).needs);
-        }
-    }
-    bytes
+    let groups = pack.closure(cells.map(|cell| pack.cell(cell).group));
+    groups.into_iter().map(|group| pack.group(group).stored_len()).sum()
 }
 
 fn heaviest(world: &World) -> Vec<Weight<'_>> {
