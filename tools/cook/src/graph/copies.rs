@@ -30,18 +30,19 @@ pub(crate) fn originals<Content: Eq + Hash, Rank: Ord>(
     // A class is named by its first object.
     let mut classes = Vec::from_iter(0..links.len() as u32);
     let (mut kept, mut merged, mut known) = (classes.clone(), vec![false; links.len()], HashMap::default());
+    let mut has_copies = vec![false; links.len()];
     for object in 0..links.len() as u32 {
         let Some(Payload { content, len, rank }) = payload(object) else { continue };
         let linked = Vec::from_iter(links.links(object).iter().map(|&to| classes[to as usize]));
         let (class, least) = known.entry((content, linked)).or_insert((object, None));
         classes[object as usize] = *class;
-        merged[*class as usize] = *class != object && len >= MIN_BYTES;
+        (has_copies[*class as usize], merged[*class as usize]) = (*class != object, len >= MIN_BYTES);
         if least.as_ref().is_none_or(|least| rank < *least) {
             (kept[*class as usize], *least) = (object, Some(rank));
         }
     }
     for class in (0..links.len()).rev() {
-        if merged[class] {
+        if merged[class] && has_copies[class] {
             links.links(class as u32).iter().for_each(|&to| merged[classes[to as usize] as usize] = true);
         }
     }
@@ -80,9 +81,9 @@ mod tests {
                 |of: u32| Vec::from_iter((0..count).filter(|&it| trees[it as usize] == trees[of as usize]));
             let large =
                 (0..count).filter(|&it| contents[it as usize] >= Some(MIN_BYTES) && copies(it).len() > 1);
-            let below_payloads =
-                |it: u32| links.links(it).iter().copied().filter(move |_| payload(it).is_some());
-            let is_below = Graph::from_iter((0..count).map(below_payloads)).reached(large);
+            let below_copies =
+                |it: u32| links.links(it).iter().copied().filter(move |_| copies(it).len() > 1);
+            let is_below = Graph::from_iter((0..count).map(below_copies)).reached(large);
             for object in 0..count {
                 let is_merged = copies(object).iter().any(|&copy| is_below[copy as usize]);
                 let first = copies(object).into_iter().min_by_key(|&copy| ranks[copy as usize]);
