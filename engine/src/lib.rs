@@ -46,7 +46,7 @@ pub use pack::{ActorId, AssetId, CellId, Shape, State};
 pub use stream::{
     Asset, Batch, Cause, Colouring, Counts, Event, Failure, Lag, Line, Motion, MountError, MountId, Progress,
     Provider, Reason, RequestError, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Supply,
-    Swap, Watch, WatchId,
+    Swap, UploadError, Watch, WatchId,
 };
 pub use world::{Pace, World, WorldBuilder};
 

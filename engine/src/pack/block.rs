@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use cellstream_io::{Extent, FileId, MAX_READ, PAGE, Shape};
 
-use super::GroupId;
 use super::sections::{Malformed, require};
+use super::{ClassId, GroupId};
 
 /// What a block holds once decoded, but for a group's last.
 pub(crate) const BLOCK: usize = 256 << 10;
@@ -46,6 +46,8 @@ pub struct GroupInfo<'a> {
     pub needs: &'a [GroupId],
     /// Its size in memory, in bytes.
     pub len: usize,
+    /// What its objects are for.
+    pub class: ClassId,
     /// The file that holds it.
     pub file: FileId,
     /// Where its first block starts in that file.

@@ -5,8 +5,8 @@ use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 use super::cell::{self, CellColumns};
 use super::ids::Scope;
 use super::model::{Material, Mesh, Model};
-use super::sections::{Malformed, SectionWriter, Sections, Span, array_mut, require};
-use super::{AssetId, ComponentSchema, Heightfield, Settings};
+use super::sections::{ALIGN, Malformed, SectionWriter, Sections, Span, array_mut, cast, require};
+use super::{AssetId, ComponentSchema, Heightfield, Settings, Showing};
 
 /// The object table, the links and the names. Each object's bytes follow, as a section of their own.
 const TABLES: usize = 3;
@@ -39,6 +39,15 @@ pub enum Kind {
     /// What is left of a file, image, material or mesh that was a copy of another: its id and its name. Its one
     /// link is that other, which a [`World`](crate::World) gives in its place.
     Alias,
+    /// Where a cell shows the assets that have detail: an array of [`Showing`].
+    Showings,
+}
+
+impl Kind {
+    /// Whether a host copies its bytes elsewhere, and a world never reads them.
+    pub(crate) fn is_bulk(self) -> bool {
+        matches!(self, Self::File | Self::Image | Self::Mesh)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -102,6 +111,7 @@ impl<'a> Object<'a> {
             Kind::Mesh => Mesh::open(self.bytes)?.validate(links),
             Kind::Model => Model::open(self.bytes)?.validate(links),
             Kind::Heightfield => Heightfield::open(self.bytes).map(drop),
+            Kind::Showings => cast::<Showing>(self.bytes).map(drop),
             Kind::Prefab | Kind::Cell => CellColumns::open(self.bytes)?.validate(components),
         }
     }
@@ -153,6 +163,31 @@ impl<'a> Group<'a> {
         let object = self.object(0)?;
         require(object.kind == Kind::Cell, "a cell's group holds no cell")?;
         CellColumns::open(object.bytes)
+    }
+
+    /// Those of a cell's own group.
+    pub(crate) fn showings(&self) -> &'a [Showing] {
+        let last = self.object(self.len().wrapping_sub(1)).ok().filter(|it| it.kind == Kind::Showings);
+        last.and_then(|it| cast(it.bytes).ok()).unwrap_or_default()
+    }
+
+    /// The length of [`Self::copy_without`]'s result.
+    pub(crate) fn len_without(&self, is_dropped: impl Fn(AssetId) -> bool) -> usize {
+        let start = Sections::table_len(self.sections.count());
+        self.sections_without(is_dropped)
+            .fold(start, |end, section| end.next_multiple_of(ALIGN) + section.len())
+    }
+
+    /// Writes a validated group again, with no bytes for some of its objects.
+    pub(crate) fn copy_without(&self, is_dropped: impl Fn(AssetId) -> bool, into: &mut [u8]) {
+        Sections::write(self.sections.count(), self.sections_without(is_dropped), into);
+    }
+
+    fn sections_without(&self, is_dropped: impl Fn(AssetId) -> bool) -> impl Iterator<Item = &'a [u8]> {
+        (0..self.sections.count()).map(move |at| match at.checked_sub(TABLES) {
+            Some(object) if is_dropped(self.records[object].id) => &[],
+            _ => self.sections.array(at).unwrap_or_default(),
+        })
     }
 }
 

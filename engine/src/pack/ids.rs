@@ -38,6 +38,12 @@ impl AssetId {
         Scope::of_pack(name).apply(self)
     }
 
+    /// The id of a [level of detail](super::DetailInfo) of this texture or mesh. Level 0 is the asset itself.
+    #[must_use]
+    pub fn detail(self, level: u8) -> Self {
+        Self(self.0 ^ u64::from(level))
+    }
+
     /// The id of the object of this kind and name. A file has the same id whether or not it is an image.
     pub fn of(kind: Kind, name: &str) -> Self {
         Self(id_of(if kind == Kind::Image { Kind::File } else { kind } as u8, name))

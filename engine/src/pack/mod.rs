@@ -2,7 +2,9 @@
 
 pub(crate) mod block;
 mod cell;
+mod class;
 mod component;
+mod detail;
 mod error;
 pub(crate) mod folder;
 mod geometry;
@@ -26,7 +28,10 @@ mod writer;
 
 pub use block::{GroupInfo, StoredBlock};
 pub(crate) use cell::CellColumns;
+pub use class::ClassId;
 pub use component::{ComponentSchema, FieldSchema, FieldType, Value};
+pub(crate) use detail::levels_of;
+pub use detail::{DetailInfo, Showing};
 pub use error::PackError;
 pub use geometry::{Bounds, Transform};
 pub use grid::{Grid, GridSet};

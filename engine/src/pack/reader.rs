@@ -11,8 +11,8 @@ use super::folder::{self, INDEX, Lock, READERS_LOCK};
 use super::index::{Index, NamedRecord, Totals};
 use super::nearby::CellRows;
 use super::{
-    AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, NestedPack, PackError,
-    RootId, Settings, StandIn,
+    AssetId, Bounds, CellId, CellInfo, ContentHash, DetailInfo, GridId, GroupId, GroupInfo, NestedPack,
+    PackError, RootId, Settings, StandIn,
 };
 
 /// An `[[asset]]` entry or a spawnable prefab that a game may request.
@@ -120,6 +120,11 @@ impl Pack {
     /// Each cell that has a proxy, with that proxy, in the order of the cells.
     pub fn stand_ins(&self) -> &[StandIn] {
         &self.index.stand_ins
+    }
+
+    /// The finer levels of its textures and meshes.
+    pub fn details(&self) -> &[DetailInfo] {
+        &self.index.details
     }
 
     /// Every group, each after those that it needs.

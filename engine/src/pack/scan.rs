@@ -105,7 +105,7 @@ impl Pack {
             require(unique, "an asset is stored twice")?;
             let reached: HashSet<_> = self.group(group).needs.iter().chain([&group]).collect();
             let leads_home = |link: &AssetId| {
-                homes.get(link).is_some_and(|home| reached.contains(home))
+                homes.get(link).map_or(!self.settings().left_out.is_empty(), |home| reached.contains(home))
                     || imports.contains(&(group, *link))
             };
             require(outline.links.iter().all(leads_home), "a link leads outside the groups that are needed")?;

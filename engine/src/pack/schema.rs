@@ -35,6 +35,10 @@ pub struct Settings {
     pub mounts: Vec<NestedPack>,
     /// The parts of the world that can be cooked or installed without the rest.
     pub sets: Vec<InstallSet>,
+    /// The names of the game's own [classes](super::ClassId) of assets.
+    pub classes: Vec<String>,
+    /// The classes that the cook left out. Links to their objects lead nowhere.
+    pub left_out: Vec<super::ClassId>,
 }
 
 impl Settings {
@@ -78,6 +82,8 @@ impl Default for Settings {
             presets: Vec::new(),
             mounts: Vec::new(),
             sets: Vec::new(),
+            classes: Vec::new(),
+            left_out: Vec::new(),
         }
     }
 }

@@ -83,6 +83,24 @@ impl<'a> Sections<'a> {
         Ok(Self { bytes, table: cast(table)? })
     }
 
+    /// The bytes before the first of `count` sections, without padding.
+    pub(crate) fn table_len(count: usize) -> usize {
+        size_of::<u32>() + count * size_of::<Span>()
+    }
+
+    /// Does what a [`SectionWriter`] does, into memory that is just large enough.
+    pub(crate) fn write<'s>(count: usize, sections: impl Iterator<Item = &'s [u8]>, into: &mut [u8]) {
+        into[..size_of::<u32>()].copy_from_slice(&(count as u32).to_le_bytes());
+        let mut end = Self::table_len(count);
+        for (nth, section) in sections.enumerate() {
+            let span = Span { start: end.next_multiple_of(ALIGN) as u32, len: section.len() as u32 };
+            into[Self::table_len(nth)..Self::table_len(nth + 1)].copy_from_slice(bytemuck::bytes_of(&span));
+            into[end..span.range().start].fill(0);
+            into[span.range()].copy_from_slice(section);
+            end = span.range().end;
+        }
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.table.len()
     }
@@ -137,7 +155,7 @@ impl SectionWriter {
     /// Starts a list of `count` sections. Those that are never pushed are empty.
     pub(crate) fn new(count: usize) -> Self {
         let mut bytes = (count as u32).to_le_bytes().to_vec();
-        bytes.resize(size_of::<u32>() + count * size_of::<Span>(), 0);
+        bytes.resize(Sections::table_len(count), 0);
         Self { bytes, written: 0 }
     }
 
@@ -145,7 +163,7 @@ impl SectionWriter {
     pub(crate) fn push<T: Pod>(&mut self, array: &[T]) -> &mut Self {
         self.bytes.resize(self.bytes.len().next_multiple_of(ALIGN), 0);
         let span = Span::append(&mut self.bytes, bytemuck::cast_slice(array).iter().copied());
-        let entry = size_of::<u32>() + self.written * size_of::<Span>();
+        let entry = Sections::table_len(self.written);
         self.bytes[entry..][..size_of::<Span>()].copy_from_slice(bytemuck::bytes_of(&span));
         self.written += 1;
         self

@@ -7,7 +7,7 @@ use cellstream_io::FileId;
 
 use super::index::{MAX_BYTES, SegmentRecord};
 use super::sections::{AlignedBytes, SectionWriter, Sections, Span};
-use super::{AssetId, ContentHash, GroupId, GroupInfo, Kind, Object, PackError, StoredBlock};
+use super::{AssetId, ClassId, ContentHash, GroupId, GroupInfo, Kind, Object, PackError, StoredBlock};
 use super::{block, folder, group};
 
 /// The most bytes in a group, its tables included.
@@ -61,11 +61,12 @@ impl SegmentWriter {
         &self.bytes
     }
 
-    /// Its groups, as if [`Self::bytes`] were all of the first file.
+    /// Its groups, as if [`Self::bytes`] were all of the first file. Their classes are the index's to say.
     pub fn groups(&self) -> impl Iterator<Item = GroupInfo<'_>> {
         self.groups.iter().map(|StoredGroup { needs, len, offset, blocks, .. }| GroupInfo {
             needs,
             len: *len as usize,
+            class: ClassId::NONE,
             file: FileId(0),
             offset: *offset,
             blocks,

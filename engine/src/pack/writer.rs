@@ -9,7 +9,10 @@ use super::folder::{self, INDEX, Lock, READERS_LOCK, WRITER_LOCK};
 use super::index::{CellRecord, ExportRecord, GroupRecord, Index, NamedRecord, SegmentRecord, Totals};
 use super::sections::Span;
 use super::segment::{SegmentWriter, StoredGroup, WrittenSegment, require_size};
-use super::{CellInfo, ContentHash, GroupId, Import, PackError, RootInfo, Savings, Settings, StandIn};
+use super::{
+    CellInfo, ClassId, ContentHash, DetailInfo, GroupId, Import, PackError, RootInfo, Savings, Settings,
+    StandIn,
+};
 use crate::os;
 
 /// What an index says besides where the groups are.
@@ -27,6 +30,10 @@ pub struct Contents<'a> {
     pub imports: Vec<Import<'a>>,
     /// The groups that are in no segment, in order. The others are numbered around them.
     pub left_out: Vec<GroupId>,
+    /// By group. Those past its end have none.
+    pub classes: Vec<ClassId>,
+    /// The finer levels of textures and meshes, sorted.
+    pub details: Vec<DetailInfo>,
     /// Actors, in all cells.
     pub actors: u64,
     /// Triangles, as placed.
@@ -38,8 +45,20 @@ pub struct Contents<'a> {
 impl<'a> Contents<'a> {
     /// Those of a pack with nothing in it.
     pub fn empty(settings: &'a Settings) -> Self {
-        let (cells, stand_ins, roots, imports, left_out, savings) = Default::default();
-        Self { settings, cells, stand_ins, roots, imports, left_out, savings, actors: 0, triangles: 0 }
+        let (cells, stand_ins, roots, imports, left_out, classes, details, savings) = Default::default();
+        Self {
+            settings,
+            cells,
+            stand_ins,
+            roots,
+            imports,
+            left_out,
+            classes,
+            details,
+            savings,
+            actors: 0,
+            triangles: 0,
+        }
     }
 }
 
@@ -165,7 +184,11 @@ fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
     let imports = imports.into_iter().map(|import| named(import.id, import.name, import.group)).collect();
 
     let (settings, segments) = (contents.settings.clone(), segments.iter().map(|each| each.record).collect());
+    let mut classes = contents.classes.clone();
+    classes.resize(groups.len(), ClassId::NONE);
     Index {
+        classes,
+        details: contents.details.clone(),
         settings,
         totals,
         segments,

@@ -1,19 +1,19 @@
 //! Chooses which wanted cells and roots get memory.
 //!
-//! The admitted ones are the longest prefix, by rank, whose groups fit the budget together. That depends on
+//! The admitted ones are the longest prefix, by rank, whose groups fit both budgets together. That depends on
 //! nothing but what is wanted, so a source at rest never thrashes, and timing never changes the outcome.
 
 use std::collections::VecDeque;
 
-use super::catalog::{Catalog, Successors};
+use super::catalog::{Catalog, Cost, Successors};
 use super::demand::{Demand, Demands, EXPECTED, Order, Stock};
 use super::tally::Tally;
-use super::{Cause, Failure};
+use super::{Cause, Failure, Subject};
 use crate::pack::{GroupId, State};
 
 #[derive(Debug)]
 pub(super) struct Admission {
-    budget: usize,
+    budget: Cost,
     wanted: Tally,
     admitted: Tally,
     /// Empty between uses.
@@ -28,7 +28,7 @@ fn is_candidate(demand: &Demand) -> bool {
 }
 
 impl Admission {
-    pub(super) fn new(budget: usize) -> Self {
+    pub(super) fn new(budget: Cost) -> Self {
         let [wanted, admitted, alone] = std::array::from_fn(|_| Tally::new());
         Self { budget, wanted, admitted, alone, order: Vec::with_capacity(EXPECTED), changes: 0 }
     }
@@ -45,8 +45,18 @@ impl Admission {
         self.admitted.renumber(groups);
     }
 
+    pub(super) fn reprice(&mut self, group: GroupId, costs: [Cost; 2]) {
+        self.wanted.reprice(group, costs);
+        self.admitted.reprice(group, costs);
+        self.changes += 1;
+    }
+
+    pub(super) fn budget(&self) -> Cost {
+        self.budget
+    }
+
     pub(super) fn has_room_for(&self, bytes: usize) -> bool {
-        self.admitted.bytes() + bytes <= self.budget
+        self.admitted.bytes() + bytes <= self.budget.memory
     }
 
     /// How many of `groups`, from the first, would fit beside the admitted ones with all that they need.
@@ -59,7 +69,7 @@ impl Admission {
         let fits = |&group: &GroupId| {
             tally.add(group, catalog, drop);
             added += 1;
-            tally.bytes() <= self.budget
+            tally.bytes() <= self.budget.memory
         };
         let fitting = groups.clone().take_while(fits).count();
         groups.take(added).for_each(|group| tally.remove(group, catalog, drop));
@@ -83,7 +93,7 @@ impl Admission {
                 self.admit(demand, false, catalog);
             }
         }
-        if self.wanted.bytes() <= self.budget {
+        if self.wanted.cost().fits(self.budget) {
             demands.iter_mut().for_each(|demand| self.admit(demand, is_candidate(demand), catalog));
         } else {
             self.admit_prefix(demands, catalog, failures);
@@ -97,11 +107,11 @@ impl Admission {
         for at in 0..self.order.len() {
             let key = self.order[at].1;
             self.admit(&mut demands[key], true, catalog);
-            while self.admitted.bytes() > self.budget && tail > at + 1 {
+            while !self.admitted.cost().fits(self.budget) && tail > at + 1 {
                 tail -= 1;
                 self.admit(&mut demands[self.order[tail].1], false, catalog);
             }
-            if self.admitted.bytes() > self.budget {
+            if !self.admitted.cost().fits(self.budget) {
                 let demand = &mut demands[key];
                 self.admit(demand, false, catalog);
                 // One that could never fit must not keep out all that come after it.
@@ -118,8 +128,16 @@ impl Admission {
 
     fn too_large(&mut self, demand: &Demand, catalog: &Catalog) -> Option<Cause> {
         self.alone.add(demand.group, catalog, drop);
-        let needed = self.alone.bytes();
+        let (needed, budget) = (self.alone.cost(), self.budget);
         self.alone.remove(demand.group, catalog, drop);
-        (needed > self.budget).then_some(Cause::TooLarge { needed, budget: self.budget })
+        match demand.subject {
+            // Doing without detail is no failure.
+            Subject::Detail { .. } => None,
+            _ if needed.memory > budget.memory => {
+                Some(Cause::TooLarge { needed: needed.memory, budget: budget.memory })
+            }
+            _ => (!needed.fits(budget))
+                .then_some(Cause::TooLargeForDevice { needed: needed.device, budget: budget.device }),
+        }
     }
 }

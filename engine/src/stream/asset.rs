@@ -56,17 +56,30 @@ impl<'a> Asset<'a> {
         if self.kind() == Kind::Entry { self.link(LinkIndex(0)).unwrap_or(*self) } else { *self }
     }
 
-    /// The bytes of its content, aligned to 16.
+    /// The bytes of its content, aligned to 16; none, once they are discarded.
     pub fn bytes(&self) -> &'a [u8] {
-        self.content().object.bytes
+        let bytes = self.content().object.bytes;
+        if self.is_discarded() { &bytes[..0] } else { bytes }
+    }
+
+    /// Whether the host has [discarded](crate::World::discard) the bytes of its content.
+    pub fn is_discarded(&self) -> bool {
+        self.residency.uploads.is_discarded(self.content().id())
+    }
+
+    /// For a level of detail: the texture or the mesh that it refines, and which level it is.
+    pub fn refines(&self) -> Option<(Self, u8)> {
+        let asset = *self.links().last()?;
+        let level = u8::try_from(u64::from(asset) ^ u64::from(self.id())).ok().filter(|&level| level > 0)?;
+        Some((Self::find(self.residency, asset)?, level))
     }
 
     /// Those bytes, kept in place across frames and threads, even once the asset is released.
     ///
     /// A pin holds the asset's whole group against the budget, so drop it when an upload has ended.
     pub fn pin(&self) -> Pin {
-        let Self { residency, group, object } = self.content();
-        narrow(residency.pin(group).expect("an asset that can be read is in a ready group"), object.bytes)
+        let Self { residency, group, .. } = self.content();
+        narrow(residency.pin(group).expect("an asset that can be read is in a ready group"), self.bytes())
     }
 
     /// The asset as a model, if it is one.
@@ -74,9 +87,10 @@ impl<'a> Asset<'a> {
         (self.kind() == Kind::Model).then(|| Model::open(self.object.bytes).expect(VALIDATED))
     }
 
-    /// The asset as a mesh, if it is one.
+    /// The asset as a mesh, if it is one that has not been discarded.
     pub fn mesh(&self) -> Option<Mesh<'a>> {
-        (self.kind() == Kind::Mesh).then(|| Mesh::open(self.object.bytes).expect(VALIDATED))
+        (self.kind() == Kind::Mesh && !self.is_discarded())
+            .then(|| Mesh::open(self.object.bytes).expect(VALIDATED))
     }
 
     /// The asset as a material, if it is one.

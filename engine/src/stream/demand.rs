@@ -1,8 +1,8 @@
-//! The cells and roots that are wanted or still resident, and how far along each one is.
+//! The cells, roots and levels of detail that are wanted or still resident, and how far along each one is.
 
 use std::ops::{Index, IndexMut};
 
-use super::catalog::{Catalog, Root};
+use super::catalog::{Catalog, Level, Root};
 use super::event::{Cause, Failure, Subject};
 use super::lag::Lag;
 use super::layers::{Layers, Terms};
@@ -13,7 +13,9 @@ use crate::pack::{CellId, GroupId, State};
 /// How many demands fit before their lists have to grow.
 pub(super) const EXPECTED: usize = 4096;
 
-/// A position among all cells and roots. That of a cell is its id.
+const ASSET_TERMS: Terms = Terms { cap: State::Loaded, priority: 0, blocking: false };
+
+/// A position among all cells, roots and levels of detail. That of a cell is its id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key(pub u32);
 
@@ -101,6 +103,10 @@ impl Demand {
         if let Subject::Cell(cell) = self.subject { Some(cell) } else { None }
     }
 
+    pub(super) fn is_detail(&self) -> bool {
+        matches!(self.subject, Subject::Detail { .. })
+    }
+
     /// The state that it would have with memory to spare.
     pub(super) fn wanted(&self) -> State {
         self.claim.state.min(self.terms.cap)
@@ -124,7 +130,7 @@ impl Demand {
     /// Whether it is a root that the host has requested or released since the last selection.
     /// Its target is then out of date, so it raises no event until the next one.
     pub(super) fn is_overruled(&self) -> bool {
-        self.cell().is_none() && (self.requests > 0) != (self.reached > State::Unloaded)
+        matches!(self.subject, Subject::Root(_)) && (self.requests > 0) != (self.reached > State::Unloaded)
     }
 
     /// The state that the host has been told of.
@@ -195,8 +201,11 @@ impl Demands {
     }
 
     pub(super) fn root_or_add(&mut self, root: Root<'_>) -> &mut Demand {
-        let terms = Terms { cap: State::Loaded, priority: 0, blocking: false };
-        self.or_add(root.key, |key| Demand::new(key, Subject::Root(root.id), root.group, terms))
+        self.or_add(root.key, |key| Demand::new(key, Subject::Root(root.id), root.group, ASSET_TERMS))
+    }
+
+    pub(super) fn level_or_add(&mut self, level: Level) -> &mut Demand {
+        self.or_add(level.key, |key| Demand::new(key, level.subject, level.group, ASSET_TERMS))
     }
 
     /// Forgets those that nobody asks for and that hold nothing.

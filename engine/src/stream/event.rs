@@ -15,7 +15,7 @@ use crate::pack::{AssetId, CellId, LayerId, PackError, State};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A file, image, material, mesh, model or heightfield can be read, as can all that it links to. It comes once,
+    /// A file, a part of a model, a level of detail or the like can be read, as can all that it links to. It comes once,
     /// however many actors and `[[asset]]` entries share the asset.
     AssetReady(AssetId),
     /// Some actors of a cell are loaded, with their assets. They are hidden until a swap shows the cell.
@@ -80,6 +80,13 @@ pub enum Subject {
     Cell(CellId),
     /// A root asset.
     Root(AssetId),
+    /// A level of detail.
+    Detail {
+        /// The texture or the mesh.
+        asset: AssetId,
+        /// From 1.
+        level: u8,
+    },
 }
 
 /// Why a cell or a root cannot load.
@@ -92,6 +99,14 @@ pub enum Cause {
         /// The footprint of all that it needs.
         needed: usize,
         /// The world's memory budget.
+        budget: usize,
+    },
+    /// The host's copies of its assets would not fit even with no others.
+    #[error("its assets take {needed} bytes on the device, whose budget is {budget}; raise that or split it")]
+    TooLargeForDevice {
+        /// What they are charged or expected to take.
+        needed: usize,
+        /// The world's device budget.
         budget: usize,
     },
     /// A group that it needs is unreadable or damaged.
@@ -125,6 +140,7 @@ impl Failure {
             Subject::Root(id) => {
                 format!("root `{}`", catalog.find_root(id).map_or("", |root| root.name))
             }
+            Subject::Detail { asset, level } => format!("level {level} of {asset:?}"),
         };
         Self(Arc::new(Details { subject, name, cause }))
     }
@@ -140,6 +156,6 @@ impl Failure {
     }
 
     pub(super) fn is_too_large(&self) -> bool {
-        matches!(self.cause(), Cause::TooLarge { .. })
+        matches!(self.cause(), Cause::TooLarge { .. } | Cause::TooLargeForDevice { .. })
     }
 }

@@ -136,7 +136,7 @@ impl Pass<'_> {
         while let Some(step) = self.fetcher.path.last_mut() {
             let Some(&need) = self.catalog.group(step.group).needs.get(step.needs_done) else {
                 let Step { group, whole, .. } = *step;
-                self.residency.groups[group.index()].whole = whole;
+                self.residency.set_whole(group, whole);
                 self.fetcher.walked[group.index()] = self.fetcher.passes;
                 self.fetcher.path.pop();
                 self.fetcher.path.last_mut().into_iter().for_each(|dependant| dependant.whole &= whole);

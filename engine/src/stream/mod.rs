@@ -1,7 +1,7 @@
 //! Decides what is resident, loads it, and tells the host.
 //!
 //! ```text
-//! sources, layers, requests -> select -> pull proxies -> take stock -> admit -> prefetch -> fetch -> [reads, jobs]
+//! sources, layers, requests -> select -> pull proxies -> select detail -> take stock -> admit -> prefetch -> fetch -> [reads, jobs]
 //!                           -> transitions -> events
 //! ```
 //!
@@ -12,6 +12,7 @@ mod admit;
 mod asset;
 mod catalog;
 mod demand;
+mod detail;
 mod directory;
 mod event;
 mod fetch;
@@ -30,9 +31,11 @@ mod streamer;
 mod supply;
 mod tally;
 mod transitions;
+mod uploads;
 mod watch;
 
 pub use asset::Asset;
+pub(crate) use catalog::Cost;
 pub use catalog::{MountError, MountId};
 pub use event::{Batch, Cause, Event, Failure, Subject, Swap};
 pub use lag::Lag;
@@ -40,7 +43,7 @@ pub use provider::{Counts, Provider};
 pub(crate) use residency::{ASSETS, CELLS};
 pub use shared::SharedAssets;
 pub use source::{Motion, Source, SourceError, SourceId};
-pub use streamer::{Colouring, Line, Reason, RequestError, Stats};
+pub use streamer::{Colouring, Line, Reason, RequestError, Stats, UploadError};
 pub(crate) use streamer::{Options, Streamer};
 pub use supply::Supply;
 pub use watch::{Progress, Watch, WatchId};

@@ -125,6 +125,11 @@ impl Prefetcher {
         self.retain(residency, catalog, |hunch, _| !is_gone(hunch.cell));
     }
 
+    /// Has the next pass see again whether each cell is whole.
+    pub(super) fn doubt(&mut self) {
+        self.fetched = 0;
+    }
+
     /// Caches the likeliest cells that fit beside the admitted ones; or none, unless there is `room`.
     pub(super) fn choose(
         &mut self,

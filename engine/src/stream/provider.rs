@@ -8,8 +8,8 @@ use glam::DVec3;
 
 use super::Supply;
 use crate::pack::{
-    AssetId, Bounds, CellId, CellInfo, ContentHash, GridId, GroupId, GroupInfo, Import, Pack, RootId,
-    RootInfo, Settings, StandIn,
+    AssetId, Bounds, CellId, CellInfo, ContentHash, DetailInfo, GridId, GroupId, GroupInfo, Import, Pack,
+    RootId, RootInfo, Settings, StandIn,
 };
 
 /// How many of each thing a [`Provider`] has. Ids of each kind count up from zero.
@@ -49,7 +49,7 @@ pub trait Provider: fmt::Debug + Send + Sync {
     /// What a group needs, and where it is stored.
     fn group(&self, group: GroupId) -> GroupInfo<'_>;
 
-    /// Whether a group and all that it needs can be read. Until they can, only the `needs` of its
+    /// Whether a group and all that it needs can be read. Until they can, only the `needs` and `class` of its
     /// [`GroupInfo`] count, and its `len` is an estimate. This must not block.
     fn supply(&self, _group: GroupId) -> Supply {
         Supply::Ready
@@ -76,6 +76,11 @@ pub trait Provider: fmt::Debug + Send + Sync {
 
     /// Each cell that has a proxy, with that proxy.
     fn stand_ins(&self) -> &[StandIn] {
+        &[]
+    }
+
+    /// The finer levels of its textures and meshes.
+    fn details(&self) -> &[DetailInfo] {
         &[]
     }
 
@@ -146,6 +151,10 @@ impl Provider for Pack {
         self.stand_ins()
     }
 
+    fn details(&self) -> &[DetailInfo] {
+        self.details()
+    }
+
     fn imports(&self) -> Vec<Import<'_>> {
         self.imports().collect()
     }
@@ -214,6 +223,10 @@ impl<P: Provider + ?Sized> Provider for Arc<P> {
 
     fn stand_ins(&self) -> &[StandIn] {
         P::stand_ins(self)
+    }
+
+    fn details(&self) -> &[DetailInfo] {
+        P::details(self)
     }
 
     fn imports(&self) -> Vec<Import<'_>> {

@@ -3,7 +3,7 @@
 use crate::pack::State;
 
 /// A place in an order. The lowest comes first: cells that are not spatial, roots by when they were requested, and
-/// then the cells that sources reach.
+/// then the cells that sources reach, and levels of detail last.
 ///
 /// It is one number because every frame joins and sorts them. A reached cell's bits are, from the top: 2 of class,
 /// 32 of its source's priority, 2 of [`Band`], 32 of its own priority, 52 of a distance or a time, and 8 that
@@ -41,6 +41,11 @@ impl Rank {
         let [source, own] = priorities.map(|priority| u128::from(i32::MAX.abs_diff(priority)));
         let measure = u128::from(measure.abs().to_bits() >> 11);
         Self(2 << CLASS | source << SOURCE | (band as u128) << BAND | own << OWN | measure << MEASURE | 0xff)
+    }
+
+    /// For a level of detail. `measure` is not negative.
+    pub(super) fn detail(measure: f32) -> Self {
+        Self(3 << CLASS | u128::from(measure.abs().to_bits()))
     }
 
     /// Just ahead of this one. Proxies nest no deeper than there are grids, so the lowest bits never run out.

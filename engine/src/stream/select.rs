@@ -56,7 +56,7 @@ fn select_once(demands: &mut Demands, sources: &Sources, layers: &Layers, catalo
         });
     }
     let mut changed = false;
-    for demand in demands.iter_mut() {
+    for demand in demands.iter_mut().filter(|demand| !demand.is_detail()) {
         let asked = std::mem::replace(&mut demand.reaching, Claim::NONE);
         demand.claim = if demand.claim.rank == Rank::PLACELESS {
             demand.lag = if demand.terms.blocking { Lag::Blocking } else { Lag::Slow };

@@ -45,8 +45,11 @@ impl SharedAssets {
     }
 
     fn pin_group_of(&self, id: AssetId) -> Result<(Pin, u32), Miss> {
-        let Home { block, position, .. } = self.directory.read(|table| table.get(id)).ok_or(Miss::Absent)?;
-        Ok((self.heap.pin(block)?, position))
+        let find = || self.directory.read(|table| table.get(id));
+        let Home { block, position, .. } = find().ok_or(Miss::Absent)?;
+        // Thinning gives a group another block.
+        let has_moved = || find().is_some_and(|home| home.block != block);
+        Ok((self.heap.pin(block).map_err(|miss| if has_moved() { Miss::Moving } else { miss })?, position))
     }
 }
 

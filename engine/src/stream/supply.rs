@@ -3,10 +3,10 @@
 //! A group that is still being made has no size yet. It stays out of admission until it has one, so it keeps
 //! nothing else waiting, and the settled state is the same as if it had been there all along.
 
-use super::Cause;
 use super::catalog::Catalog;
 use super::demand::{Demands, Order, Stock};
 use super::transitions::Transitions;
+use super::{Cause, Subject};
 
 /// Whether a group, and all that it needs, can be read.
 #[derive(Clone, Debug)]
@@ -37,13 +37,13 @@ pub(super) fn take_stock(
         match catalog.supply(demand.group) {
             Supply::Ready => demand.stock = Stock::Ready,
             Supply::Pending => (is_waiting, has_room) = (true, has_room && catalog.prepare(demand.group)),
-            Supply::Absent => match demand.cell() {
-                Some(cell) => {
-                    demand.stock = Stock::Absent;
-                    transitions.absent.push(cell);
-                }
-                None => transitions.failures.push_back(demand.fail(Cause::Absent, catalog)),
-            },
+            Supply::Absent if matches!(demand.subject, Subject::Root(_)) => {
+                transitions.failures.push_back(demand.fail(Cause::Absent, catalog));
+            }
+            Supply::Absent => {
+                demand.stock = Stock::Absent;
+                transitions.absent.extend(demand.cell());
+            }
             Supply::Failed(cause) => transitions.failures.push_back(demand.fail(cause, catalog)),
         }
     }

@@ -1,6 +1,6 @@
 //! Reference counts over the group graph, and the memory that the counted groups take.
 
-use super::catalog::{Catalog, Successors};
+use super::catalog::{Catalog, Cost, Successors};
 use crate::pack::GroupId;
 
 /// A set of groups that is closed under `needs`. A change costs what it adds or removes, and no more.
@@ -8,13 +8,13 @@ use crate::pack::GroupId;
 pub(super) struct Tally {
     /// By group: the demands and the counted groups that need it.
     counts: Vec<u32>,
-    bytes: usize,
+    cost: Cost,
     stack: Vec<GroupId>,
 }
 
 impl Tally {
     pub(super) fn new() -> Self {
-        Self { counts: Vec::new(), bytes: 0, stack: Vec::with_capacity(1024) }
+        Self { counts: Vec::new(), cost: Cost::default(), stack: Vec::with_capacity(1024) }
     }
 
     /// Makes room for groups below `groups`.
@@ -28,7 +28,19 @@ impl Tally {
 
     /// The footprint in the heap of all groups in the set.
     pub(super) fn bytes(&self) -> usize {
-        self.bytes
+        self.cost.memory
+    }
+
+    pub(super) fn cost(&self) -> Cost {
+        self.cost
+    }
+
+    /// Follows [`Catalog::reprice`].
+    pub(super) fn reprice(&mut self, group: GroupId, [old, new]: [Cost; 2]) {
+        if self.contains(group) {
+            self.cost += new;
+            self.cost -= old;
+        }
     }
 
     pub(super) fn contains(&self, group: GroupId) -> bool {
@@ -38,13 +50,15 @@ impl Tally {
     /// Tells `joined` of each group that enters the set.
     pub(super) fn add(&mut self, group: GroupId, catalog: &Catalog, joined: impl FnMut(GroupId)) {
         let arrives = |count: &mut u32| std::mem::replace(count, *count + 1) == 0;
-        self.bytes += self.spread(group, catalog, arrives, joined);
+        let added = self.spread(group, catalog, arrives, joined);
+        self.cost += added;
     }
 
     /// Undoes an [`Self::add`], and tells `dropped` of each group that leaves the set.
     pub(super) fn remove(&mut self, group: GroupId, catalog: &Catalog, dropped: impl FnMut(GroupId)) {
         let leaves = |count: &mut u32| std::mem::replace(count, *count - 1) == 1;
-        self.bytes -= self.spread(group, catalog, leaves, dropped);
+        let removed = self.spread(group, catalog, leaves, dropped);
+        self.cost -= removed;
     }
 
     /// Adds or removes `group` so that `member` becomes `wanted`.
@@ -64,22 +78,22 @@ impl Tally {
     }
 
     /// Steps the count of `first`, and those of the needs of each group that crosses zero.
-    /// Returns the footprint of the groups that did.
+    /// Returns the cost of the groups that did.
     fn spread(
         &mut self,
         first: GroupId,
         catalog: &Catalog,
         crosses: impl Fn(&mut u32) -> bool,
         mut crossed: impl FnMut(GroupId),
-    ) -> usize {
-        let mut bytes = 0;
+    ) -> Cost {
+        let mut cost = Cost::default();
         self.stack.extend(crosses(&mut self.counts[first.index()]).then_some(first));
         while let Some(group) = self.stack.pop() {
             let info = catalog.group(group);
-            bytes += info.shape().footprint();
+            cost += catalog.cost(group, &info);
             crossed(group);
             self.stack.extend(info.needs.iter().filter(|need| crosses(&mut self.counts[need.index()])));
         }
-        bytes
+        cost
     }
 }

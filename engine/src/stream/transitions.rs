@@ -23,6 +23,8 @@ pub(super) struct Transitions {
     leaving: Order,
     arriving: Order,
     batch: u32,
+    /// The residency's, when the fetched demands were last known to be whole.
+    era: u64,
     /// The last swap and its cells: first the shown, of which there are `shown`, and then the hidden.
     swap: Swap,
     swapped: Vec<CellId>,
@@ -64,6 +66,7 @@ impl Transitions {
             leaving,
             arriving,
             batch,
+            era: 1,
             swap: Swap(0),
             swapped,
             shown: 0,
@@ -123,6 +126,14 @@ impl Transitions {
         }
         if let Some(asset) = residency.retire_next(catalog) {
             return Some(Event::AssetReleased(asset));
+        }
+        if std::mem::replace(&mut self.era, residency.era) != residency.era {
+            // Something that they need may be gone.
+            demands
+                .iter_mut()
+                .filter(|it| it.stage == Stage::Fetched)
+                .for_each(|it| it.stage = Stage::Fetching);
+            self.arriving.clear();
         }
         while let Some(&(_, key)) = self.arriving.last() {
             if let Some(event) = self.arrive(&mut demands[key], residency, catalog) {

@@ -11,7 +11,7 @@ use cellstream_jobs::Scheduler;
 use super::World;
 use super::pace::{Pace, Pacer};
 use crate::pack::Pack;
-use crate::stream::{MountError, Options, Provider, Streamer};
+use crate::stream::{Cost, MountError, Options, Provider, Streamer};
 
 /// The settings of a [`World`].
 #[derive(Clone, Debug)]
@@ -24,14 +24,33 @@ pub struct WorldBuilder {
 
 impl WorldBuilder {
     pub(super) fn new(jobs: &Scheduler) -> Self {
-        let options = Options { budget: 1 << 30, backend: Backend::Auto, batch: 256, is_server: false };
+        let options = Options {
+            budget: Cost { memory: 1 << 30, device: usize::MAX },
+            without: Vec::new(),
+            backend: Backend::Auto,
+            batch: 256,
+            is_server: false,
+        };
         Self { jobs: jobs.clone(), options, pace: Pace::Time(Duration::from_millis(2)) }
     }
 
     /// Sets the most bytes that cells and assets may take. The default is 1 GiB.
     /// They are reserved at once, and touched as far as the pack could fill them.
     pub fn memory_budget(mut self, bytes: usize) -> Self {
-        self.options.budget = bytes;
+        self.options.budget.memory = bytes;
+        self
+    }
+
+    /// Sets the most bytes that the host's own copies of assets may take, such as on a GPU. The default is no
+    /// limit. See [`World::charge`].
+    pub fn device_budget(mut self, bytes: usize) -> Self {
+        self.options.budget.device = bytes;
+        self
+    }
+
+    /// Leaves a [class](crate::pack::ClassId) of assets out of every pack, so that none of them is ever read.
+    pub fn without(mut self, class: impl Into<String>) -> Self {
+        self.options.without.push(class.into());
         self
     }
 
@@ -52,7 +71,8 @@ impl WorldBuilder {
         self
     }
 
-    /// Sets whether the world is a dedicated server's, which leaves out client-only grids and proxies.
+    /// Sets whether the world is a dedicated server's, which leaves out client-only grids, proxies and the
+    /// class `render`.
     pub fn server(mut self, is_server: bool) -> Self {
         self.options.is_server = is_server;
         self
@@ -71,7 +91,8 @@ impl WorldBuilder {
     }
 
     /// Starts a world on an open [`Pack`], or on any other provider, and mounts no other.
-    pub fn build(self, provider: impl Provider + 'static) -> Result<World, MountError> {
+    pub fn build(mut self, provider: impl Provider + 'static) -> Result<World, MountError> {
+        self.options.without.extend(self.options.is_server.then(|| "render".into()));
         let streamer = Streamer::new(Arc::new(provider), &self.jobs, self.options)?;
         Ok(World { streamer, pacer: Pacer::new(self.pace), jobs: self.jobs, declared: Vec::new() })
     }

@@ -1,6 +1,7 @@
 //! [`World`]: what a host holds. It owns the systems below it and has little logic of its own.
 
 mod builder;
+mod device;
 mod pace;
 mod resident;
 mod wants;

@@ -126,6 +126,7 @@ impl Provider for OneGroup {
 
     fn group(&self, _: GroupId) -> GroupInfo<'_> {
         GroupInfo {
+            class: Default::default(),
             needs: &[],
             len: LEN,
             file: FileId(0),

@@ -93,15 +93,20 @@ pub(crate) struct Streaming {
     /// The most that cells and assets may take, such as 64MiB or 2GB
     #[arg(long, value_name = "SIZE", default_value = "512MiB", value_parser = budget)]
     memory: usize,
+    /// Never read this class of assets, such as render or audio; repeat it for several
+    #[arg(long, value_name = "CLASS")]
+    without: Vec<String>,
 }
 
 impl Streaming {
     pub(crate) fn world(&self, jobs: &Scheduler) -> WorldBuilder {
-        World::builder(jobs).memory_budget(self.memory).io(match self.io {
-            Io::Auto => Backend::Auto,
-            Io::Uring => Backend::Uring,
-            Io::Threads => Backend::Threads,
-        })
+        self.without.iter().fold(World::builder(jobs), WorldBuilder::without).memory_budget(self.memory).io(
+            match self.io {
+                Io::Auto => Backend::Auto,
+                Io::Uring => Backend::Uring,
+                Io::Threads => Backend::Threads,
+            },
+        )
     }
 }
 

@@ -1,5 +1,6 @@
 //! The stages of a cook, in order.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use crate::partition::Cell;
 use crate::planned::Planned;
 use crate::progress::{Progress, Stage, Tracker};
 use crate::store::Store;
-use crate::{Shard, import, partition};
+use crate::{Shard, import, partition, source};
 
 /// Why there is no new pack. An old one is left as it was.
 #[derive(Debug, thiserror::Error)]
@@ -91,6 +92,12 @@ impl<'a> Cooker<'a> {
     /// The pack lists the other cells and roots as not installed.
     pub fn set(mut self, name: impl Into<String>) -> Self {
         self.selection.sets.push(name.into());
+        self
+    }
+
+    /// Leaves a class of assets out of the pack. Without `render` it has no proxies either.
+    pub fn without(mut self, class: impl Into<String>) -> Self {
+        self.selection.without.push(class.into());
         self
     }
 
@@ -199,7 +206,10 @@ impl<'a> Cooker<'a> {
         let mut diagnostics = Diagnostics::new();
         let whole = diagnostics.whole_file(path);
         let store = self.store(path, pack, (&diagnostics, whole));
-        let (world, cells) = self.lay_out(path, store, shard, (&mut diagnostics, whole));
+        let (mut world, cells) = self.lay_out(path, store, shard, (&mut diagnostics, whole));
+        let find = |name: &String| source::find_class(name, &world.settings, (&diagnostics, whole));
+        world.settings.left_out =
+            BTreeSet::from_iter(self.selection.without.iter().filter_map(find)).into_iter().collect();
         if let Some((base, pack)) = world.base.as_ref().zip(pack)
             && pack.canonicalize().is_ok_and(|pack| base.folder.canonicalize().is_ok_and(|base| base == pack))
         {

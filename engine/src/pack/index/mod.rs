@@ -15,8 +15,8 @@ use cellstream_io::FileId;
 
 use super::sections::{AlignedBytes, Malformed, SectionWriter, Sections, Span, require};
 use super::{
-    AssetId, Bounds, CellInfo, CellPlace, ContentHash, GridId, GroupId, GroupInfo, LayerId, PackError,
-    RootId, Settings, StandIn, StoredBlock,
+    AssetId, Bounds, CellInfo, CellPlace, ClassId, ContentHash, DetailInfo, GridId, GroupId, GroupInfo,
+    LayerId, PackError, RootId, Settings, StandIn, StoredBlock,
 };
 
 /// The version of the whole format: the index, groups and every kind of object.
@@ -185,6 +185,9 @@ pub(crate) struct Index {
     pub exports: Vec<ExportRecord>,
     /// Sorted.
     pub stand_ins: Vec<StandIn>,
+    /// By group.
+    pub classes: Vec<ClassId>,
+    pub details: Vec<DetailInfo>,
     /// That of the latest release whose signature was checked as it was installed here, or zero.
     pub serial: u64,
 }
@@ -224,6 +227,8 @@ impl Index {
             exports: sections.array(11)?.to_vec(),
             stand_ins: sections.array(12)?.to_vec(),
             serial: *sections.record(13)?,
+            classes: sections.array(14)?.to_vec(),
+            details: sections.array(15)?.to_vec(),
         })
     }
 
@@ -234,11 +239,12 @@ impl Index {
     }
 
     fn body(&self) -> Vec<u8> {
-        let mut writer = SectionWriter::new(14);
+        let mut writer = SectionWriter::new(16);
         writer.push(&settings::encode(&self.settings)).push(&[self.totals]).push(&self.segments);
         writer.push(&self.groups).push(&self.blocks).push(&self.needs);
         writer.push(&self.cells).push(&self.cell_layers).push(&self.roots).push(&self.imports);
         writer.push(&self.names).push(&self.exports).push(&self.stand_ins).push(&[self.serial]);
+        writer.push(&self.classes).push(&self.details);
         writer.finish()
     }
 
@@ -248,6 +254,7 @@ impl Index {
         GroupInfo {
             needs: &self.needs[record.needs.range()],
             len: record.len as usize,
+            class: self.classes[group.index()],
             file: FileId(if record.is_installed() { record.segment } else { 0 }),
             offset: record.offset,
             blocks: &self.blocks[record.blocks.range()],

@@ -58,6 +58,7 @@ impl Index {
     fn group_links(&mut self) -> impl Iterator<Item = &mut GroupId> {
         let named = self.roots.iter_mut().chain(&mut self.imports).map(|it| &mut it.group);
         let cells = self.cells.iter_mut().map(|it| &mut it.group);
+        let cells = cells.chain(self.details.iter_mut().map(|it| &mut it.group));
         self.needs.iter_mut().chain(cells).chain(named).chain(self.exports.iter_mut().map(|it| &mut it.group))
     }
 

@@ -150,9 +150,11 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         at: it.at.to_cols_array(),
     };
     let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
-    let mut writer = SectionWriter::new(10);
+    let classes = Vec::from_iter(settings.classes.iter().map(|class| name(class)));
+    let mut writer = SectionWriter::new(12);
     writer.push(&[world]).push(&grids).push(&layers).push(&components).push(&fields).push(&text);
     writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
+    writer.push(&classes).push(&settings.left_out);
     writer.finish()
 }
 
@@ -235,5 +237,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         presets: presets.iter().map(preset).collect::<Result<_, _>>()?,
         mounts: sections.array(8)?.iter().map(mount).collect::<Result<_, _>>()?,
         sets: sets::decode(sections.array(9)?)?,
+        classes: sections.array(10)?.iter().copied().map(name).collect::<Result<_, _>>()?,
+        left_out: sections.array(11)?.to_vec(),
     })
 }

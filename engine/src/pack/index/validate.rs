@@ -16,6 +16,7 @@ impl Index {
             && Span::are_consecutive(self.cells.iter().map(|cell| cell.layers))
             && Span::are_consecutive(self.named().map(|record| record.name));
         require(apart, "lists overlap")?;
+        require(self.classes.len() == self.groups.len(), "a group has no class")?;
         require(self.segments.iter().all(|segment| segment.len <= 2 * MAX_BYTES), "a segment is too long")?;
         (0..).zip(&self.groups).try_for_each(|(id, group)| self.validate_group(GroupId(id), group))?;
 
@@ -41,7 +42,21 @@ impl Index {
         self.named().try_for_each(|record| record.name.text(&self.names).map(drop))?;
         let mut homes = self.named().map(|it| it.group).chain(self.exports.iter().map(|it| it.group));
         require(homes.all(|group| group.index() < self.groups.len()), "an asset's group is missing")?;
+        self.validate_details()?;
         self.validate_stand_ins()
+    }
+
+    fn validate_details(&self) -> Result<(), Malformed> {
+        require(self.details.is_sorted_by_key(|level| level.asset), "levels of detail are out of order")?;
+        let mut chains = self.details.chunk_by(|one, other| one.asset == other.asset);
+        require(
+            chains.all(|levels| levels.len() <= u8::MAX.into()),
+            "an asset has too many levels of detail",
+        )?;
+        require(
+            self.details.iter().all(|level| level.group.index() < self.groups.len()),
+            "a level's group is missing",
+        )
     }
 
     fn named(&self) -> impl Iterator<Item = &NamedRecord> {

@@ -36,6 +36,8 @@ pub enum MountError {
     Nested { pack: String },
     #[error("the new version declares other {what}, so it cannot be reloaded; start a new world on it")]
     Redeclared { what: &'static str },
+    #[error("the world has no class of assets `{name}`; its classes are {known}")]
+    UnknownClass { name: String, known: String },
     #[error("the base pack is being reloaded; mount the pack after `Event::Reloaded`")]
     Reloading,
     #[error("a pack can be moved and rotated, but not scaled, sheared or mirrored")]

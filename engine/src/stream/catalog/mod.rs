@@ -5,8 +5,10 @@
 //! but for those of its cells after a reload.
 
 mod cell_ids;
+mod cost;
 mod declarations;
 mod error;
+mod levels;
 mod lists;
 mod revision;
 mod runs;
@@ -18,8 +20,11 @@ use std::sync::Arc;
 
 use cell_ids::CellIds;
 use cellstream_io::FileId;
+pub(crate) use cost::Cost;
 pub use error::MountError;
+use foldhash::HashMap;
 use glam::{DAffine3, DMat3};
+pub(super) use levels::Level;
 pub(super) use revision::{Revision, Successors};
 use runs::Runs;
 pub(super) use shelf::{Linker, Shelf};
@@ -91,6 +96,10 @@ pub(crate) struct Catalog {
     mounts: Vec<Mount>,
     runs: IdRuns,
     mounted: u64,
+    /// The names of the classes that are left out of every pack.
+    without: Vec<String>,
+    /// The groups whose cost the host has changed.
+    repriced: HashMap<GroupId, Cost>,
     /// The groups of the base pack that add-ons import, until they are known to be ready.
     awaited: Vec<GroupId>,
     /// A reload is under way, so no group is supplied anew.
@@ -106,14 +115,33 @@ struct IdRuns {
 }
 
 impl Catalog {
-    pub(super) fn new(provider: Arc<dyn Provider>, is_server: bool) -> Result<Self, MountError> {
+    pub(super) fn new(
+        provider: Arc<dyn Provider>,
+        is_server: bool,
+        without: Vec<String>,
+    ) -> Result<Self, MountError> {
+        if let Some(name) = without.iter().find(|name| provider.settings().find_class(name).is_none()) {
+            let known = Vec::from_iter(provider.settings().all_classes().map(|(_, name)| name)).join(", ");
+            return Err(MountError::UnknownClass { name: name.clone(), known });
+        }
         let (settings, mut runs) = (provider.settings().clone(), IdRuns::default());
         let cells = CellIds::new(provider.counts().cells, &mut runs.keys)?;
-        let shelf = Arc::new(Shelf::base(provider, &mut runs)?);
+        let shelf = Arc::new(Shelf::base(provider, &without, &mut runs)?);
         let [to_world, to_pack] = [DAffine3::IDENTITY; 2];
         let base = Mount { id: None, shelf: shelf.clone(), cells, to_world, to_pack, is_leaving: false };
         let (shelves, mounts, awaited) = (vec![shelf], vec![base], Vec::new());
-        Ok(Self { settings, is_server, shelves, mounts, runs, mounted: 0, awaited, is_withheld: false })
+        Ok(Self {
+            settings,
+            is_server,
+            shelves,
+            mounts,
+            runs,
+            mounted: 0,
+            without,
+            repriced: HashMap::default(),
+            awaited,
+            is_withheld: false,
+        })
     }
 
     /// Adds a mount, or fails and changes nothing. A pack that is here already is shared.
@@ -153,7 +181,7 @@ impl Catalog {
             return Err(MountError::NameTaken { pack: name.clone() });
         }
         let (settings, names) = declarations::merge(&self.settings, provider.settings())?;
-        let shelf = Arc::new(Shelf::guest(provider, names, &*self.shelves[0].provider, runs)?);
+        let shelf = Arc::new(Shelf::guest(provider, names, &self.shelves[0], &self.without, runs)?);
         let at = self.shelves.partition_point(|other| other.groups.start < shelf.groups.start);
         self.settings = settings;
         self.awaited.extend(&shelf.imported);
@@ -174,6 +202,7 @@ impl Catalog {
             return None;
         }
         self.shelves.retain(|shelf| !Arc::ptr_eq(shelf, &mount.shelf));
+        self.repriced.retain(|group, _| !mount.shelf.groups.contains(&group.0));
         self.runs.keys.give_back(&mount.shelf.roots);
         self.runs.groups.give_back(&mount.shelf.groups);
         self.runs.files.give_back(&mount.shelf.files);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Catalog, IdRuns, Mount, MountError, Shelf, declarations};
+use super::{Catalog, Cost, IdRuns, Mount, MountError, Shelf, declarations};
 use crate::pack::{CellId, CellInfo, GroupId, Settings};
+use crate::stream::demand::Key;
 use crate::stream::{Provider, Subject, Supply};
 
 #[derive(Debug)]
@@ -54,7 +55,8 @@ impl Successors {
             // What may be resident has to keep its place in the heap.
             let is_ready = |supply| matches!(supply, Supply::Ready);
             let stays_put = !is_ready(before.supply(own))
-                || is_ready(after.supply(twin)) && old.group(group).shape() == new.group(successor).shape();
+                || is_ready(after.supply(twin))
+                    && Cost::listed(&old.group(group)) == Cost::listed(&new.group(successor));
             let mut needed = Vec::from_iter(old.group(group).needs.iter().map(|&need| self.of(need)));
             let mut needs = Vec::from_iter(new.group(successor).needs.iter().copied().map(Some));
             needed.sort_unstable();
@@ -65,12 +67,23 @@ impl Successors {
 }
 
 impl Revision {
-    /// Whether a cell or a root, whose group is now `group`, can stay as it is.
+    /// Whether a demand, whose group is now `group`, can stay as it is.
     pub(in crate::stream) fn keeps(&self, subject: Subject, group: GroupId) -> bool {
         match subject {
             Subject::Cell(cell) => self.cells.contains(&cell),
-            Subject::Root(id) => {
-                self.catalog.find_root(id).is_some_and(|root| self.groups.of(group) == Some(root.group))
+            _ => self.place_of(subject).is_some_and(|(_, new)| self.groups.of(group) == Some(new)),
+        }
+    }
+
+    /// The key and the group that a demand will have, unless it is gone.
+    pub(in crate::stream) fn place_of(&self, subject: Subject) -> Option<(Key, GroupId)> {
+        match subject {
+            Subject::Cell(cell) => {
+                self.cells.contains(&cell).then(|| (Key(cell.0), self.catalog.group_of(cell)))
+            }
+            Subject::Root(id) => self.catalog.find_root(id).map(|root| (root.key, root.group)),
+            Subject::Detail { asset, .. } => {
+                self.catalog.levels(asset).find(|level| level.subject == subject).map(|it| (it.key, it.group))
             }
         }
     }
@@ -78,19 +91,30 @@ impl Revision {
 
 impl Catalog {
     /// Changes nothing. Groups, files and roots are numbered afresh; cells keep their ids where they can.
-    pub(in crate::stream) fn revise(&self, base: Arc<dyn Provider>) -> Result<Revision, MountError> {
+    /// Unless it `keeps` what is the same, nothing carries over.
+    pub(in crate::stream) fn revise(
+        &self,
+        base: Arc<dyn Provider>,
+        keeps: bool,
+    ) -> Result<Revision, MountError> {
         if let Some(what) = difference(self.shelves[0].provider.settings(), base.settings()) {
             return Err(MountError::Redeclared { what });
         }
         let mut runs = IdRuns { keys: self.runs.keys.clone(), ..IdRuns::default() };
         self.shelves.iter().for_each(|shelf| runs.keys.give_back(&shelf.roots));
-        let mut shelves = vec![Arc::new(Shelf::base(base.clone(), &mut runs)?)];
+        let mut shelves = vec![Arc::new(Shelf::base(base, &self.without, &mut runs)?)];
         for Shelf { provider, .. } in self.shelves[1..].iter().map(|shelf| &**shelf) {
             let (_, ids) = declarations::merge(&self.settings, provider.settings())?;
-            shelves.push(Arc::new(Shelf::guest(provider.clone(), ids, &*base, &mut runs)?));
+            shelves.push(Arc::new(Shelf::guest(
+                provider.clone(),
+                ids,
+                &shelves[0],
+                &self.without,
+                &mut runs,
+            )?));
         }
         let mut groups = Successors(vec![None; self.runs.groups.end()]);
-        self.shelves.iter().zip(&shelves).for_each(|(old, new)| groups.find(old, new));
+        self.shelves.iter().zip(&shelves).filter(|_| keeps).for_each(|(old, new)| groups.find(old, new));
 
         let (mut mounts, mut cells) = (Vec::new(), HashSet::default());
         for mount in &self.mounts {
@@ -101,13 +125,20 @@ impl Catalog {
             mounts.push(Mount { shelf: shelves[at].clone(), cells: ids, ..*mount });
         }
         let awaited = shelves.iter().flat_map(|shelf| &shelf.imported).copied().collect();
-        let settings = self.settings.clone();
-        let catalog = Self { settings, shelves, mounts, runs, awaited, is_withheld: false, ..*self };
+        let (settings, without, repriced) = (self.settings.clone(), self.without.clone(), HashMap::default());
+        let catalog =
+            Self { without, repriced, settings, shelves, mounts, runs, awaited, is_withheld: false, ..*self };
         Ok(Revision { catalog, groups, cells })
     }
 
+    pub(in crate::stream) fn base(&self) -> Arc<dyn Provider> {
+        self.shelves[0].provider.clone()
+    }
+
     /// No mount may have been added or removed since the revision was made.
-    pub(in crate::stream) fn adopt(&mut self, Revision { mut catalog, .. }: Revision) {
+    pub(in crate::stream) fn adopt(&mut self, Revision { mut catalog, groups, .. }: Revision) {
+        catalog.repriced =
+            self.repriced.drain().filter_map(|(group, cost)| Some((groups.of(group)?, cost))).collect();
         catalog.mounts.iter_mut().zip(&self.mounts).for_each(|(new, old)| new.is_leaving = old.is_leaving);
         *self = catalog;
     }

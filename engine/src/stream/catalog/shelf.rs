@@ -11,7 +11,8 @@ use super::declarations::Renumbering;
 use super::lists::Lists;
 use super::{IdRuns, MountError};
 use crate::pack::{
-    AssetId, CellId, GridId, Group, GroupId, GroupInfo, Import, LayerId, Malformed, Scope, Settings, relink,
+    AssetId, CellId, ClassId, DetailInfo, GridId, Group, GroupId, GroupInfo, Import, Kind, LayerId,
+    Malformed, Scope, Settings, relink,
 };
 use crate::stream::{Provider, Supply};
 
@@ -41,6 +42,7 @@ pub(in crate::stream) struct Shelf {
     /// Its runs of the world's ids.
     pub groups: Range<u32>,
     pub files: Range<u32>,
+    /// Those of its roots, and then of its levels of detail.
     pub roots: Range<u32>,
     /// The world's id for each of its grids.
     pub grids: Vec<GridId>,
@@ -50,77 +52,115 @@ pub(in crate::stream) struct Shelf {
     pub placeless: Vec<CellId>,
     pub(super) coarser: Lists<CellId>,
     pub(super) finer: Lists<CellId>,
-    /// `None` for the base pack, whose own lists are right as they are.
-    renumbered: Option<Renumbered>,
-}
-
-#[derive(Debug)]
-struct Renumbered {
-    /// By group, with those of the base pack that it links into.
-    needs: Lists<GroupId>,
-    /// By cell.
-    layers: Lists<LayerId>,
+    /// The classes that this world leaves out of it.
+    without: Vec<ClassId>,
+    /// Some class is left out of it or of its base pack, so a link may lead nowhere.
+    pub is_partial: bool,
+    /// By group: those of the base pack that it links into too, and none that is left out. `None` if the pack's
+    /// own lists are right as they are.
+    needs: Option<Lists<GroupId>>,
+    /// By cell. `None` for the base pack.
+    layers: Option<Lists<LayerId>>,
 }
 
 impl Shelf {
-    pub(super) fn base(provider: Arc<dyn Provider>, runs: &mut IdRuns) -> Result<Self, MountError> {
+    pub(super) fn base(
+        provider: Arc<dyn Provider>,
+        without: &[String],
+        runs: &mut IdRuns,
+    ) -> Result<Self, MountError> {
         if let Some(import) = provider.imports().first() {
             return Err(missing(&*provider, import));
         }
         let grids = (0..provider.settings().grids.len() as u32).map(GridId).collect();
-        Self::new(provider, Scope::default(), grids, runs)
+        let shelf = Self::new(provider, Scope::default(), (grids, without), runs)?;
+        Ok(Self { needs: (!shelf.without.is_empty()).then(|| shelf.own_needs().collect()), ..shelf })
     }
 
     pub(super) fn guest(
         provider: Arc<dyn Provider>,
         ids: Renumbering,
-        base: &dyn Provider,
+        base: &Self,
+        without: &[String],
         runs: &mut IdRuns,
     ) -> Result<Self, MountError> {
         let scope = Scope::of_pack(&provider.settings().name);
-        let shelf = Self::new(provider, scope, ids.grids, runs)?;
-        let (provider, first) = (&*shelf.provider, shelf.groups.start);
-
-        let resolve = |import: &Import<'_>| {
-            let home =
-                base.find_export(import.id).filter(|&home| !matches!(base.supply(home), Supply::Absent));
-            Ok((import.group.0, home.ok_or_else(|| missing(provider, import))?))
-        };
-        let imported = provider.imports().iter().map(resolve).collect::<Result<Vec<_>, MountError>>()?;
-        let own = (0..shelf.groups.len() as u32).flat_map(|group| {
-            provider.group(GroupId(group)).needs.iter().map(move |need| (group, GroupId(first + need.0)))
-        });
+        let shelf = Self::new(provider, scope, (ids.grids, without), runs)?;
+        let (provider, mut imported) = (&*shelf.provider, Vec::new());
+        for import in &provider.imports() {
+            let is_model = import.id == AssetId::of(Kind::Model, import.name);
+            match base.provider.find_export(import.id) {
+                Some(home) if base.leaves_out(home) => {}
+                Some(home) if !matches!(base.provider.supply(home), Supply::Absent) => {
+                    imported.push((import.group.0, home));
+                }
+                None if is_model && base.provider.settings().left_out.contains(&ClassId::RENDER) => {}
+                _ => return Err(missing(provider, import)),
+            }
+        }
         let layers = (0..provider.counts().cells as u32).flat_map(|cell| {
             let ids = &ids.layers;
             provider.cell(CellId(cell)).layers.iter().map(move |layer| (cell, ids[layer.index()]))
         });
-        let needs = own.chain(imported.iter().copied()).collect();
-        let renumbered = Some(Renumbered { needs, layers: layers.collect() });
-        Ok(Self { renumbered, imported: imported.into_iter().map(|(_, home)| home).collect(), ..shelf })
+        Ok(Self {
+            needs: Some(shelf.own_needs().chain(imported.iter().copied()).collect()),
+            layers: Some(layers.collect()),
+            imported: imported.into_iter().map(|(_, home)| home).collect(),
+            is_partial: shelf.is_partial || base.is_partial,
+            ..shelf
+        })
     }
 
     fn new(
         provider: Arc<dyn Provider>,
         scope: Scope,
-        grids: Vec<GridId>,
+        (grids, without): (Vec<GridId>, &[String]),
         runs: &mut IdRuns,
     ) -> Result<Self, MountError> {
         let (counts, paths, stand_ins) = (provider.counts(), provider.files(), provider.stand_ins());
-        let imports = provider.imports().iter().map(|import| import.id).collect();
+        let (settings, imports) =
+            (provider.settings(), provider.imports().iter().map(|import| import.id).collect());
+        let without = Vec::from_iter(without.iter().filter_map(|name| settings.find_class(name)));
         Ok(Self {
-            linker: Arc::new(Linker { settings: provider.settings().clone(), scope, imports }),
+            linker: Arc::new(Linker { settings: settings.clone(), scope, imports }),
             groups: runs.groups.take(counts.groups)?,
             files: runs.files.take(paths.len())?,
-            roots: runs.keys.take(counts.roots)?,
+            roots: runs.keys.take(counts.roots + provider.details().len())?,
             placeless: provider.placeless_cells(),
             coarser: stand_ins.iter().map(|pair| (pair.cell.0, pair.proxy)).collect(),
             finer: stand_ins.iter().map(|pair| (pair.proxy.0, pair.cell)).collect(),
             imported: Vec::new(),
-            renumbered: None,
+            is_partial: !(without.is_empty() && settings.left_out.is_empty()),
+            needs: None,
+            layers: None,
+            without,
             paths,
             grids,
             provider,
         })
+    }
+
+    /// Each of its own groups, with the world's id for each that it needs and that is not left out.
+    fn own_needs(&self) -> impl Iterator<Item = (u32, GroupId)> {
+        (0..self.groups.len() as u32).flat_map(move |group| {
+            let kept =
+                self.provider.group(GroupId(group)).needs.iter().filter(|&&need| !self.leaves_out(need));
+            kept.map(move |need| (group, GroupId(self.groups.start + need.0)))
+        })
+    }
+
+    fn leaves_out(&self, own: GroupId) -> bool {
+        !self.without.is_empty() && self.without.contains(&self.provider.group(own).class)
+    }
+
+    /// Whether it has the class `render`, without which it has no detail and no proxies.
+    pub(in crate::stream) fn draws(&self) -> bool {
+        !(self.is_partial
+            && self.without.iter().chain(&self.linker.settings.left_out).any(|&it| it == ClassId::RENDER))
+    }
+
+    pub(super) fn details(&self) -> &[DetailInfo] {
+        if self.draws() { self.provider.details() } else { &[] }
     }
 
     /// Whether `other` is the same pack. A pack's files are named for their content.
@@ -137,14 +177,12 @@ impl Shelf {
     pub(super) fn group(&self, group: GroupId) -> GroupInfo<'_> {
         let own = GroupId(group.0 - self.groups.start);
         let info = self.provider.group(own);
-        let Some(Renumbered { needs, .. }) = &self.renumbered else { return info };
+        let Some(needs) = &self.needs else { return info };
         GroupInfo { needs: needs.get(own.0), file: FileId(self.files.start + info.file.0), ..info }
     }
 
     pub(super) fn layers_of(&self, own: CellId) -> &[LayerId] {
-        self.renumbered
-            .as_ref()
-            .map_or_else(|| self.provider.cell(own).layers, |lists| lists.layers.get(own.0))
+        self.layers.as_ref().map_or_else(|| self.provider.cell(own).layers, |lists| lists.get(own.0))
     }
 }
 

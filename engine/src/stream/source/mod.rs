@@ -1,5 +1,6 @@
 //! Streaming sources: the points around which cells are wanted.
 
+mod gaze;
 mod haunts;
 mod probe;
 mod roster;
@@ -7,6 +8,7 @@ mod wedge;
 
 use std::time::Duration;
 
+pub(super) use gaze::Gaze;
 use glam::{DVec3, Vec3Swizzles};
 pub(super) use probe::{Probe, Reach, Viewpoint};
 pub use roster::SourceId;
@@ -39,6 +41,7 @@ pub struct Source {
     pub goal: Option<DVec3>,
     pub lookahead: Duration,
     pub haunts: u8,
+    pub resolution: f64,
     pub coverage: Coverage,
 }
 
@@ -55,6 +58,7 @@ impl Source {
             goal: None,
             lookahead: Duration::from_secs(2),
             haunts: 2,
+            resolution: 935.0,
             coverage: Coverage::default(),
         }
     }
@@ -106,6 +110,14 @@ impl Source {
 
 /// What it wants.
 impl Source {
+    /// Sets how many pixels a metre covers at a distance of one: the height of the view in pixels, over twice the
+    /// tangent of half its angle. A level of detail is wanted where the one before would be out by a pixel.
+    ///
+    /// The default of 935 suits 1,080 pixels over 60°. Zero wants no detail.
+    pub fn resolution(self, resolution: f64) -> Self {
+        Self { resolution, ..self }
+    }
+
     /// Sets all that the methods below do.
     pub fn coverage(self, coverage: Coverage) -> Self {
         Self { coverage, ..self }
@@ -175,6 +187,9 @@ impl Source {
         Motion { position: self.position, velocity: self.velocity, facing: self.facing }.check()?;
         if let Some(goal) = self.goal.filter(|goal| !goal.is_finite()) {
             return Err(SourceError::NotFinite(goal));
+        }
+        if !(0.0..=1e9).contains(&self.resolution) {
+            return Err(SourceError::Coverage("a source's resolution must be from 0 to 10⁹"));
         }
         self.coverage.fault().map_or(Ok(()), |fault| Err(SourceError::Coverage(fault)))
     }

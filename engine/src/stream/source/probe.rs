@@ -43,7 +43,9 @@ impl<'a> Viewpoint<'a> {
     pub(in crate::stream) fn for_each_probe(&self, catalog: &Catalog, mut each: impl FnMut(&Probe<'_>)) {
         for mount in catalog.staying() {
             for (id, grid) in (0..).map(GridId).zip(&mount.settings().grids) {
-                if !(grid.client_only && catalog.is_server) && self.streams(mount, id) {
+                let is_left_out =
+                    grid.client_only && catalog.is_server || grid.is_proxy() && !mount.shelf.draws();
+                if !is_left_out && self.streams(mount, id) {
                     each(&Probe::new(self, mount, id));
                 }
             }

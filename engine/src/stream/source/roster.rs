@@ -4,7 +4,7 @@ use cellstream_jobs::memory::{Handle, Pool, Tag};
 use glam::DVec3;
 
 use super::haunts::Haunts;
-use super::{Motion, Source, SourceError, Viewpoint};
+use super::{Gaze, Motion, Source, SourceError, Viewpoint};
 use crate::pack::{ActorId, CellId, Settings, State};
 
 /// The most places along a source's velocity that are prefetched.
@@ -31,6 +31,7 @@ struct Placed {
     /// Cells are ranked from here. It catches up only when it is a margin behind, so that pacing back and
     /// forth while short of memory does not reorder them.
     anchor: DVec3,
+    gaze: Gaze,
     /// What it is to become.
     destination: Option<Source>,
     /// Where the actor that it follows was last seen.
@@ -64,12 +65,14 @@ impl Placed {
         })
     }
 
-    fn arrive(&mut self, scale: &Scale) {
+    /// Returns whether its gaze has moved.
+    fn arrive(&mut self, scale: &Scale) -> bool {
         let position = self.source.position;
         if ((self.anchor - position) * scale.axes).length_squared() > scale.slack.powi(2) {
             self.anchor = position;
         }
         self.haunts.visit(position, scale.stride);
+        self.gaze.follow(position)
     }
 }
 
@@ -101,12 +104,14 @@ pub(crate) struct Sources {
     /// Since these were last cleared: one has changed at all, and one has changed by more than a motion.
     pub(in crate::stream) changed: bool,
     pub(in crate::stream) replaced: bool,
+    /// Since it was last cleared: other detail may be wanted.
+    pub(in crate::stream) glanced: bool,
 }
 
 impl Sources {
     pub(in crate::stream) fn new(settings: &Settings) -> Self {
         let placed = Pool::with_capacity(Tag::new("sources"), 16);
-        Self { placed, scale: Scale::of(settings), changed: false, replaced: false }
+        Self { placed, scale: Scale::of(settings), changed: false, replaced: false, glanced: false }
     }
 
     /// Takes in the grids of a pack that has been mounted.
@@ -118,7 +123,8 @@ impl Sources {
     pub(crate) fn add(&mut self, source: Source) -> Result<SourceId, SourceError> {
         source.check()?;
         let (anchor, haunts) = (source.position, Haunts::default());
-        let mut placed = Placed { source, anchor, destination: None, followed: None, haunts };
+        let mut placed =
+            Placed { source, anchor, gaze: Gaze::at(anchor), destination: None, followed: None, haunts };
         placed.arrive(&self.scale);
         self.touch();
         Ok(SourceId(self.placed.insert(placed)))
@@ -141,7 +147,8 @@ impl Sources {
 
     pub(crate) fn apply(&mut self, id: SourceId, motion: Motion) -> Result<(), SourceError> {
         motion.check()?;
-        self.changed |= shift(self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?, motion, &self.scale);
+        let placed = self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?;
+        self.changed |= shift(placed, motion, &self.scale, &mut self.glanced);
         Ok(())
     }
 
@@ -171,7 +178,7 @@ impl Sources {
             let found = placed.source.follow.and_then(|actor| find(actor, placed.followed));
             placed.followed = found.map(|(cell, _)| cell);
             if let Some((_, motion)) = found.filter(|(_, motion)| motion.check().is_ok()) {
-                self.changed |= shift(placed, motion, &self.scale);
+                self.changed |= shift(placed, motion, &self.scale, &mut self.glanced);
             }
         }
     }
@@ -180,6 +187,16 @@ impl Sources {
     pub(in crate::stream) fn viewpoints(&self) -> impl Iterator<Item = Viewpoint<'_>> {
         let all = self.placed.iter().flat_map(|(_, placed)| [Some(placed.viewpoint()), placed.warm_up()]);
         all.flatten().filter(|viewpoint| viewpoint.state > State::Unloaded)
+    }
+
+    /// Those of the sources and destinations that want detail, each with its resolution.
+    pub(in crate::stream) fn gazes(&self) -> impl Iterator<Item = (Gaze, f64)> {
+        let all = self.placed.iter().flat_map(|(_, placed)| {
+            let ahead = placed.warm_up().map(|viewpoint| (Gaze::at(viewpoint.position), viewpoint));
+            [(placed.gaze, placed.viewpoint())].into_iter().chain(ahead)
+        });
+        let looking = all.filter(|(_, it)| it.state > State::Unloaded && it.source.resolution > 0.0);
+        looking.map(|(gaze, viewpoint)| (gaze, viewpoint.source.resolution))
     }
 
     pub(in crate::stream) fn viewpoint(&self, id: SourceId) -> Option<Viewpoint<'_>> {
@@ -204,16 +221,16 @@ impl Sources {
     }
 
     fn touch(&mut self) {
-        (self.changed, self.replaced) = (true, true);
+        (self.changed, self.replaced, self.glanced) = (true, true, true);
     }
 }
 
 /// Returns whether that is a change.
-fn shift(placed: &mut Placed, motion: Motion, scale: &Scale) -> bool {
+fn shift(placed: &mut Placed, motion: Motion, scale: &Scale, glanced: &mut bool) -> bool {
     let source = &mut placed.source;
     let before = (source.position, source.velocity, source.facing);
     let after = (motion.position, motion.velocity, motion.facing.or(source.facing));
     (source.position, source.velocity, source.facing) = after;
-    placed.arrive(scale);
+    *glanced |= placed.arrive(scale);
     before != after
 }

@@ -1,6 +1,7 @@
 //! Runs the steps of streaming in order, once a frame.
 
 mod debug;
+mod device;
 mod explain;
 mod mounting;
 mod reloading;
@@ -14,14 +15,16 @@ use std::time::Duration;
 use cellstream_io::{Backend, Reader, ReaderOptions, Room};
 use cellstream_jobs::Scheduler;
 pub use debug::{Colouring, Line};
+pub use device::UploadError;
 pub use explain::Reason;
 use glam::DVec3;
 pub use requests::RequestError;
 pub use resident::Stats;
 
 use super::admit::Admission;
-use super::catalog::{Catalog, Revision};
+use super::catalog::{Catalog, Cost, Revision};
 use super::demand::{Demands, EXPECTED, Order, Stage};
+use super::detail::Details;
 use super::fetch::{Errand, Fetcher};
 use super::lag::LagReport;
 use super::layers::Layers;
@@ -36,7 +39,9 @@ use crate::pack::{CellId, PackError, State};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
-    pub budget: usize,
+    pub budget: Cost,
+    /// The names of the classes that are left out.
+    pub without: Vec<String>,
     pub backend: Backend,
     pub batch: u32,
     pub is_server: bool,
@@ -49,6 +54,7 @@ pub(crate) struct Streamer {
     pub(crate) layers: Layers,
     pub(crate) watches: Watches,
     demands: Demands,
+    details: Details,
     admission: Admission,
     prefetcher: Prefetcher,
     fetcher: Fetcher,
@@ -57,6 +63,8 @@ pub(crate) struct Streamer {
     fetching: Order,
     /// The version that a reload is clearing the way for.
     revision: Option<Revision>,
+    /// That reload is to keep nothing.
+    is_device_lost: bool,
     /// Since the last plan: the host has changed what it wants, other than through sources and layers; and it
     /// has been told of something, or something has failed.
     outdated: bool,
@@ -81,8 +89,8 @@ impl Streamer {
         jobs: &Scheduler,
         options: Options,
     ) -> Result<Self, MountError> {
-        let residency = Residency::new(options.budget, &*provider)?;
-        let catalog = Catalog::new(provider, options.is_server)?;
+        let residency = Residency::new(options.budget.memory, &*provider)?;
+        let catalog = Catalog::new(provider, options.is_server, options.without)?;
         let mut reading = ReaderOptions::default();
         (reading.backend, reading.expected_reads) = (options.backend, EXPECTED);
         let mut streamer = Self {
@@ -90,6 +98,7 @@ impl Streamer {
             layers: Layers::default(),
             watches: Watches::new(),
             demands: Demands::new(),
+            details: Details::default(),
             admission: Admission::new(options.budget),
             prefetcher: Prefetcher::new(),
             fetcher: Fetcher::new(Loader::new(Reader::new(jobs, Vec::new(), &reading)?)),
@@ -97,6 +106,7 @@ impl Streamer {
             transitions: Transitions::new(options.batch),
             fetching: Vec::with_capacity(EXPECTED),
             revision: None,
+            is_device_lost: false,
             outdated: true,
             stirred: false,
             starved: false,
@@ -118,8 +128,9 @@ impl Streamer {
         if self.stirred || self.sources.changed {
             self.follow_actors();
         }
-        let Self { demands, sources, layers, catalog, .. } = self;
         self.residency.reclaim();
+        self.thin();
+        let Self { demands, sources, layers, catalog, .. } = self;
         let mut replan =
             self.fetcher.collect(elapsed, &mut self.residency, catalog) | self.starved | self.awaiting;
         let layers_changed = take(&mut layers.changed);
@@ -139,8 +150,14 @@ impl Streamer {
             }
             self.watches.make_due();
         }
-        if take(&mut self.stirred) | replan {
-            self.plan();
+        replan |= take(&mut self.stirred);
+        let has_details = catalog.has_details();
+        if anew || has_details && (take(&mut sources.glanced) || replan && self.details.is_outdated(demands))
+        {
+            replan |= self.details.select(demands, sources, &self.residency, catalog);
+        }
+        if replan {
+            self.plan(has_details);
         }
     }
 
@@ -160,7 +177,7 @@ impl Streamer {
         });
     }
 
-    fn plan(&mut self) {
+    fn plan(&mut self, has_details: bool) {
         let Self { demands, catalog, admission, residency, .. } = self;
         self.awaiting = supply::take_stock(demands, &mut self.fetching, catalog, &mut self.transitions);
         admission.run(demands, catalog, &mut self.transitions.failures);
@@ -168,6 +185,7 @@ impl Streamer {
         let room = !self.cramped && admission.shortfall() == 0;
         self.prefetcher.choose(room, admission, residency, catalog);
         demands.sweep();
+        self.stirred |= has_details && self.details.is_outdated(demands);
         let blocked = self.fetch();
         self.transitions.plan(&self.demands, &mut self.residency, &self.catalog);
         self.lag.is_due = true;

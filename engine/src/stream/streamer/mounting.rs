@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use cellstream_io::FileId;
 use glam::DAffine3;
 
 use super::Streamer;
@@ -73,8 +72,10 @@ impl Streamer {
 
     pub(super) fn next_unmounted(&mut self) -> Option<Event> {
         let id = self.catalog.mounts().iter().find(|mount| mount.is_leaving && self.is_drained(mount))?.id?;
-        for file in self.catalog.remove(id).into_iter().flat_map(|shelf| shelf.files.clone()) {
-            self.fetcher.loader.reader.set_file(FileId(file), None);
+        self.reprice_freed();
+        if let Some(shelf) = self.catalog.remove(id) {
+            shelf.files().for_each(|(file, _)| self.fetcher.loader.reader.set_file(file, None));
+            self.residency.uploads.renumber(|group| (!shelf.groups.contains(&group.0)).then_some(group));
         }
         Some(Event::Unmounted(id))
     }

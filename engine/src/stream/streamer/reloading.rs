@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use super::Streamer;
 use crate::stream::demand::{Demand, Stage, Stock};
-use crate::stream::{Event, MountError, Provider, Subject};
+use crate::stream::{Event, MountError, Provider};
 
 impl Streamer {
     pub(crate) fn reload(&mut self, base: Arc<dyn Provider>) -> Result<(), MountError> {
-        let revision = self.catalog.revise(base)?;
+        let revision = self.catalog.revise(base, !self.is_device_lost)?;
         self.catalog.is_withheld = true;
         self.prefetcher.forget(|_| true, &mut self.residency, &self.catalog);
         for demand in self.demands.iter_mut().filter(|demand| !revision.keeps(demand.subject, demand.group)) {
@@ -22,7 +22,15 @@ impl Streamer {
         Ok(())
     }
 
+    /// A reload of the version in use, or of the one that is on its way, that keeps nothing.
+    pub(crate) fn lose_device(&mut self) {
+        let base = self.revision.as_ref().map_or(&self.catalog, |revision| &revision.catalog).base();
+        self.is_device_lost = true;
+        self.reload(base).expect("this version has been accepted with these mounts");
+    }
+
     pub(super) fn next_reloaded(&mut self) -> Option<Event> {
+        self.reprice_freed();
         let is_quiet =
             self.fetcher.loader.is_idle() && self.transitions.is_empty() && !self.residency.has_orphans();
         let holds_nothing = |demand: &Demand| demand.stage == Stage::Idle && !demand.counted;
@@ -36,12 +44,7 @@ impl Streamer {
         self.admission.renumber(&revision.groups);
         self.residency.renumber(&revision.groups);
         self.demands.rekey(|demand| {
-            let place = match demand.subject {
-                Subject::Cell(cell) => revision
-                    .keeps(demand.subject, demand.group)
-                    .then(|| (demand.key, revision.catalog.group_of(cell))),
-                Subject::Root(id) => revision.catalog.find_root(id).map(|root| (root.key, root.group)),
-            };
+            let place = revision.place_of(demand.subject);
             if demand.stock == Stock::Absent {
                 demand.stock = Stock::Awaited;
             }
@@ -54,6 +57,7 @@ impl Streamer {
         self.catalog.adopt(revision);
         self.catalog.files().for_each(|(file, path)| reader.set_file(file, Some(path.into())));
         self.want_placeless();
+        self.is_device_lost = false;
         (self.outdated, self.sources.replaced) = (true, true);
         Some(Event::Reloaded)
     }

@@ -1,4 +1,4 @@
-//! Counts the host's requests for roots.
+//! Counts the host's requests for roots and for detail.
 
 use super::Streamer;
 use crate::pack::AssetId;
@@ -31,6 +31,25 @@ impl Streamer {
         (demand.requests, demand.failure) = (demand.requests.saturating_add(1), None);
         (self.requests, self.outdated) = (self.requests + 1, true);
         Ok(())
+    }
+
+    /// Returns how many levels the asset has.
+    pub(crate) fn request_detail(&mut self, asset: AssetId, level: u8) -> u8 {
+        let asset = self.asset(asset).map_or(asset, |kept| kept.id());
+        let levels = self.catalog.levels(asset).count() as u8;
+        self.details.request(asset, if levels == 0 { 0 } else { level });
+        self.outdated = true;
+        levels
+    }
+
+    /// The finest level that is resident, and the finest that there is.
+    pub(crate) fn detail(&self, asset: AssetId) -> Option<(u8, u8)> {
+        let asset = self.asset(asset)?.id();
+        let levels = self.catalog.levels(asset).count() as u8;
+        Some((
+            (1..=levels).take_while(|&level| self.asset(asset.detail(level)).is_some()).count() as u8,
+            levels,
+        ))
     }
 
     /// Returns whether there was a request to release.

@@ -26,8 +26,12 @@ pub struct Stats {
     pub cached_bytes: usize,
     /// The highest that those two have been together.
     pub peak_bytes: usize,
-    /// What is wanted and kept out, by the budget or by the host's pins.
+    /// What is wanted and kept out, by either budget or by the host's pins.
     pub shortfall_bytes: usize,
+    /// The device budget, in bytes.
+    pub device_budget: usize,
+    /// What the host has [charged](crate::World::charge) to it for the assets that are resident.
+    pub device_bytes: usize,
     /// How many times a cell has finished loading.
     pub cell_loads: u64,
     /// Requests to the disk, after coalescing.
@@ -157,6 +161,8 @@ impl Streamer {
             cached_bytes: self.residency.spare_bytes,
             peak_bytes: heap.peak,
             shortfall_bytes: self.shortfall(),
+            device_budget: self.admission.budget().device,
+            device_bytes: self.residency.uploads.charged,
             cell_loads: self.cell_loads,
             reads: reads.reads,
             bytes_read: reads.bytes,

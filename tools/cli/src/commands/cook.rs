@@ -37,6 +37,9 @@ pub(crate) struct Cook {
     /// Build and store only this set of world.toml, and any --root; repeat it for several
     #[arg(long = "set", value_name = "NAME")]
     sets: Vec<String>,
+    /// Leave out this class of assets, such as render or audio; repeat it for several
+    #[arg(long, value_name = "CLASS")]
+    without: Vec<String>,
     /// Store assets in the order that `run --record` wrote to this file; repeat it for several runs
     #[arg(long = "order", value_name = "FILE")]
     orders: Vec<PathBuf>,
@@ -62,6 +65,7 @@ impl Cook {
         let cooker = self.sets.iter().fold(cooker, Cooker::set);
         let orders = self.orders.iter().map(|path| order::read(path)).collect::<Result<Vec<_>>>()?;
         let cooker = cooker.order(orders.concat());
+        let cooker = self.without.iter().fold(cooker, Cooker::without);
         let cooker = self.caching.apply(cooker, &self.world).on_progress(progress::of_cook());
         let (cooked, out) = match (self.shard, &self.out) {
             (Some(shard), _) => (cooker.cook_shard(&self.world, shard)?, None),

@@ -23,6 +23,7 @@ pub(super) fn add(
     let file =
         NamedFile { name: format!("built:{id}"), path: Default::default(), len: 0, origin, in_base: false };
     assets.push(Asset {
+        class: Default::default(),
         id,
         file,
         product: None,

@@ -76,6 +76,29 @@ impl Grouping {
         Self::arranged(self.homes, links, &order)
     }
 
+    /// Cuts each group into parts whose objects have one tier, the lowest first. `tiers` is by object, and within
+    /// a group no link of `objects` may lead to a higher one.
+    pub(crate) fn split(self, objects: &Graph, tiers: &[u16]) -> Self {
+        let (mut homes, mut count, mut present) = (self.homes, 0, Vec::new());
+        for members in (0..self.members.len() as u32).map(|group| self.members.links(group)) {
+            present.clear();
+            present.extend(members.iter().map(|&member| tiers[member as usize]));
+            present.sort_unstable();
+            present.dedup();
+            for &member in members {
+                homes[member as usize] =
+                    count + present.partition_point(|&it| it < tiers[member as usize]) as u32;
+            }
+            count += present.len() as u32;
+        }
+        let housed = (0..).zip(&homes).filter(|&(_, &home)| home != UNREACHED);
+        let links =
+            housed.flat_map(|(object, &home)| objects.links(object).iter().map(move |&to| (home, to)));
+        let links =
+            links.map(|(home, to)| (home, homes[to as usize])).filter(|(from, to)| from != to).collect();
+        Self::arranged(homes, links, &Vec::from_iter(0..count))
+    }
+
     /// The group of an object, unless no root requires it.
     pub fn find(&self, object: u32) -> Option<GroupId> {
         self.homes.get(object as usize).filter(|&&home| home != UNREACHED).map(|&home| GroupId(home))

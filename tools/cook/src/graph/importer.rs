@@ -127,7 +127,14 @@ impl Objects<'_> {
             Supply::File(path) => Supply::File(path),
             Supply::Step { files, settings, make } => Supply::Step { files, settings, make },
         };
-        self.list.push_mut(Object { id: id.into(), content, root: false, links: Vec::new(), source: None })
+        self.list.push_mut(Object {
+            id: id.into(),
+            content,
+            class: None,
+            root: false,
+            links: Vec::new(),
+            source: None,
+        })
     }
 }
 
@@ -136,6 +143,7 @@ impl Objects<'_> {
 pub struct Object {
     pub(crate) id: String,
     pub(crate) content: Supply<Result<Digest, BuildError>>,
+    pub(crate) class: Option<String>,
     pub(crate) root: bool,
     pub(crate) links: Vec<(Link, String)>,
     pub(crate) source: Option<String>,
@@ -145,6 +153,12 @@ impl Object {
     /// Lets the game request it by its id.
     pub fn root(&mut self) -> &mut Self {
         self.root = true;
+        self
+    }
+
+    /// Puts its bytes in a class of assets, which a cook or a world can leave out.
+    pub fn class(&mut self, name: impl Into<String>) -> &mut Self {
+        self.class = Some(name.into());
         self
     }
 

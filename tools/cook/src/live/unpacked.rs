@@ -6,8 +6,8 @@ use std::sync::Arc;
 use cellstream::io::FileId;
 use cellstream::jobs::{BackgroundJob, Priority, Scheduler};
 use cellstream::pack::{
-    AssetId, Bounds, CellId, CellInfo, CellRows, ContentHash, GridId, GroupId, GroupInfo, Import, NestedPack,
-    Pack, PackError, RootId, RootInfo, Settings, StandIn,
+    AssetId, Bounds, CellId, CellInfo, CellRows, ContentHash, DetailInfo, GridId, GroupId, GroupInfo, Import,
+    NestedPack, Pack, PackError, RootId, RootInfo, Settings, StandIn,
 };
 use cellstream::{Counts, Provider, Supply};
 use glam::DVec3;
@@ -134,10 +134,10 @@ impl Provider for Unpacked {
     }
 
     fn group(&self, group: GroupId) -> GroupInfo<'_> {
-        let group = &self.maker.groups[group.index()];
+        let (class, group) = (self.maker.plan.class(group), &self.maker.groups[group.index()]);
         let (offset, len, blocks) =
             group.spooled.get().map_or((0, group.estimate, &[][..]), |it| (it.offset, it.len, &it.blocks));
-        GroupInfo { needs: &group.needs, len, file: FileId(0), offset, blocks }
+        GroupInfo { needs: &group.needs, len, class, file: FileId(0), offset, blocks }
     }
 
     fn supply(&self, group: GroupId) -> Supply {
@@ -169,6 +169,10 @@ impl Provider for Unpacked {
 
     fn stand_ins(&self) -> &[StandIn] {
         &self.stand_ins
+    }
+
+    fn details(&self) -> &[DetailInfo] {
+        &[]
     }
 
     fn imports(&self) -> Vec<Import<'_>> {

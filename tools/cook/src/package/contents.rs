@@ -45,6 +45,7 @@ impl Plan {
         let object = self.objects.find(id)?;
         self.grouping
             .find(object)
+            .filter(|&group| !self.is_declassed(group))
             .filter(|_| matches!(self.objects.get(object).kind, Kind::Entry | Kind::Model))
     }
 
@@ -70,6 +71,8 @@ impl Plan {
             actors: cells.iter().map(|cell| cell.actors.len() as u64).sum(),
             triangles: triangles.fold(0, u64::saturating_add),
             imports: self.imports(),
+            classes: self.groups().map(|group| self.class(group)).collect(),
+            details: Vec::new(),
             savings: self.savings,
             left_out: self.left_out.clone(),
             settings: &world.settings,

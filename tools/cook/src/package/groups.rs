@@ -51,6 +51,10 @@ impl Plan {
 
     /// Sorted. All come before it.
     pub(crate) fn needs(&self, group: GroupId) -> Vec<GroupId> {
+        self.linked_groups(group).into_iter().filter(|&need| !self.is_declassed(need)).collect()
+    }
+
+    fn linked_groups(&self, group: GroupId) -> Vec<GroupId> {
         if let Role::Assets = self.role(group) {
             return self.grouping.needs.links(group.0).iter().copied().map(GroupId).collect();
         }

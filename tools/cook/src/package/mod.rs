@@ -2,6 +2,7 @@
 
 mod actors;
 mod cells;
+mod classes;
 mod content;
 mod contents;
 mod groups;
@@ -34,6 +35,8 @@ pub(crate) struct Selection {
     pub roots: Option<Vec<String>>,
     /// The sets to cook, if not all of the world. `roots` then add to them.
     pub sets: Vec<String>,
+    /// The names of the classes to leave out.
+    pub without: Vec<String>,
     /// The names of assets, as some run first used them.
     pub order: Vec<String>,
 }
@@ -47,10 +50,12 @@ pub(crate) struct Selection {
 pub(crate) struct Plan {
     pub works: Works,
     objects: Objects,
+    /// By object.
+    tiers: Vec<classes::Tier>,
     grouping: Grouping,
     /// The objects that a game may request.
     requestable: Vec<u32>,
-    /// The groups outside the chosen sets, in order.
+    /// The groups outside the chosen sets and classes, in order.
     left_out: Vec<GroupId>,
     savings: Savings,
 }
@@ -82,7 +87,10 @@ impl Plan {
         roots.sort_unstable_by_key(|&root| (&objects.get(root).name, objects.get(root).kind));
         roots.dedup();
 
-        let mut grouping = Grouping::new(&objects.own_links(), &roots);
+        let links = objects.own_links();
+        let grouping = Grouping::new(&links, &roots);
+        let tiers = classes::tiers(&objects, world, |object| grouping.find(object).is_some());
+        let mut grouping = grouping.split(&links, &Vec::from_iter(tiers.iter().map(|tier| tier.rank())));
         match objects.named(&selection.order) {
             _ if selection.order.is_empty() => {}
             first if first.is_empty() => {
@@ -92,8 +100,9 @@ impl Plan {
             }
             first => grouping = grouping.led_by(first),
         }
-        let mut plan = Self { works, grouping, objects, requestable, left_out: Vec::new(), savings };
-        plan.left_out = plan.outside(selection, (diagnostics, at));
+        let mut plan = Self { works, grouping, objects, tiers, requestable, left_out: Vec::new(), savings };
+        let outside = plan.outside(selection, (diagnostics, at));
+        plan.left_out = distinct(plan.groups().filter(|&group| plan.is_declassed(group)).chain(outside));
         plan.refuse_large_groups(diagnostics);
         plan
     }

@@ -77,7 +77,16 @@ impl<'d> AssetIds<'d> {
             renumbered[met.index()] = AssetIndex(assets.len() as u32);
             let (file, [links, streaming_links, debug_links]) =
                 (base.file(Name { text: id.clone(), at }), Default::default());
-            assets.push(Asset { id, file, product: None, root: false, links, streaming_links, debug_links });
+            assets.push(Asset {
+                id,
+                file,
+                product: None,
+                class: Default::default(),
+                root: false,
+                links,
+                streaming_links,
+                debug_links,
+            });
         }
         let links =
             assets.iter_mut().flat_map(|it| [&mut it.links, &mut it.streaming_links, &mut it.debug_links]);

@@ -1,9 +1,11 @@
 //! Gathers the `[[asset]]` entries and the objects of importers, and resolves their links, which may form cycles.
 
 use cellstream::jobs::Scheduler;
+use cellstream::pack::Settings;
 
 use super::asset_ids::AssetIds;
 use super::base::Base;
+use super::classes::find_class;
 use super::descriptor::{Asset, AssetIndex};
 use super::files::{Files, read_path};
 use super::importing::{Added, Product};
@@ -17,6 +19,7 @@ use crate::graph::{Link, Object};
 struct Written {
     id: Name,
     file: Option<Name>,
+    class: Option<Name>,
     root: bool,
     links: Vec<Name>,
     streaming_links: Vec<Name>,
@@ -29,7 +32,7 @@ impl Entry for Written {
 
 /// Returns the assets whose files exist, and every id.
 pub(super) fn read<'d>(
-    toml: &[TomlFile],
+    (toml, classes): (&[TomlFile], &[String]),
     (added, importer_failed): (Vec<Added<'_>>, bool),
     files: &mut Files<'_>,
     base: Option<&'d Base>,
@@ -53,7 +56,7 @@ pub(super) fn read<'d>(
         let file = asset.file.take().and_then(|name| files.find(name));
         declare(asset, file.map(|file| (file, None)));
     }
-    for Added { importer, object: Object { id, content, root, links, .. }, at } in added {
+    for Added { importer, object: Object { id, content, root, links, class, .. }, at } in added {
         let [links, streaming_links, debug_links] =
             [Link::Required, Link::Streaming, Link::Debug].map(|sort| {
                 links
@@ -64,10 +67,22 @@ pub(super) fn read<'d>(
             });
         let id = Name { text: id, at };
         let file = Product::find((importer, &id), content, files, diagnostics);
-        declare(Written { id, file: None, root, links, streaming_links, debug_links }, file);
+        declare(
+            Written {
+                id,
+                file: None,
+                class: class.map(|text| Name { text, at }),
+                root,
+                links,
+                streaming_links,
+                debug_links,
+            },
+            file,
+        );
     }
 
     let ids = AssetIds::new(ids, kept, base, diagnostics);
+    let settings = Settings { classes: classes.into(), ..Settings::default() };
     let assets = declared.into_iter().filter_map(|(asset, file)| {
         let id = asset.id.text;
         let [links, debug_links] = [&asset.links, &asset.debug_links]
@@ -75,8 +90,9 @@ pub(super) fn read<'d>(
         let streaming_links = distinct(
             asset.streaming_links.iter().filter_map(|link| ids.resolve_as_root(link, &id)).collect(),
         );
-        let (file, product) = file?;
-        Some(Asset { id, file, product, root: asset.root, links, streaming_links, debug_links })
+        let class = asset.class.and_then(|name| find_class(&name.text, &settings, (diagnostics, name.at)));
+        let (class, (file, product)) = (class.unwrap_or_default(), file?);
+        Some(Asset { id, file, product, class, root: asset.root, links, streaming_links, debug_links })
     });
     (assets.collect(), ids)
 }
@@ -84,8 +100,9 @@ pub(super) fn read<'d>(
 fn read_asset(table: &mut Table<'_>) -> Option<Written> {
     let id = table.required("id").and_then(Name::read);
     let file = table.required("file").and_then(read_path);
+    let class = table.optional("class").and_then(Name::read);
     let root = table.optional("root").and_then(Item::boolean).unwrap_or(false);
     let [links, streaming_links, debug_links] =
         ["links", "streaming_links", "debug_links"].map(|key| Name::list(table.optional(key)));
-    Some(Written { id: id?, file, root, links, streaming_links, debug_links })
+    Some(Written { id: id?, file, class, root, links, streaming_links, debug_links })
 }

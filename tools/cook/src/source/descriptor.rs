@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cellstream::pack::{ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
+use cellstream::pack::{ClassId, ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
 use glam::{DAffine3, DVec3};
 
 use super::{Base, Product, Provenance, Recipe, Thresholds};
@@ -156,6 +156,8 @@ pub(crate) struct Asset {
     pub file: NamedFile,
     /// What an importer gave in place of a real file.
     pub product: Option<Arc<Product>>,
+    /// That of its file.
+    pub class: ClassId,
     /// As written: being the target of a streaming link does not set it.
     pub root: bool,
     /// Sorted and distinct, as are the other links.

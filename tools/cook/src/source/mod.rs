@@ -8,6 +8,7 @@ mod asset_ids;
 mod assets;
 mod attachment;
 mod base;
+mod classes;
 mod components;
 mod contents;
 mod coverage;
@@ -46,6 +47,7 @@ use std::path::Path;
 
 pub(crate) use base::Base;
 use cellstream::jobs::Scheduler;
+pub(crate) use classes::find_class;
 use contents::{Contents, Parsed};
 pub(crate) use descriptor::*;
 use draft::DraftReader;
@@ -83,7 +85,8 @@ pub(crate) fn read(
     let mut files = Files::new(folder, base, diagnostics);
 
     let declared = Declared::read(toml.settings, &layer_files, base, diagnostics);
-    let (mut assets, asset_ids) = assets::read(&toml.assets, added, &mut files, base, jobs, diagnostics);
+    let (mut assets, asset_ids) =
+        assets::read((&toml.assets, &declared.classes), added, &mut files, base, jobs, diagnostics);
     let prefab_names = prefabs::declare(&toml.prefabs, diagnostics);
     let reader = DraftReader { declared: &declared, assets: &asset_ids, prefabs: &prefab_names, diagnostics };
     let prefabs = Prefabs::read(&toml.prefabs, reader, &mut files, jobs);

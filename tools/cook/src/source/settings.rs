@@ -28,6 +28,7 @@ pub(super) struct Declared<'d> {
     mounts: Vec<NestedPack>,
     recipe: Recipe,
     pub sets: Sets,
+    pub classes: Vec<String>,
     pub thresholds: Thresholds,
     pub grids: Grids<'d>,
     pub layers: Layers<'d>,
@@ -50,6 +51,7 @@ impl<'d> Declared<'d> {
             mounts: Vec::new(),
             recipe: Recipe::default(),
             sets: Sets::default(),
+            classes: Vec::new(),
             thresholds: Thresholds::default(),
             grids: Grids::new(diagnostics),
             layers: Layers::new(diagnostics),
@@ -89,6 +91,8 @@ impl<'d> Declared<'d> {
             presets: self.presets,
             mounts: self.mounts,
             sets: self.sets.list,
+            classes: self.classes,
+            left_out: Vec::new(),
         };
         (settings, self.recipe)
     }
@@ -105,6 +109,7 @@ impl<'d> Declared<'d> {
         let logic = top.optional("layer_logic").and_then(|item| item.choice(LOGICS));
         self.layer_logic = logic.or(base.map(|base| base.settings().layer_logic)).unwrap_or_default();
 
+        self.classes = super::classes::declare(top, diagnostics);
         self.grids.declare(top, base);
         // Their values were read when the files were opened.
         top.optional(LAYER_FILES);

@@ -3,6 +3,8 @@
 //! The host learns of a group after all that it needs, and loses it before any of those. So an asset that
 //! can be found can always follow its links.
 
+mod thinning;
+
 use std::collections::BinaryHeap;
 use std::io;
 use std::mem::take;
@@ -11,12 +13,14 @@ use std::sync::Arc;
 
 use cellstream_io::{Block, Heap, Pin, Shape};
 use cellstream_jobs::memory::Tag;
+pub(super) use thinning::Turn;
 
-use super::catalog::{Catalog, Successors};
+use super::catalog::{Catalog, Cost, Successors};
 use super::demand::EXPECTED;
 use super::directory::{Directory, Home};
 use super::loader::Lane;
 use super::tally::Tally;
+use super::uploads::Uploads;
 use super::{Counts, Provider, SharedAssets};
 use crate::pack::{AssetId, Group, GroupId, Kind, Object, PackError, VALIDATED};
 
@@ -42,8 +46,8 @@ pub(super) enum Bytes {
 #[derive(Clone, Debug, Default)]
 pub(super) struct GroupState {
     pub bytes: Bytes,
-    /// It is ready, and so is all that it needs.
-    pub whole: bool,
+    /// The last [`Residency::era`] in which it was found to be ready, with all that it needs.
+    whole_in: u64,
     /// How many of its objects the host has been told of, and whether that is all of them.
     announced: u32,
     fully_announced: bool,
@@ -51,6 +55,10 @@ pub(super) struct GroupState {
     spare: u32,
     /// It is in the queue of orphans.
     queued: bool,
+    /// It is among those to thin; it has been thinned; and it has begun to leave since.
+    is_to_thin: bool,
+    is_thin: bool,
+    is_spent: bool,
 }
 
 #[derive(Debug)]
@@ -69,6 +77,12 @@ pub(super) struct Residency {
     assets: Directory,
     /// The announcement under way: each group with how many of its needs are done.
     path: Vec<(GroupId, usize)>,
+    pub uploads: Uploads,
+    to_thin: Vec<GroupId>,
+    /// The thin groups that have been freed, and so will cost in full again.
+    pub regrown: Vec<GroupId>,
+    /// It rises, from 1, when a group is freed although it is needed. Nothing is then known to be whole.
+    pub era: u64,
 }
 
 impl Residency {
@@ -84,6 +98,10 @@ impl Residency {
             orphans: BinaryHeap::with_capacity(EXPECTED_GROUPS),
             assets: Directory::new(assets.min(EXPECTED_ASSETS)),
             path: Vec::with_capacity(EXPECTED),
+            uploads: Uploads::default(),
+            to_thin: Vec::new(),
+            regrown: Vec::new(),
+            era: 1,
         })
     }
 
@@ -99,7 +117,14 @@ impl Residency {
         groups.permute(&mut self.groups);
         self.held.renumber(groups);
         self.assets.renumber(|group| groups.of(group).expect("what has no successor has left"));
+        self.uploads.renumber(|group| groups.of(group));
+        self.to_thin.retain_mut(|group| groups.of(*group).map(|successor| *group = successor).is_some());
         self.path.clear();
+    }
+
+    pub(super) fn reprice(&mut self, group: GroupId, costs: [Cost; 2]) {
+        self.held.reprice(group, costs);
+        self.cache.reprice(group, costs);
     }
 
     /// Takes back the memory that other threads have let go of.
@@ -139,7 +164,11 @@ impl Residency {
     }
 
     pub(super) fn is_whole(&self, group: GroupId) -> bool {
-        self.groups[group.index()].whole
+        self.groups[group.index()].whole_in == self.era
+    }
+
+    pub(super) fn set_whole(&mut self, group: GroupId, is_whole: bool) {
+        self.groups[group.index()].whole_in = if is_whole { self.era } else { 0 };
     }
 
     pub(super) fn has_none_of(&self, groups: Range<u32>) -> bool {
@@ -169,7 +198,13 @@ impl Residency {
 
     pub(super) fn free(&mut self, group: GroupId, block: Block) {
         self.set_spare(group, 0);
-        self.groups[group.index()] = GroupState::default();
+        let state = &mut self.groups[group.index()];
+        let was_thin = state.is_thin;
+        *state = GroupState { is_to_thin: state.is_to_thin, ..GroupState::default() };
+        if was_thin {
+            self.regrown.push(group);
+            self.era += u64::from(self.is_needed(group));
+        }
         self.heap.free(block);
     }
 
@@ -186,17 +221,18 @@ impl Residency {
     pub(super) fn retire_next(&mut self, catalog: &Catalog) -> Option<AssetId> {
         while let Some(&group) = self.orphans.peek() {
             let state = &mut self.groups[group.index()];
-            if self.held.contains(group) {
+            if self.held.contains(group) && !state.is_spent {
                 state.queued = false;
             } else if let Some(last) = state.announced.checked_sub(1) {
-                (state.announced, state.fully_announced) = (last, false);
+                (state.announced, state.fully_announced, state.is_spent) = (last, false, state.is_thin);
                 let Object { id, kind, .. } = self.object(group, last).expect(VALIDATED);
                 self.assets.remove(id);
+                self.uploads.release(id);
                 match has_events(kind) {
                     true => return Some(id),
                     false => continue,
                 }
-            } else if self.cache.contains(group) {
+            } else if self.cache.contains(group) && !state.is_thin {
                 (state.queued, state.fully_announced) = (false, false);
                 self.set_spare(group, catalog.group(group).shape().footprint());
             } else if let Bytes::Ready(block) = state.bytes {
@@ -247,7 +283,7 @@ impl Residency {
                 self.check_links(group, &object, catalog)?;
             }
             self.groups[group.index()].announced += 1;
-            if kind != Kind::Cell {
+            if !matches!(kind, Kind::Cell | Kind::Showings) {
                 let block = self.block(group).expect("a group that has objects is ready");
                 self.assets.insert(id, Home { group, position, block });
             }
@@ -267,7 +303,12 @@ impl Residency {
         let needs = catalog.group(group).needs;
         // A cooked pack sorts its needs, but a provider does not have to.
         let stays = |home| home == group || needs.binary_search(&home).is_ok() || needs.contains(&home);
-        if object.links.iter().all(|&link| self.home(link).is_some_and(stays)) { Ok(()) } else { Err(group) }
+        let is_partial = || catalog.shelf_of(group).is_partial;
+        if object.links.iter().all(|&link| self.home(link).map_or_else(is_partial, stays)) {
+            Ok(())
+        } else {
+            Err(group)
+        }
     }
 
     /// A group's content, if it is ready.
@@ -308,7 +349,8 @@ fn orphan(group: GroupId, groups: &mut [GroupState], orphans: &mut BinaryHeap<Gr
     }
 }
 
-/// An entry, an alias or a prefab only names other assets, and a cell has events of its own.
+/// An entry, an alias or a prefab only names other assets, a cell has events of its own, and its
+/// showings are not for the host.
 fn has_events(kind: Kind) -> bool {
-    !matches!(kind, Kind::Entry | Kind::Alias | Kind::Prefab | Kind::Cell)
+    !matches!(kind, Kind::Entry | Kind::Alias | Kind::Prefab | Kind::Cell | Kind::Showings)
 }
