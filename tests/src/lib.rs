@@ -5,6 +5,7 @@ mod ledger;
 mod process;
 mod seeds;
 mod site;
+mod textures;
 mod town;
 mod watchdog;
 
@@ -12,4 +13,5 @@ pub use host::{FRAME, Host, Snapshot, disk, inline_jobs, threaded_jobs};
 pub use process::in_own_process;
 pub use seeds::{chosen_seeds, with_seed};
 pub use site::{Site, noise};
+pub use textures::dds;
 pub use town::Town;

@@ -4,7 +4,7 @@ use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 use super::cell::{self, CellColumns};
 use super::ids::Scope;
-use super::model::{Material, Mesh, Model};
+use super::model::{Material, Mesh, Mips, Model};
 use super::sections::{ALIGN, Malformed, SectionWriter, Sections, Span, array_mut, cast, require};
 use super::{AssetId, ComponentSchema, Heightfield, Settings, Showing};
 
@@ -41,12 +41,14 @@ pub enum Kind {
     Alias,
     /// Where a cell shows the assets that have detail: an array of [`Showing`].
     Showings,
+    /// Some [`Mips`] of a texture that a material samples.
+    Mips,
 }
 
 impl Kind {
     /// Whether a host copies its bytes elsewhere, and a world never reads them.
     pub(crate) fn is_bulk(self) -> bool {
-        matches!(self, Self::File | Self::Image | Self::Mesh)
+        matches!(self, Self::File | Self::Image | Self::Mips | Self::Mesh)
     }
 }
 
@@ -91,6 +93,11 @@ impl<'a> Object<'a> {
         self.view(Kind::Material, Material::open)
     }
 
+    /// The object as mips of a texture, if they are sound.
+    pub fn mips(&self) -> Option<Mips<'a>> {
+        self.view(Kind::Mips, Mips::open)
+    }
+
     /// The object as a heightfield, if it is a sound one.
     pub fn heightfield(&self) -> Option<Heightfield<'a>> {
         self.view(Kind::Heightfield, Heightfield::open)
@@ -107,6 +114,7 @@ impl<'a> Object<'a> {
             Kind::Entry => require(links > 0, "an asset entry has no file"),
             Kind::Alias => require(links == 1, "an alias stands for no one object"),
             Kind::File | Kind::Image => Ok(()),
+            Kind::Mips => Mips::open(self.bytes)?.validate(),
             Kind::Material => Material::open(self.bytes)?.validate(links),
             Kind::Mesh => Mesh::open(self.bytes)?.validate(links),
             Kind::Model => Model::open(self.bytes)?.validate(links),

@@ -127,6 +127,11 @@ impl Pack {
         &self.index.details
     }
 
+    /// Those of one texture or mesh, from level 1 on.
+    pub fn levels(&self, asset: AssetId) -> &[DetailInfo] {
+        &self.details()[super::levels_of(self.details(), asset)]
+    }
+
     /// Every group, each after those that it needs.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = GroupId> + use<> {
         self.index.group_ids()

@@ -112,6 +112,14 @@ impl Pack {
         }
         let mut cells = self.index.cells.iter().filter(|cell| self.is_installed(cell.group));
         require(cells.all(|cell| outlines[cell.group.index()].is_cell), "a cell's group holds no cell")?;
+        let chains = self.details().chunk_by(|one, other| one.asset == other.asset);
+        let mut levels = chains.flat_map(|levels| (1..=u8::MAX).zip(levels));
+        require(
+            levels.all(|(nth, it)| {
+                !self.is_installed(it.group) || homes.get(&it.asset.detail(nth)) == Some(&it.group)
+            }),
+            "a level of detail is not in its group",
+        )?;
         let roots = self.index.roots.iter().map(|root| (root.id, root.group));
         let listed = roots.chain(self.index.exports.iter().map(|export| (export.id, export.group)));
         let mut listed = listed.filter(|&(_, group)| self.is_installed(group));

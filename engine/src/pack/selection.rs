@@ -47,7 +47,7 @@ impl Selection {
         self
     }
 
-    /// By group: whether it is selected, or needed by one that is.
+    /// By group: whether it is selected, needed by one that is, or a level of detail of an asset in those.
     pub(crate) fn groups(&self, index: &Index) -> Result<Vec<bool>, SelectionError> {
         let mut wanted =
             Vec::from_iter(index.groups.iter().map(|group| self.everything && group.is_cooked()));
@@ -79,6 +79,10 @@ impl Selection {
             if wanted[group.index()] {
                 index.group(group).needs.iter().for_each(|need| wanted[need.index()] = true);
             }
+        }
+        // A level needs only its asset, what that needs, and the level before.
+        for level in index.details.iter().filter(|level| index.groups[level.group.index()].is_cooked()) {
+            wanted[level.group.index()] |= index.group(level.group).needs.iter().all(|it| wanted[it.index()]);
         }
         Ok(wanted)
     }

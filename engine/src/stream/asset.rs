@@ -6,7 +6,7 @@ use cellstream_io::Pin;
 
 use super::residency::Residency;
 use super::shared::narrow;
-use crate::pack::model::{LinkIndex, Material, Mesh, Model};
+use crate::pack::model::{LinkIndex, Material, Mesh, Mips, Model};
 use crate::pack::{AssetId, GroupId, Heightfield, Kind, Object, VALIDATED};
 
 /// A resident asset, read in place: an `[[asset]]` entry, a file, or a part of a model.
@@ -91,6 +91,12 @@ impl<'a> Asset<'a> {
     pub fn mesh(&self) -> Option<Mesh<'a>> {
         (self.kind() == Kind::Mesh && !self.is_discarded())
             .then(|| Mesh::open(self.object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as mips of a texture, if it is some that have not been discarded.
+    pub fn mips(&self) -> Option<Mips<'a>> {
+        (self.kind() == Kind::Mips && !self.is_discarded())
+            .then(|| Mips::open(self.object.bytes).expect(VALIDATED))
     }
 
     /// The asset as a material, if it is one.

@@ -5,7 +5,7 @@ use std::fs;
 use cellstream::glam::{DAffine3, DVec3};
 use cellstream::pack::model::{
     AttributeDescription, Instance, LinkIndex, MaterialDescription, MeshDescription, ModelDescription,
-    PrimitiveDescription, ScalarType, Texture, Topology, VertexFormat,
+    PrimitiveDescription, ScalarType, TexelFormat, Texture, TextureShape, Topology, VertexFormat,
 };
 use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
 use cellstream::pack::{
@@ -119,11 +119,15 @@ fn whole_group() -> SegmentWriter {
     let (actors, surface, geometry) = (cell_bytes(model[0]), material_bytes(), mesh_bytes());
     let lattice = Lattice { origin: DVec3::ZERO, step: DVec3::ONE, size: [2, 3].into() };
     let heights = Heightfield::new(&lattice, &[1, 2, 3, 4, 5, 6]).unwrap().encode();
+    let format = TexelFormat::from_dxgi(71).unwrap();
+    let mips = TextureShape { format, size: [9, 5, 1].into(), layers: 2, faces: 1, mips: 4 }
+        .encode(1, &[[7; 16]; 3]);
     let objects = [
         object(Kind::Cell, "", &model, &actors),
         object(Kind::File, "song.ogg", &[], b"la la la"),
         object(Kind::Entry, ROOT, &file, &[]),
         object(Kind::Image, "é", &[], b"PNG"),
+        object(Kind::Mips, "é", &[], &mips),
         object(Kind::Material, "é", &image, &surface),
         object(Kind::Mesh, "é", &material, &geometry),
         object(Kind::Model, "é", &mesh, &placed),

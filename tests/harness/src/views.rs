@@ -69,6 +69,15 @@ pub(crate) fn asset(asset: Asset<'_>) {
         let slots: usize = material.textures().map(|texture| texture.slot.len()).sum();
         assert!(slots <= asset.bytes().len(), "reading the material takes more than linear time");
     }
+    if let Some(mips) = asset.mips() {
+        let shape = mips.shape();
+        for mip in mips.iter() {
+            let rows =
+                [shape.mip_blocks(mip.index).y, mip.size.z, shape.layers, shape.faces].map(|it| it as usize);
+            assert!(mip.index < shape.mips && mip.bytes.as_ptr().addr().is_multiple_of(16));
+            assert_eq!(mip.bytes.len(), mip.row_bytes * rows.iter().product::<usize>());
+        }
+    }
     if let Some(tile) = asset.heightfield() {
         let far = tile.vertex(tile.lattice().size - 1);
         black_box((tile.bounds(), tile.height_at(far.xz())));

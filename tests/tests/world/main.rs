@@ -27,6 +27,7 @@ mod sharing;
 mod simulation;
 mod sources;
 mod streaming;
+mod textures;
 mod unpacked;
 mod watches;
 

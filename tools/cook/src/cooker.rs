@@ -10,6 +10,7 @@ use cellstream::pack::PackError;
 
 use crate::atlas::Atlas;
 use crate::build::{self, BuildCount, Builder, Transformer, Works};
+use crate::detail::Detail;
 use crate::diagnostic::{Diagnostics, Location};
 use crate::graph::Importer;
 use crate::import::{Imported, Job};
@@ -194,7 +195,7 @@ impl<'a> Cooker<'a> {
         let (world, mut diagnostics) = (world.as_ref(), Diagnostics::new());
         let whole = diagnostics.whole_file(world);
         let store = self.store(world, None, (&diagnostics, whole));
-        let (world, cells) = self.lay_out(world, store, Shard::ALL, (&mut diagnostics, whole));
+        let (world, cells) = self.lay_out(world, store, (Shard::ALL, false), (&mut diagnostics, whole));
         if diagnostics.has_errors() {
             return Err(CookError::Authoring(diagnostics));
         }
@@ -206,7 +207,8 @@ impl<'a> Cooker<'a> {
         let mut diagnostics = Diagnostics::new();
         let whole = diagnostics.whole_file(path);
         let store = self.store(path, pack, (&diagnostics, whole));
-        let (mut world, cells) = self.lay_out(path, store, shard, (&mut diagnostics, whole));
+        let is_drawn = self.selection.without.iter().all(|class| class != "render");
+        let (mut world, cells) = self.lay_out(path, store, (shard, is_drawn), (&mut diagnostics, whole));
         let find = |name: &String| source::find_class(name, &world.settings, (&diagnostics, whole));
         world.settings.left_out =
             BTreeSet::from_iter(self.selection.without.iter().filter_map(find)).into_iter().collect();
@@ -230,7 +232,7 @@ impl<'a> Cooker<'a> {
         &self,
         path: &Path,
         store: Store,
-        shard: Shard,
+        (shard, with_detail): (Shard, bool),
         (diagnostics, whole): (&mut Diagnostics, Location),
     ) -> (Imported, Vec<Cell>) {
         let job = Job {
@@ -241,6 +243,9 @@ impl<'a> Cooker<'a> {
             progress: &self.tracker(),
         };
         let mut world = import::import(path, store, job, diagnostics);
+        if with_detail {
+            world.detail = Detail::new(&world, shard, self.jobs, diagnostics);
+        }
         job.progress.begin(Stage::Partitioning, 0);
         let mut cells = partition::partition(&world, self.jobs, diagnostics);
         build::refuse_reserved_ids(&world, diagnostics);

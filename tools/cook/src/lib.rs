@@ -16,6 +16,7 @@
 mod atlas;
 mod build;
 mod cooker;
+mod detail;
 mod diagnostic;
 pub mod graph;
 mod import;

@@ -9,9 +9,11 @@ mod encoding;
 mod instances;
 mod material;
 mod mesh;
+mod mips;
 mod primitive;
 #[cfg(test)]
 mod tests;
+mod texel;
 mod texture;
 
 pub use attribute::{Attribute, AttributeDescription, Scalar, ScalarType, Semantic, VertexFormat};
@@ -19,7 +21,9 @@ pub use encoding::LinkIndex;
 pub use instances::{Instance, Model, ModelDescription};
 pub use material::{AlphaMode, Material, MaterialDescription, Surface};
 pub use mesh::{Mesh, MeshDescription};
+pub use mips::{Mip, Mips, TextureShape};
 pub use primitive::{Attributes, Indices, Primitive, PrimitiveDescription, Topology};
+pub use texel::TexelFormat;
 pub use texture::{Filter, MipFilter, Sampler, Texture, TextureTransform, Wrap};
 
 /// Compiles the examples of the manual.

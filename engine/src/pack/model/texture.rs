@@ -91,7 +91,7 @@ pub struct Texture<Name> {
     /// What the image is for, as glTF names it: `baseColorTexture`, or for an extension's slot
     /// `KHR_materials_clearcoat.clearcoatTexture`.
     pub slot: Name,
-    /// The image: the bytes of its file, unchanged.
+    /// The image: its [`Mips`](super::Mips), or else the bytes of its file.
     pub image: LinkIndex,
     /// Which [`Semantic::TexCoord`](super::Semantic::TexCoord) it is sampled at.
     pub uv_set: u8,

@@ -56,7 +56,13 @@ impl Why {
             let places = &places;
             node.links.iter().filter_map(move |link| Some((*places.get(link)?, from)))
         });
-        let (reached, toward) = search(&Graph::of_links(nodes.len(), links), target);
+        // A level of detail links to its asset, but it is the asset that brings it.
+        let levels = pack.details().chunk_by(|one, other| one.asset == other.asset).flat_map(|levels| {
+            let (places, asset) = (&places, levels[0].asset);
+            (1..=levels.len() as u8)
+                .filter_map(move |nth| Some((*places.get(&asset.detail(nth))?, *places.get(&asset)?)))
+        });
+        let (reached, toward) = search(&Graph::of_links(nodes.len(), links.chain(levels)), target);
         let node = |place: u32| &nodes[place as usize];
         let is_holder =
             |&place: &u32| node(place).kind == Kind::Cell || pack.find_root(node(place).id).is_some();

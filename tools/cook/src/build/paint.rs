@@ -61,11 +61,7 @@ impl Palette {
         let (surface, texture) = material.map(|at| base(&content.materials[at])).unwrap_or_default();
         let Some((texture, image)) = texture else { return Ok(Paint { surface, texture: None }) };
         let decoded = self.images[file][image].get_or_init(|| {
-            let bytes = match &content.images[image] {
-                Image::File { path, .. } => world.store.files.read(path).map_err(Into::into),
-                Image::Embedded { bytes, .. } => world.bulk(file, *bytes),
-            };
-            bytes.map(|bytes| thumbnail(&bytes)).map_err(|cause| cause.to_string())
+            world.image(file, image).map(|bytes| thumbnail(&bytes)).map_err(|cause| cause.to_string())
         });
         let decoded = decoded.as_ref().map_err(Clone::clone)?;
         Ok(Paint {

@@ -47,7 +47,7 @@ impl Gathered {
         };
         let (name, bytes) = (object.name.to_owned(), object.bytes.to_vec());
         match object.kind {
-            Kind::File | Kind::Image => {
+            Kind::File | Kind::Image | Kind::Mips => {
                 images.insert(object.id, file.images.len());
                 file.images.push(Image::Embedded { name, bytes });
             }

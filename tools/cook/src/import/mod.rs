@@ -10,9 +10,10 @@ use cellstream::jobs::Scheduler;
 use cellstream::pack::{Bounds, Settings};
 use glam::DAffine3;
 
+use crate::detail::Detail;
 use crate::diagnostic::{Diagnostics, quoted};
 use crate::graph::Importer;
-use crate::model::{self, ModelFile};
+use crate::model::{self, Image, ModelFile};
 use crate::progress::{Stage, Tracker};
 use crate::source::{self, Actor, Asset, Base, NamedFile, Provenance, Recipe, Spawnable, Thresholds};
 use crate::store::{self, Digest, Store};
@@ -33,6 +34,7 @@ pub(crate) struct Imported {
     pub files: Vec<(NamedFile, ModelFile<Digest>)>,
     /// By [`ModelIndex`](crate::source::ModelIndex).
     pub models: Vec<Placeable>,
+    pub detail: Detail,
     /// For an add-on.
     pub base: Option<Base>,
     pub provenance: Provenance,
@@ -58,6 +60,21 @@ impl Imported {
             self.store.keep(bytes)
         })?;
         Ok(found.ok_or_else(|| store::changed(&file.path))?)
+    }
+
+    /// The bytes of an image of one of [`Self::files`].
+    pub(crate) fn image(&self, file: usize, image: usize) -> Result<Vec<u8>, BuildError> {
+        match &self.files[file].1.images[image] {
+            Image::File { path, .. } => Ok(self.store.files.read(path)?),
+            Image::Embedded { bytes, .. } => self.bulk(file, *bytes),
+        }
+    }
+
+    pub(crate) fn image_digest(&self, file: usize, image: usize) -> Result<Digest, BuildError> {
+        match &self.files[file].1.images[image] {
+            Image::File { path, .. } => Ok(self.store.files.digest(path)?),
+            Image::Embedded { bytes, .. } => Ok(*bytes),
+        }
     }
 }
 
@@ -155,6 +172,7 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         assets,
         files,
         models,
+        detail: Detail::default(),
         base,
         provenance,
         store,

@@ -27,6 +27,7 @@ pub struct Unpacked {
     workers: Vec<BackgroundJob>,
     rows: CellRows,
     stand_ins: Vec<StandIn>,
+    details: Vec<DetailInfo>,
     /// Sorted by id.
     roots: Vec<(AssetId, String, GroupId)>,
     warnings: Diagnostics,
@@ -57,6 +58,7 @@ impl Unpacked {
         let mut roots = Vec::from_iter(plan.roots().map(|root| (root.id, root.name.to_owned(), root.group)));
         stand_ins.sort_unstable();
         roots.sort_unstable();
+        let details = plan.details();
         let maker = Arc::new(Maker::new(plan, keys, spool, earlier.map_or(&[], |it| &it.maker.groups)));
         let worker = |maker: Arc<Maker>| {
             let job = jobs.background_job(move |_| maker.work());
@@ -65,7 +67,7 @@ impl Unpacked {
         };
         let workers =
             std::iter::repeat_n(&maker, jobs.background_workers().max(1)).cloned().map(worker).collect();
-        Ok(Self { maker, workers, rows, stand_ins, roots, warnings })
+        Ok(Self { maker, workers, rows, stand_ins, details, roots, warnings })
     }
 
     /// What may be wrong with the world.
@@ -172,7 +174,7 @@ impl Provider for Unpacked {
     }
 
     fn details(&self) -> &[DetailInfo] {
-        &[]
+        &self.details
     }
 
     fn imports(&self) -> Vec<Import<'_>> {

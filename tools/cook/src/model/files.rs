@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::error::{ModelError, Result};
 
@@ -65,4 +65,17 @@ fn len(path: &Path) -> Result<u64> {
 
 fn unreadable(path: &Path, cause: io::Error) -> ModelError {
     ModelError::Unreadable { path: path.into(), cause }
+}
+
+/// The name that the world's own files would give to `path`.
+pub(super) fn name_within(folder: &Path, path: &Path) -> String {
+    let mut parts = Vec::new();
+    for part in
+        path.strip_prefix(folder).unwrap_or(path).components().filter(|&part| part != Component::CurDir)
+    {
+        if part != Component::ParentDir || parts.pop_if(|last| *last != Component::ParentDir).is_none() {
+            parts.push(part);
+        }
+    }
+    parts.iter().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -105,13 +105,23 @@ pub(crate) struct MaterialObject {
     pub images: Vec<usize>,
 }
 
-/// An image, which passes through unchanged.
+/// An image, which an import does not look into.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Image<Bulk = Vec<u8>> {
     /// A regular file of `len` bytes, which has not been read.
     File { path: PathBuf, len: u64 },
     /// Bytes from inside the model, with a name that is unique among its images.
     Embedded { name: String, bytes: Bulk },
+}
+
+impl<Bulk> Image<Bulk> {
+    /// The name of its object, given that of its model file and the world's folder.
+    pub(crate) fn name(&self, file: &str, folder: &Path) -> String {
+        match self {
+            Self::File { path, .. } => files::name_within(folder, path),
+            Self::Embedded { name, .. } => part_name(file, "image", name),
+        }
+    }
 }
 
 /// The name of the object that is a `sort` of part, such as a mesh, of the model file `file`.

@@ -45,7 +45,12 @@ impl Plan {
             Member::of_cell(Kind::File, format!("{name}#{builder}"), Vec::new(), Content::Built(task))
         });
         let own = Member::of_cell(Kind::Cell, name.clone(), links, Content::Bytes(bytes));
-        [own].into_iter().chain(tiles).chain(attached).collect()
+        let showings = self.showings(index, self.origin(cell));
+        let showings = (!showings.is_empty()).then(|| {
+            let bytes = Content::Bytes(bytemuck::pod_collect_to_vec(&showings));
+            Member::of_cell(Kind::Showings, format!("{name}#showings"), Vec::new(), bytes)
+        });
+        [own].into_iter().chain(tiles).chain(attached).chain(showings).collect()
     }
 
     /// A point near the cell's actors that a small edit leaves where it is.

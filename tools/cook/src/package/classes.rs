@@ -77,7 +77,7 @@ impl Plan {
                 Tier::Shared => ClassId::NONE,
             },
             Role::Cell(_) => ClassId::NONE,
-            Role::Proxy(_) => ClassId::RENDER,
+            Role::Level(_) | Role::Proxy(_) => ClassId::RENDER,
         }
     }
 

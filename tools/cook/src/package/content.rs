@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::BuildError;
 use crate::build::{TaskId, Works};
+use crate::detail::ChainIndex;
 use crate::source::Product;
 use crate::store::{Digest, Key};
 
@@ -19,6 +20,11 @@ pub(super) enum Content {
     /// A mesh or an image inside one of the world's model files.
     Bulk {
         file: usize,
+        digest: Digest,
+    },
+    /// A texture or a mesh that is cut into levels, or one of those.
+    Stage {
+        chain: ChainIndex,
         digest: Digest,
     },
     /// What an importer gave or made.
@@ -39,6 +45,7 @@ impl Content {
             Self::Bytes(bytes) => bytes.len() as u64,
             Self::File { len, .. }
             | Self::Product { len, .. }
+            | Self::Stage { digest: Digest { len, .. }, .. }
             | Self::Bulk { digest: Digest { len, .. }, .. } => *len,
             Self::Built(task) => works.head(*task).map_or(0, |head| head.digest.len),
             Self::InBase => 0,
@@ -50,7 +57,7 @@ impl Content {
         Ok(match self {
             Self::Bytes(bytes) => Digest::of(bytes).hash,
             Self::File { path, .. } => works.world().store.files.digest(path)?.hash,
-            Self::Bulk { digest, .. } => digest.hash,
+            Self::Bulk { digest, .. } | Self::Stage { digest, .. } => digest.hash,
             Self::Product { product, .. } => product.digest(&works.world().store)?.hash,
             Self::Built(task) => *works.key(*task),
             Self::InBase => unreachable!("what is in the base is in no group"),
@@ -62,6 +69,7 @@ impl Content {
             Self::Bytes(bytes) => bytes.into(),
             Self::File { path, .. } => works.world().store.files.read(path)?.into(),
             Self::Bulk { file, digest } => works.world().bulk(*file, *digest)?.into(),
+            Self::Stage { chain, digest } => works.world().stage(*chain, *digest)?.into(),
             Self::Product { product, .. } => product.read(&works.world().store)?.into(),
             Self::Built(task) => works.fetch(*task)?.into(),
             Self::InBase => unreachable!("what is in the base is in no group"),

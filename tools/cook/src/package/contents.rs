@@ -13,7 +13,7 @@ impl Plan {
     }
 
     pub(crate) fn cell(&self, cell: CellId) -> CellInfo<'_> {
-        let group = GroupId(self.asset_groups().len() as u32 + cell.0);
+        let group = GroupId(self.first_cell_group().0 + cell.0);
         match self.works.cells.get(cell.index()) {
             Some(&Cell { place, ref layers, client_only, bounds, .. }) => {
                 CellInfo { place, layers, bounds, client_only, group }
@@ -37,7 +37,7 @@ impl Plan {
 
     /// About how many objects there are, other than cells.
     pub(crate) fn asset_count(&self) -> usize {
-        self.objects.list.len() + self.cells().len()
+        self.objects.list.len() + self.levels.len() + self.cells().len()
     }
 
     /// The group of an entry or a model.
@@ -72,7 +72,7 @@ impl Plan {
             triangles: triangles.fold(0, u64::saturating_add),
             imports: self.imports(),
             classes: self.groups().map(|group| self.class(group)).collect(),
-            details: Vec::new(),
+            details: self.details(),
             savings: self.savings,
             left_out: self.left_out.clone(),
             settings: &world.settings,

@@ -7,6 +7,7 @@ use cellstream::pack::{AssetId, GroupId, Kind, Object};
 
 use super::Plan;
 use super::content::Content;
+use super::levels::LevelOf;
 use crate::BuildError;
 use crate::build::{Generated, TaskId};
 use crate::store::{Inputs, Key};
@@ -34,6 +35,7 @@ impl Member<'_> {
 #[derive(Clone, Copy)]
 pub(super) enum Role {
     Assets,
+    Level(LevelOf),
     /// Each with its position among the plan's cells or proxies.
     Cell(usize),
     Proxy(usize),
@@ -41,11 +43,12 @@ pub(super) enum Role {
 
 impl Plan {
     pub(crate) fn groups(&self) -> impl ExactSizeIterator<Item = GroupId> + use<> {
-        (0..(self.asset_groups().len() + self.cells().len()) as u32).map(GroupId)
+        (0..self.first_cell_group().0 + self.cells().len() as u32).map(GroupId)
     }
 
     pub(super) fn role(&self, group: GroupId) -> Role {
-        let Some(cell) = group.index().checked_sub(self.asset_groups().len()) else { return Role::Assets };
+        let Some(level) = group.index().checked_sub(self.asset_groups().len()) else { return Role::Assets };
+        let Some(cell) = level.checked_sub(self.levels.len()) else { return Role::Level(self.levels[level]) };
         cell.checked_sub(self.works.cells.len()).map_or(Role::Cell(cell), Role::Proxy)
     }
 
@@ -55,11 +58,13 @@ impl Plan {
     }
 
     fn linked_groups(&self, group: GroupId) -> Vec<GroupId> {
-        if let Role::Assets = self.role(group) {
-            return self.grouping.needs.links(group.0).iter().copied().map(GroupId).collect();
-        }
+        let before = match self.role(group) {
+            Role::Assets => return self.grouping.needs.links(group.0).iter().copied().map(GroupId).collect(),
+            Role::Level(level) => level.before(group),
+            Role::Cell(_) | Role::Proxy(_) => None,
+        };
         let own = self.linked_by(group).into_iter().filter(|&object| !self.objects.get(object).is_in_base());
-        super::distinct(own.map(|object| self.grouping.home(object)))
+        super::distinct(own.map(|object| self.grouping.home(object)).chain(before))
     }
 
     /// The objects that a group links to, but for those that are a cell's alone.
@@ -69,6 +74,7 @@ impl Plan {
                 let members = self.grouping.members.links(group.0).iter();
                 super::distinct(members.flat_map(|&member| self.objects.links.links(member)).copied())
             }
+            Role::Level(level) => self.linked_by_level(level),
             Role::Cell(cell) => self.named_in(cell),
             Role::Proxy(proxy) => {
                 let shared = self.works.shared_by(&self.works.proxies[proxy]).iter();
@@ -85,6 +91,7 @@ impl Plan {
                     |content: &Content| if let Content::Built(task) = *content { Some(task) } else { None };
                 self.objects_in(group).filter_map(|object| task(&object.content)).collect()
             }
+            Role::Level(_) => Vec::new(),
             Role::Cell(cell) => self.works.attachments(cell).map(|(_, task)| task).collect(),
             Role::Proxy(proxy) => vec![self.works.proxy_task(proxy)],
         }
@@ -96,6 +103,7 @@ impl Plan {
             || self.tasks(group).into_iter().map(|it| Content::Built(it).len(&self.works)).sum::<u64>();
         match self.role(group) {
             Role::Assets => self.objects_in(group).map(|object| object.weight(&self.works)).sum(),
+            Role::Level(level) => self.member_of_level(level).content.len(&self.works),
             Role::Cell(cell) => self.weight_of_actors(cell) + built(),
             Role::Proxy(_) => built(),
         }
@@ -138,6 +146,7 @@ impl Plan {
     fn members(&self, group: GroupId) -> Result<Vec<Member<'_>>, BuildError> {
         Ok(match self.role(group) {
             Role::Assets => self.assets_in(group),
+            Role::Level(level) => vec![self.member_of_level(level)],
             Role::Cell(cell) => self.members_of_cell(cell),
             Role::Proxy(proxy) => {
                 let member = |Generated { kind, name, links, bytes }| {
@@ -159,10 +168,12 @@ impl Plan {
             Member { id: object.id, kind: object.kind, name, links, content }
         }));
         // Each kind links only to those before it, but for entries and aliases, which have no events. Entries
-        // go last. Aliases go first, so that they resolve whenever their originals do.
+        // go last. Aliases go first, so that they resolve whenever their originals do. Mips go with images.
         members.sort_unstable_by(|one, other| {
-            let [one, other] =
-                [one, other].map(|it| (it.kind != Kind::Alias, it.kind == Kind::Entry, it.kind, &it.name));
+            let [one, other] = [one, other].map(|it| {
+                let place = if it.kind == Kind::Mips { Kind::Image } else { it.kind };
+                (it.kind != Kind::Alias, it.kind == Kind::Entry, place, &it.name, it.id)
+            });
             one.cmp(&other)
         });
         members

@@ -8,6 +8,7 @@ use super::content::Content;
 use super::objects::{Object, Objects};
 use crate::build::Works;
 use crate::graph::{Payload, originals};
+use crate::store::{Inputs, Key};
 
 /// What two objects must share to be worth hashing. Entries, models and prefabs are never merged, because hosts
 /// and add-ons know them by id; nor is what is yet to be built.
@@ -15,10 +16,23 @@ fn likeness(object: &Object, works: &Works) -> Option<(Kind, u64)> {
     let sort = match object.kind {
         _ if matches!(object.content, Content::Built(_) | Content::InBase) => return None,
         Kind::File | Kind::Image => Kind::File,
-        Kind::Material | Kind::Mesh => object.kind,
+        Kind::Mips | Kind::Material | Kind::Mesh => object.kind,
         _ => return None,
     };
-    Some((sort, object.content.len(works)))
+    Some((sort, whole_len(object, works)))
+}
+
+/// With its levels of detail.
+fn whole_len(object: &Object, works: &Works) -> u64 {
+    object.content.len(works) + object.levels.iter().map(|level| level.content.len(works)).sum::<u64>()
+}
+
+fn whole_key(object: &Object, works: &Works) -> Option<Key> {
+    let mut inputs = Inputs::of("copy", 1);
+    for level in &object.levels {
+        inputs.value(level.content.key(works).ok()?);
+    }
+    Some(inputs.value(object.content.key(works).ok()?).key())
 }
 
 /// Merges the copies among what `roots` require, and points `roots` at the originals.
@@ -39,7 +53,7 @@ pub(super) fn merge_copies(
     }
     let suspects = Vec::from_iter(alike.into_values().filter(|all| all.len() > 1).flatten());
     // A file that cannot be read is reported when its group is stored.
-    let keys = jobs.map(&suspects, |&object| objects.get(object).content.key(works).ok());
+    let keys = jobs.map(&suspects, |&object| whole_key(objects.get(object), works));
     let keys: HashMap<_, _> = suspects.into_iter().zip(keys).collect();
 
     let originals = originals(&objects.links, |number| {
@@ -50,7 +64,7 @@ pub(super) fn merge_copies(
         likeness(object, works).map(|(sort, len)| Payload { content: (sort, key), len, rank })
     });
     let copies = (0..).zip(&originals).filter(|&(number, &original)| number != original);
-    savings.deduplicated = copies.map(|(copy, _)| objects.get(copy).content.len(works)).sum();
+    savings.deduplicated = copies.map(|(copy, _)| whole_len(objects.get(copy), works)).sum();
     roots.iter_mut().for_each(|root| *root = originals[*root as usize]);
     objects.replace(&originals);
     savings

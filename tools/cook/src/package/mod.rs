@@ -6,11 +6,13 @@ mod classes;
 mod content;
 mod contents;
 mod groups;
+mod levels;
 mod merging;
 mod objects;
 mod roots;
 mod segments;
 mod sets;
+mod showings;
 mod write;
 
 use cellstream::jobs::Scheduler;
@@ -25,6 +27,7 @@ use crate::partition::Cell;
 use crate::source::Actor;
 use actors::named_by;
 use objects::Objects;
+use showings::Sights;
 
 /// Which assets go into a pack, and which of them first.
 #[derive(Clone, Debug, Default)]
@@ -43,9 +46,9 @@ pub(crate) struct Selection {
 
 /// A pack that is decided in full, though nothing has been built or read for it.
 ///
-/// The groups of assets come first, then one for each cell, the proxies last. Cells are not roots of the
-/// grouping: whatever an actor names or a proxy links to is. So moving an actor changes its cells and no other
-/// group, and a proxy that shares a material does not load the meshes that use it.
+/// The groups of assets come first, then one for each level of detail, then one for each cell, the proxies last.
+/// Cells are not roots of the grouping: whatever an actor names or a proxy links to is. So moving an actor changes
+/// its cells and no other group, and a proxy that shares a material does not load the meshes that use it.
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub works: Works,
@@ -53,6 +56,9 @@ pub(crate) struct Plan {
     /// By object.
     tiers: Vec<classes::Tier>,
     grouping: Grouping,
+    levels: Vec<levels::LevelOf>,
+    /// By model.
+    sights: Vec<Sights>,
     /// The objects that a game may request.
     requestable: Vec<u32>,
     /// The groups outside the chosen sets and classes, in order.
@@ -100,7 +106,19 @@ impl Plan {
             }
             first => grouping = grouping.led_by(first),
         }
-        let mut plan = Self { works, grouping, objects, tiers, requestable, left_out: Vec::new(), savings };
+        let levels = levels::arrange(&objects, &grouping);
+        let sights = jobs.map(&world.models, |model| Sights::of_model(model, world, &objects));
+        let mut plan = Self {
+            works,
+            grouping,
+            levels,
+            sights,
+            objects,
+            tiers,
+            requestable,
+            left_out: Vec::new(),
+            savings,
+        };
         let outside = plan.outside(selection, (diagnostics, at));
         plan.left_out = distinct(plan.groups().filter(|&group| plan.is_declassed(group)).chain(outside));
         plan.refuse_large_groups(diagnostics);
@@ -109,6 +127,10 @@ impl Plan {
 
     fn asset_groups(&self) -> impl ExactSizeIterator<Item = GroupId> + use<> {
         (0..self.grouping.members.len() as u32).map(GroupId)
+    }
+
+    fn first_cell_group(&self) -> GroupId {
+        GroupId((self.asset_groups().len() + self.levels.len()) as u32)
     }
 
     fn objects_in(&self, group: GroupId) -> impl Iterator<Item = &objects::Object> {

@@ -1,7 +1,7 @@
 //! The object graph of a world: an object for each entry, file, image, material, mesh, model and
 //! spawnable prefab.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use cellstream::pack::model::{Instance, LinkIndex, ModelDescription};
 use cellstream::pack::{AssetId, Kind};
@@ -11,10 +11,12 @@ use glam::DVec3;
 use super::actors::{encode, named_by};
 use super::content::Content;
 use super::distinct;
+use super::levels::{self, Level};
 use crate::build::Works;
+use crate::detail::{Chain, ChainIndex, Part};
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::graph::Graph;
-use crate::import::Placeable;
+use crate::import::{Imported, Placeable};
 use crate::model::{Image, ModelFile, part_name};
 use crate::source::{Asset, AssetIndex, ModelIndex, NamedFile, Spawnable};
 use crate::store::Digest;
@@ -25,6 +27,8 @@ pub(super) struct Object {
     pub kind: Kind,
     pub name: String,
     pub content: Content,
+    /// Its finer levels of detail, from 1 on.
+    pub levels: Vec<Level>,
     /// The first place that names it, or its model.
     pub origin: Location,
 }
@@ -49,6 +53,7 @@ pub(super) struct Objects {
     first_model: u32,
     first_prefab: u32,
     files: HashMap<String, u32>,
+    chains: HashMap<ChainIndex, u32>,
     by_id: HashMap<AssetId, u32>,
 }
 
@@ -62,6 +67,7 @@ impl Objects {
             first_model: 0,
             first_prefab: 0,
             files: HashMap::default(),
+            chains: HashMap::default(),
             by_id: HashMap::default(),
         };
         let meshes: Vec<_> = world
@@ -69,7 +75,7 @@ impl Objects {
             .iter()
             .enumerate()
             .map(|(at, (file, content))| {
-                (!file.in_base).then(|| objects.add_parts((at, file), content, &world.folder))
+                (!file.in_base).then(|| objects.add_parts((at, file), content, world))
             })
             .collect();
         objects.first_model = objects.list.len() as u32;
@@ -177,7 +183,14 @@ impl Objects {
         origin: Location,
     ) -> u32 {
         let name = name.into();
-        self.list.push(Object { id: AssetId::of(kind, &name), kind, name, content, origin });
+        self.list.push(Object {
+            id: AssetId::of(kind, &name),
+            kind,
+            name,
+            content,
+            levels: Vec::new(),
+            origin,
+        });
         self.links.push(links);
         self.list.len() as u32 - 1
     }
@@ -192,23 +205,37 @@ impl Objects {
         object
     }
 
+    /// One object for a chain, however many models share it.
+    fn chain(&mut self, (index, chain): (ChainIndex, &Chain), links: Vec<u32>, origin: Location) -> u32 {
+        if let Some(&known) = self.chains.get(&index) {
+            return known;
+        }
+        let (content, levels) = levels::of_chain((index, chain));
+        let object = self.add(chain.kind, &chain.name, content, links, origin);
+        self.list[object as usize].levels = levels;
+        self.chains.insert(index, object);
+        object
+    }
+
     /// Adds the images, materials and meshes of a model file, and returns the object of its first mesh.
     fn add_parts(
         &mut self,
         (at, file): (usize, &NamedFile),
         content: &ModelFile<Digest>,
-        folder: &Path,
+        world: &Imported,
     ) -> u32 {
         let part = |kind, sort: &str, name: &str, content, links: Vec<u32>, to: &mut Self| {
             to.add(kind, part_name(&file.name, sort, name), content, links, file.origin)
         };
         let bulk = |digest| Content::Bulk { file: at, digest };
-        let images = Vec::from_iter(content.images.iter().map(|image| match image {
-            Image::File { path, len } => {
-                self.file(Kind::Image, &name_within(folder, path), path, *len, file.origin)
-            }
-            Image::Embedded { name, bytes } => {
-                part(Kind::Image, "image", name, bulk(*bytes), Vec::new(), self)
+        let images = Vec::from_iter(content.images.iter().enumerate().map(|(nth, image)| {
+            let name = image.name(&file.name, &world.folder);
+            match (world.detail.find(Part::Image(at, nth)), image) {
+                (Some(chain), _) => self.chain(chain, Vec::new(), file.origin),
+                (_, Image::File { path, len }) => self.file(Kind::Image, &name, path, *len, file.origin),
+                (_, Image::Embedded { bytes, .. }) => {
+                    self.add(Kind::Image, name, bulk(*bytes), [], file.origin)
+                }
             }
         }));
         let materials = Vec::from_iter(content.materials.iter().map(|material| {
@@ -223,9 +250,12 @@ impl Objects {
             )
         }));
         let first_mesh = self.list.len() as u32;
-        for mesh in &content.meshes {
+        for (nth, mesh) in content.meshes.iter().enumerate() {
             let links = mesh.materials.iter().map(|&material| materials[material]).collect();
-            part(Kind::Mesh, "mesh", &mesh.name, bulk(mesh.bytes), links, self);
+            match world.detail.find(Part::Mesh(at, nth)) {
+                Some(chain) => self.chain(chain, links, file.origin),
+                None => part(Kind::Mesh, "mesh", &mesh.name, bulk(mesh.bytes), links, self),
+            };
         }
         first_mesh
     }
@@ -261,17 +291,4 @@ impl Objects {
             }
         }
     }
-}
-
-/// The name that the world's own files would give to `path`.
-fn name_within(folder: &Path, path: &Path) -> String {
-    let mut parts = Vec::new();
-    for part in
-        path.strip_prefix(folder).unwrap_or(path).components().filter(|&part| part != Component::CurDir)
-    {
-        if part != Component::ParentDir || parts.pop_if(|last| *last != Component::ParentDir).is_none() {
-            parts.push(part);
-        }
-    }
-    parts.iter().map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -42,6 +42,9 @@ impl Plan {
                 self.needs(group).into_iter().for_each(|need| is_wanted[need.index()] = true);
             }
         }
+        for level in self.level_groups() {
+            is_wanted[level.index()] = self.needs(level).iter().all(|need| is_wanted[need.index()]);
+        }
         self.groups().filter(|group| !is_wanted[group.index()]).collect()
     }
 

@@ -22,10 +22,11 @@ impl Plan {
         progress: &Tracker<'_>,
     ) -> Result<BuildCount, BuildError> {
         let groups = Vec::from_iter(self.groups().filter(|&group| self.is_cooked(group)));
-        let (assets, cells) =
-            groups.split_at(groups.partition_point(|it| it.index() < self.asset_groups().len()));
+        let (assets, cells) = groups.split_at(groups.partition_point(|&it| it < self.first_cell_group()));
+        let (assets, levels) =
+            assets.split_at(assets.partition_point(|it| it.index() < self.asset_groups().len()));
         let mut runs = Vec::new();
-        for groups in [assets, cells] {
+        for groups in [assets, levels, cells] {
             let sizes = jobs.map(groups, |&group| (self.lot(group), self.weight(group)));
             let weigh =
                 |run: std::ops::Range<usize>| (&groups[run.clone()], sizes[run].iter().map(|it| it.1).sum());
@@ -59,11 +60,12 @@ impl Plan {
 
     /// A number that looks random, and that a group keeps through edits.
     fn lot(&self, group: GroupId) -> u64 {
-        let of_cell = |name: &str| AssetId::of(Kind::Cell, name).into();
+        let of_name = |name: &str| AssetId::of(Kind::Cell, name).into();
         match self.role(group) {
             Role::Assets => self.objects_in(group).map(|object| object.id.into()).min().unwrap_or(0),
-            Role::Cell(cell) => of_cell(&name_of(&self.works.cells[cell], &self.works.world().settings)),
-            Role::Proxy(proxy) => of_cell(&self.works.proxies[proxy].name),
+            Role::Level(level) => of_name(&self.member_of_level(level).name),
+            Role::Cell(cell) => of_name(&name_of(&self.works.cells[cell], &self.works.world().settings)),
+            Role::Proxy(proxy) => of_name(&self.works.proxies[proxy].name),
         }
     }
 

@@ -7,8 +7,10 @@ mod scatter;
 mod shell;
 mod simplify;
 
-pub(super) use part::{MeshRef, Part, Vertex, with_object};
-pub(super) use scale::{round_up, stretch};
+pub(crate) use part::with_object;
+pub(super) use part::{MeshRef, Part, Vertex};
+pub(super) use scale::round_up;
+pub(crate) use scale::stretch;
 pub(super) use scatter::{Speck, Specks, scatter};
 pub(super) use shell::shell;
 pub(super) use simplify::{Keep, simplify};

@@ -193,7 +193,7 @@ impl Part {
 }
 
 /// Shows `visit` the bytes of an imported object, at the alignment that its views need.
-pub(in crate::build) fn with_object<R>(
+pub(crate) fn with_object<R>(
     kind: Kind,
     bytes: &[u8],
     link_count: usize,

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 /// No length grows by more than this. It is exact unless `transform` shears.
-pub(in crate::build) fn stretch(transform: &DAffine3) -> f64 {
+pub(crate) fn stretch(transform: &DAffine3) -> f64 {
     // Gershgorin's bound on the largest eigenvalue.
     let squared = transform.matrix3.transpose() * transform.matrix3;
     (squared.abs() * DVec3::ONE).max_element().sqrt()

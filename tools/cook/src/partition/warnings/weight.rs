@@ -7,6 +7,7 @@ use cellstream::pack::Transform;
 use foldhash::{HashMap, HashSet};
 
 use super::{Survey, worst};
+use crate::detail::Part;
 use crate::diagnostic::quoted;
 use crate::import::Imported;
 use crate::model::Image;
@@ -103,14 +104,19 @@ impl Needs {
             needs.parts[place].1 = [file].into_iter().chain(links).collect();
         }
         let mut meshes = Vec::new();
-        for (_, content) in &world.files {
-            let images = Vec::from_iter(content.images.iter().map(|image| match image {
-                Image::File { path, len } => *files.entry(path).or_insert_with(|| needs.add(*len, [])),
-                Image::Embedded { bytes, .. } => needs.add(bytes.len, []),
+        // Finer levels give way to cells.
+        let coarsest = |part, whole| world.detail.find(part).map_or(whole, |(_, it)| it.stages[0].bytes.len);
+        for (file, (_, content)) in world.files.iter().enumerate() {
+            let images = Vec::from_iter(content.images.iter().enumerate().map(|(at, image)| {
+                let mut add = |whole| needs.add(coarsest(Part::Image(file, at), whole), []);
+                match image {
+                    Image::File { path, len } => *files.entry(path).or_insert_with(|| add(*len)),
+                    Image::Embedded { bytes, .. } => add(bytes.len),
+                }
             }));
-            meshes.push(Vec::from_iter(content.meshes.iter().map(|mesh| {
+            meshes.push(Vec::from_iter(content.meshes.iter().enumerate().map(|(at, mesh)| {
                 let used = mesh.materials.iter().flat_map(|&material| &content.materials[material].images);
-                needs.add(mesh.bytes.len, used.map(|&image| images[image]))
+                needs.add(coarsest(Part::Mesh(file, at), mesh.bytes.len), used.map(|&image| images[image]))
             })));
         }
         for model in &world.models {
