@@ -95,6 +95,33 @@ impl Host {
         self.world.set_layer(self.world.settings().find_layer(name).unwrap(), state);
     }
 
+    /// Charges the device budget for an asset that has had its event.
+    pub fn charge(&mut self, id: AssetId, bytes: usize) {
+        self.world.charge(id, bytes).unwrap();
+        self.ledger.charge(id, bytes);
+    }
+
+    /// Discards such an asset, and returns whether it is of a kind that can be.
+    pub fn discard(&mut self, id: AssetId) -> bool {
+        self.world.discard(id).inspect(|()| self.ledger.discard(id)).is_ok()
+    }
+
+    /// Runs frames until the world is settled. `upload` is given each asset as it becomes ready.
+    pub fn settle_uploading(&mut self, mut upload: impl FnMut(&mut Self, AssetId)) -> Vec<Event> {
+        let mut events = Vec::new();
+        self.update();
+        while !self.world.is_settled() {
+            while let Some(event) = self.next_event() {
+                if let Event::AssetReady(id) = *events.push_mut(event) {
+                    upload(self, id);
+                }
+            }
+            self.update();
+        }
+        self.ledger.audit_at_rest(&self.world);
+        events
+    }
+
     /// Starts a frame, and takes no event.
     pub fn update(&mut self) {
         self.world.update(FRAME);

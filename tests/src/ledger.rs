@@ -18,6 +18,9 @@ struct Payload {
     /// A range of [`Ledger::links`]. They cannot be read from the world once it is released.
     links: Range<usize>,
     crc: u32,
+    /// What the host has charged for it, and whether it has discarded it, since it became ready.
+    charge: usize,
+    is_discarded: bool,
 }
 
 #[derive(Debug, Default)]
@@ -117,8 +120,14 @@ impl Ledger {
         assert_eq!(resident, ready().count(), "assets came or went without an event");
         for (&id, payload) in ready() {
             let asset = world.asset(id).expect("a ready asset can be read");
-            assert_eq!(crc32fast::hash(asset.bytes()), payload.crc, "the bytes of {asset:?} changed");
+            let expected = (payload.is_discarded, if payload.is_discarded { 0 } else { payload.crc });
+            assert_eq!(
+                (asset.is_discarded(), crc32fast::hash(asset.bytes())),
+                expected,
+                "the bytes of {asset:?} changed"
+            );
         }
+        assert_eq!(world.stats().device_bytes, ready().map(|(_, payload)| payload.charge).sum());
         for (&id, &ready) in &self.roots {
             assert_eq!(world.is_ready(id), ready, "{id:?}");
         }
@@ -134,12 +143,28 @@ impl Ledger {
             self.cells.values().all(|cell| [0, cell.actors].contains(&cell.arrived)),
             "a cell is half here"
         );
-        let all_used = self.payloads.values().all(|payload| payload.ready == (payload.users > 0));
+        let is_detail = |id| world.asset(id).is_some_and(|asset| asset.refines().is_some());
+        let all_used = self.payloads.iter().all(|(&id, it)| it.ready == (it.users > 0) || is_detail(id));
         assert!(all_used || world.stats().shortfall_bytes > 0, "an asset is resident for nobody");
+    }
+
+    pub(crate) fn charge(&mut self, id: AssetId, bytes: usize) {
+        self.payloads.get_mut(&id).expect("it is ready").charge = bytes;
+    }
+
+    pub(crate) fn discard(&mut self, id: AssetId) {
+        self.payloads.get_mut(&id).expect("it is ready").is_discarded = true;
     }
 
     fn asset_ready(&mut self, world: &World, id: AssetId) {
         let asset = world.asset(id).expect("a ready asset can be read");
+        if let Some((coarsest, level)) = asset.refines() {
+            assert_eq!(
+                world.detail(coarsest.id()).map(|it| it.0),
+                Some(level),
+                "{asset:?} comes out of turn"
+            );
+        }
         let payload = self.payloads.entry(id).or_insert_with(|| {
             let start = self.links.len();
             self.links.extend(asset.links());
@@ -157,6 +182,7 @@ impl Ledger {
     fn asset_released(&mut self, world: &World, id: AssetId) {
         let payload = self.payloads.get_mut(&id).expect("a released asset was announced");
         assert!(std::mem::take(&mut payload.ready), "{id:?} is released twice");
+        (payload.charge, payload.is_discarded) = (0, false);
         assert_eq!(payload.users, 0, "{id:?} is released before what needs it");
         assert!(world.asset(id).is_none(), "{id:?} can be read after its release");
         self.links[payload.links.clone()].iter().for_each(|link| count(&mut self.payloads, link, false));
