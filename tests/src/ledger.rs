@@ -127,7 +127,7 @@ impl Ledger {
                 "the bytes of {asset:?} changed"
             );
         }
-        assert_eq!(world.stats().device_bytes, ready().map(|(_, payload)| payload.charge).sum());
+        assert_eq!(world.stats().device_bytes, ready().map(|(_, payload)| payload.charge).sum::<usize>());
         for (&id, &ready) in &self.roots {
             assert_eq!(world.is_ready(id), ready, "{id:?}");
         }

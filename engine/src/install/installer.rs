@@ -19,8 +19,13 @@ use super::stock::Stock;
 use super::{InstallError, Patch, Progress, PublicKey, Release, draft};
 use crate::pack::folder::{self, DRAFT_SUFFIX, segment_name};
 use crate::pack::index::{self, Index, SegmentRecord};
+use crate::pack::sections::require;
 use crate::pack::write::PackWriter;
 use crate::pack::{ContentHash, Pack, PackError, Selection};
+
+/// An index is put together in memory, and a few pieces that repeat can make a large one. So a server that nothing
+/// vouches for gets this much, which is enough for about a million cells.
+const MAX_UNVOUCHED_INDEX: u64 = 256 << 20;
 
 /// What a sync did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,6 +179,11 @@ impl<'a> Installer<'a> {
         // A portable index is under twice the size of the installed one. Past the format's limit, it is damaged.
         if (self.cap.saturating_mul(2)..=index::MAX_BYTES).contains(&head.tree.len) {
             return Err(InstallError::TooLarge { needed: head.tree.len / 2, cap: self.cap });
+        }
+        if self.trusted.is_empty() && self.pinned.is_none() {
+            let is_modest = head.tree.len <= MAX_UNVOUCHED_INDEX;
+            require(is_modest, "it is larger than any index that is neither signed nor pinned")
+                .map_err(session.damaged(SiteFile::Head(head.release())))?;
         }
         match self.trusted[..] {
             [] => Ok(installed),

@@ -16,7 +16,7 @@ use crate::pack::Malformed;
 use crate::pack::sections::require;
 
 /// The longest between two looks at the cancel token, in bytes while reading and in time while pausing.
-const GULP: u64 = 16 << 10;
+const GULP: usize = 16 << 10;
 const NAP: Duration = Duration::from_millis(10);
 /// The pause before a retry doubles from the first of these to the second.
 const PAUSES: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(10)];
@@ -76,8 +76,12 @@ impl<'a> Session<'a> {
     /// The head of `release`, or else the latest.
     pub(super) fn head(&self, release: Option<Release>) -> Result<Head, InstallError> {
         let (file, site) = (release.map_or(SiteFile::Latest, SiteFile::Head), self.origin.name());
-        let head = match (self.fetch(file, Head::MAX_BYTES, Ok), release) {
-            (Ok(bytes), _) => Head::decode(&bytes, &site),
+        let decode = |bytes: Vec<u8>| match Head::decode(&bytes, &site) {
+            Err(InstallError::Damaged { cause, .. }) => Err(cause),
+            decoded => Ok(decoded),
+        };
+        let head = match (self.fetch(file, Head::MAX_BYTES, decode), release) {
+            (Ok(decoded), _) => decoded,
             (Err(InstallError::Missing { .. }), Some(release)) => {
                 Err(InstallError::NoRelease { site, release })
             }
@@ -139,10 +143,15 @@ impl<'a> Session<'a> {
     fn read(&self, file: SiteFile, limit: usize) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::with_capacity(limit + 1);
         let read = self.origin.open(file).and_then(|body| {
-            let mut body = body.take(limit as u64 + 1);
-            while !self.cancel.is_cancelled()
-                && (&mut body).take(GULP).read_to_end(&mut bytes).map_err(Refusal::Passing)? > 0
-            {}
+            let (mut body, mut gulp) = (body.take(limit as u64 + 1), [0; GULP]);
+            while !self.cancel.is_cancelled() {
+                match body.read(&mut gulp) {
+                    Ok(0) => break,
+                    Ok(len) => bytes.extend_from_slice(&gulp[..len]),
+                    Err(cause) if cause.kind() == std::io::ErrorKind::Interrupted => {}
+                    Err(cause) => return Err(Refusal::Passing(cause)),
+                }
+            }
             Ok(())
         });
         let mut traffic = self.traffic.lock().unwrap_or_else(PoisonError::into_inner);

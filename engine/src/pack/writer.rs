@@ -10,8 +10,8 @@ use super::index::{CellRecord, ExportRecord, GroupRecord, Index, NamedRecord, Se
 use super::sections::Span;
 use super::segment::{SegmentWriter, StoredGroup, WrittenSegment, require_size};
 use super::{
-    CellInfo, ClassId, ContentHash, DetailInfo, GroupId, Import, PackError, RootInfo, Savings, Settings,
-    StandIn,
+    CellInfo, ClassId, ContentHash, DetailInfo, GroupId, Import, Pack, PackError, RootInfo, Savings,
+    Settings, StandIn,
 };
 use crate::os;
 
@@ -110,7 +110,7 @@ impl PackWriter {
         os::sync_folder(&self.folder).map_err(&unwritable)?;
         self.replace(INDEX, &bytes)?;
         os::sync_folder(&self.folder).map_err(&unwritable)?;
-        self.delete_all_but(&index.segments).map_err(&unwritable)?;
+        self.delete_all_but(&index.segments, folder::is_disposable).map_err(&unwritable)?;
         Ok(bytes.len() as u64)
     }
 
@@ -120,17 +120,33 @@ impl PackWriter {
             .map_err(PackError::unwritable(&self.folder.join(name)))
     }
 
-    fn delete_all_but(&self, live: &[SegmentRecord]) -> io::Result<()> {
+    fn delete_all_but(&self, live: &[SegmentRecord], is_litter: fn(&str) -> bool) -> io::Result<()> {
         let live: HashSet<_> = live.iter().map(|segment| folder::segment_name(segment.hash)).collect();
         let is_unread = self.readers.0.try_lock().is_ok();
         let goes = |name: &String| match folder::is_segment(name) {
             true => is_unread && !live.contains(name),
-            false => folder::is_disposable(name),
+            false => is_litter(name),
         };
         folder::list(&self.folder)?
             .into_iter()
             .filter(goes)
             .try_for_each(|name| fs::remove_file(self.folder.join(name)))
+    }
+}
+
+impl Pack {
+    /// Deletes the segments that cooks and syncs had to leave in `folder` because the pack was open. A game that
+    /// syncs while it plays calls this before it opens the pack. It does nothing while any program has that open.
+    pub fn tidy(folder: impl AsRef<Path>) -> Result<(), PackError> {
+        let folder = folder.as_ref();
+        drop(Self::open(folder)?);
+        let writer = match PackWriter::new(folder) {
+            Err(PackError::Busy { .. }) => return Ok(()),
+            writer => writer?,
+        };
+        let live = Self::open(folder)?.index.segments.clone();
+        // What an interrupted sync has downloaded stays.
+        writer.delete_all_but(&live, |_| false).map_err(PackError::unwritable(folder))
     }
 }
 

@@ -53,6 +53,22 @@ fn a_recook_leaves_a_mounted_world_playing_and_a_later_cook_deletes_dead_segment
 }
 
 #[test]
+fn tidying_deletes_what_an_open_pack_had_kept_once_none_is_open() {
+    let site = site();
+    write_well(&site, "old");
+    let old = site.cook();
+    let dead = Vec::from_iter(old.segments().map(|(path, _)| path));
+    write_well(&site, "new");
+    site.cook();
+    Pack::tidy(site.pack()).unwrap();
+    old.verify(&inline_jobs(), drop).unwrap();
+    drop(old);
+    Pack::tidy(site.pack()).unwrap();
+    assert!(dead.iter().all(|path| !path.exists()));
+    Pack::open(site.pack()).unwrap().verify(&inline_jobs(), drop).unwrap();
+}
+
+#[test]
 fn a_second_writer_is_refused_and_changes_nothing() {
     let site = site();
     write_well(&site, "old");

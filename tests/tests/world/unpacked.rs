@@ -110,6 +110,8 @@ fn an_edit_reloads_what_it_changed_and_a_bad_one_nothing() {
     host.add(Source::at([0.0; 3]));
     host.settle();
     assert!(live.refresh().unwrap().is_none());
+    site.write("log.txt", "no part of the world");
+    assert!(live.refresh().unwrap().is_none());
 
     let mut reload = |edited| {
         host.world.reload(edited).unwrap();

@@ -79,10 +79,11 @@ impl Tree {
 
     /// Bounds the bytes, and the number of requests, that a level can cost.
     fn list(&self, level: &[u8]) -> Result<Vec<Piece>, Malformed> {
+        let most = self.len / MIN_PIECE as u64 + 1;
+        require((level.len() / size_of::<Piece>()) as u64 <= most, "the index's pieces do not add up")?;
         let list =
             Vec::from_iter(level.chunks_exact(size_of::<Piece>()).map(bytemuck::pod_read_unaligned::<Piece>));
         let sized = list.iter().all(|piece| piece.len as usize <= MAX_PIECE)
-            && list.len() as u64 <= self.len / MIN_PIECE as u64 + 1
             && list.iter().map(|piece| u64::from(piece.len)).sum::<u64>() <= self.len;
         require(sized && level.len() == size_of_val(&list[..]), "the index's pieces do not add up")
             .map(|()| list)

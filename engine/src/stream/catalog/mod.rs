@@ -15,6 +15,7 @@ mod runs;
 mod shelf;
 mod supply;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -100,8 +101,8 @@ pub(crate) struct Catalog {
     without: Vec<String>,
     /// The groups whose cost the host has changed.
     repriced: HashMap<GroupId, Cost>,
-    /// The groups of the base pack that add-ons import, until they are known to be ready.
-    awaited: Vec<GroupId>,
+    /// By the first group of an add-on: those of the base pack that it imports, until they are known to be ready.
+    awaited: BTreeMap<u32, Vec<GroupId>>,
     /// A reload is under way, so no group is supplied anew.
     pub(super) is_withheld: bool,
 }
@@ -129,7 +130,7 @@ impl Catalog {
         let shelf = Arc::new(Shelf::base(provider, &without, &mut runs)?);
         let [to_world, to_pack] = [DAffine3::IDENTITY; 2];
         let base = Mount { id: None, shelf: shelf.clone(), cells, to_world, to_pack, is_leaving: false };
-        let (shelves, mounts, awaited) = (vec![shelf], vec![base], Vec::new());
+        let (shelves, mounts, awaited) = (vec![shelf], vec![base], BTreeMap::new());
         Ok(Self {
             settings,
             is_server,
@@ -184,7 +185,7 @@ impl Catalog {
         let shelf = Arc::new(Shelf::guest(provider, names, &self.shelves[0], &self.without, runs)?);
         let at = self.shelves.partition_point(|other| other.groups.start < shelf.groups.start);
         self.settings = settings;
-        self.awaited.extend(&shelf.imported);
+        self.awaited.insert(shelf.groups.start, shelf.imported.clone());
         Ok(self.shelves.insert_mut(at, shelf).clone())
     }
 
@@ -202,6 +203,7 @@ impl Catalog {
             return None;
         }
         self.shelves.retain(|shelf| !Arc::ptr_eq(shelf, &mount.shelf));
+        self.awaited.remove(&mount.shelf.groups.start);
         self.repriced.retain(|group, _| !mount.shelf.groups.contains(&group.0));
         self.runs.keys.give_back(&mount.shelf.roots);
         self.runs.groups.give_back(&mount.shelf.groups);

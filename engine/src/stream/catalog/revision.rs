@@ -124,8 +124,12 @@ impl Catalog {
             let ids = mount.cells.revised(&kept, &mut runs.keys)?;
             mounts.push(Mount { shelf: shelves[at].clone(), cells: ids, ..*mount });
         }
-        let awaited = shelves.iter().flat_map(|shelf| &shelf.imported).copied().collect();
-        let (settings, without, repriced) = (self.settings.clone(), self.without.clone(), HashMap::default());
+        let awaited = shelves.iter().map(|shelf| (shelf.groups.start, shelf.imported.clone())).collect();
+        // Only what mounted packs add to is the world's own.
+        let Settings { grids, layers, components, presets, .. } = self.settings.clone();
+        let settings =
+            Settings { grids, layers, components, presets, ..shelves[0].provider.settings().clone() };
+        let (without, repriced) = (self.without.clone(), HashMap::default());
         let catalog =
             Self { without, repriced, settings, shelves, mounts, runs, awaited, is_withheld: false, ..*self };
         Ok(Revision { catalog, groups, cells })

@@ -1,16 +1,16 @@
 //! Whether a group can be read yet, whichever pack it is in.
 
-use super::Catalog;
+use super::{Catalog, Shelf};
 use crate::pack::GroupId;
 use crate::stream::Supply;
 
 impl Catalog {
-    /// An add-on waits as a whole for all that add-ons import.
+    /// An add-on waits as a whole for all that it imports.
     pub(in crate::stream) fn supply(&self, group: GroupId) -> Supply {
         let shelf = self.shelf_of(group);
-        match self.awaited.last().filter(|_| !shelf.imported.is_empty()) {
+        match self.awaited_by(shelf) {
             _ if self.is_withheld => Supply::Pending,
-            Some(&import) => match self.shelves[0].provider.supply(import) {
+            Some(import) => match self.shelves[0].provider.supply(import) {
                 Supply::Ready => Supply::Pending,
                 other => other,
             },
@@ -21,12 +21,22 @@ impl Catalog {
     /// Returns whether there is room for more.
     pub(in crate::stream) fn prepare(&self, group: GroupId) -> bool {
         let shelf = self.shelf_of(group);
-        !self.is_withheld && shelf.provider.prepare(GroupId(group.0 - shelf.groups.start))
+        let own = || shelf.provider.prepare(GroupId(group.0 - shelf.groups.start));
+        !self.is_withheld && (self.awaited_by(shelf).is_some() || own())
     }
 
     pub(in crate::stream) fn prepare_imports(&mut self) {
         let base = &self.shelves[0].provider;
-        while self.awaited.pop_if(|import| matches!(base.supply(*import), Supply::Ready)).is_some() {}
-        self.awaited.iter().rev().all(|&import| base.prepare(import));
+        self.awaited.retain(|_, imports| {
+            while imports.pop_if(|import| matches!(base.supply(*import), Supply::Ready)).is_some() {}
+            let pending =
+                imports.iter().rev().filter(|&&import| matches!(base.supply(import), Supply::Pending));
+            pending.take_while(|&&import| base.prepare(import)).for_each(drop);
+            !imports.is_empty()
+        });
+    }
+
+    fn awaited_by(&self, shelf: &Shelf) -> Option<GroupId> {
+        self.awaited.get(&shelf.groups.start)?.last().copied()
     }
 }

@@ -104,6 +104,11 @@ impl Diagnostics {
         self.faults().iter().filter(|fault| fault.severity == severity).count()
     }
 
+    /// How many diagnostics there are.
+    pub(crate) fn reported(&self) -> usize {
+        self.faults().len()
+    }
+
     /// Everything reported so far, by file and then by position.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Diagnostic> {
         let faults = self.faults().clone();

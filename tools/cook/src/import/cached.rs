@@ -31,10 +31,13 @@ pub(super) fn import(path: &Path, store: &Store) -> Result<(ModelFile<Digest>, b
         return Ok((model, true));
     }
     let mut model = model::import(path)?.unload(|bytes| store.keep(bytes))?;
-    if let Some(own) = own.filter(|_| is_portable(&model, path, store)) {
+    if let Some(own) = own.filter(|_| is_portable(&model, folder)) {
         paths(&mut model).for_each(|path| *path = path.strip_prefix(folder).unwrap_or(path).into());
         let companions = companions(&model);
-        if let Some(key) = whole_key(&own, &companions, folder, store) {
+        // Only once they are hashed can the files be seen to be as they were when the import read them.
+        let files = || companions.iter().map(|it| beside(folder, &it.path)).chain([path.into()]);
+        let key = whole_key(&own, &companions, folder, store);
+        if let Some(key) = key.filter(|_| files().all(|file| store.files.is_settled(&file))) {
             store.note_value(&key, &model);
             store.note_value(&own, &companions);
         }
@@ -50,19 +53,14 @@ fn recall(own: &Key, folder: &Path, store: &Store) -> Option<ModelFile<Digest>> 
     Some(model)
 }
 
-/// Whether the same files would give the same import in any folder. A file that is missing, or whose name may be
-/// escaped, could be found in more than one place; and one that is being edited may not be what was read.
-fn is_portable(model: &ModelFile<Digest>, path: &Path, store: &Store) -> bool {
-    let folder = path.parent().unwrap_or(path);
+/// Whether the same files would give the same import in any folder. A name that may be escaped could stand for
+/// another file there, and a warning has the whole path.
+fn is_portable(model: &ModelFile<Digest>, folder: &Path) -> bool {
     let is_plain =
         |file: &Path| file.strip_prefix(folder).is_ok_and(|name| !name.to_string_lossy().contains('%'));
     let is_named =
         |file: &Path| model.warnings.iter().any(|warning| warning.contains(&*file.to_string_lossy()));
-    store.files.is_settled(path)
-        && model
-            .companions
-            .iter()
-            .all(|file| store.files.is_settled(file) && is_plain(file) && !is_named(file))
+    model.companions.iter().all(|file| is_plain(file) && !is_named(file))
 }
 
 fn companions(model: &ModelFile<Digest>) -> Vec<Companion> {

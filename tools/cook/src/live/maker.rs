@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use super::spool::{Spool, Spooled};
 use crate::BuildError;
 use crate::package::Plan;
-use crate::store::{Key, out_of_scratch};
+use crate::store::{Inputs, Key, out_of_scratch};
 
 /// The most groups that wait for a job. A short queue soon follows a change in what is urgent.
 const QUEUE: usize = 16;
@@ -28,10 +28,19 @@ pub(super) struct Group {
     pub estimate: usize,
     /// Versions in which it has the same key share this.
     pub spooled: Arc<OnceLock<Spooled>>,
-    /// How the making of it, and of all that it needs, has ended.
-    pub outcome: OnceLock<Result<(), Cause>>,
+    /// The hash of its key and of those of all that it needs.
+    pub deep_key: Key,
+    /// How the making of it, and of all that it needs, has ended. Versions in which it has the same deep key
+    /// share this, unless it has failed by then.
+    pub outcome: Arc<OnceLock<Result<(), Cause>>>,
     /// Relaxed: it guards no data, and only keeps the group from being queued twice.
     is_queued: AtomicBool,
+}
+
+impl Group {
+    pub(super) fn has_failed(&self) -> bool {
+        self.outcome.get().is_some_and(Result::is_err)
+    }
 }
 
 #[derive(Debug)]
@@ -45,16 +54,18 @@ pub(super) struct Maker {
 impl Maker {
     /// Takes over what an `earlier` version has made. `keys` is by group.
     pub(super) fn new(plan: Plan, keys: Vec<Key>, spool: Arc<Spool>, earlier: &[Group]) -> Self {
-        let made: HashMap<_, _> = earlier.iter().map(|group| (&group.key, &group.spooled)).collect();
+        let made: HashMap<_, _> = earlier.iter().map(|group| (&group.key, group)).collect();
         let mut groups = Vec::<Group>::with_capacity(keys.len());
         for (id, key) in plan.groups().zip(keys) {
-            let (needs, spooled) =
-                (plan.needs(id), made.get(&key).map_or_else(Arc::default, |&it| it.clone()));
-            let is_whole =
-                spooled.get().is_some() && needs.iter().all(|it| groups[it.index()].outcome.get().is_some());
-            let outcome = if is_whole { Ok(()).into() } else { OnceLock::new() };
+            let (needs, twin) = (plan.needs(id), made.get(&key));
+            let mut below = Vec::from_iter(needs.iter().map(|need| groups[need.index()].deep_key));
+            below.sort_unstable();
+            let deep_key = Inputs::of("deep key", 1).value(key).list(&below).key();
+            let spooled = twin.map_or_else(Arc::default, |twin| twin.spooled.clone());
+            let twin = twin.filter(|twin| twin.deep_key == deep_key && !twin.has_failed());
+            let outcome = twin.map_or_else(Arc::default, |twin| twin.outcome.clone());
             let estimate = plan.weight(id) as usize;
-            groups.push(Group { key, needs, estimate, spooled, outcome, is_queued: false.into() });
+            groups.push(Group { key, deep_key, needs, estimate, spooled, outcome, is_queued: false.into() });
         }
         Self { plan, groups, spool, queue: ArrayQueue::new(QUEUE) }
     }

@@ -37,6 +37,10 @@ pub struct LiveWorld<'a> {
     cooker: Cooker<'a>,
     path: PathBuf,
     current: Arc<Unpacked>,
+    /// The version before. A world lets go of it in a frame, which must not be the one to free it.
+    _previous: Option<Arc<Unpacked>>,
+    /// Whether the files had mistakes when they were last read.
+    was_bad: bool,
     /// The files as they were when they were last read, whether or not that went well.
     seen: Snapshot,
 }
@@ -46,7 +50,7 @@ impl<'a> LiveWorld<'a> {
         let mut seen = Snapshot::take(&path, cooker.cache.as_deref(), &[]);
         let current = Unpacked::new(cooker.plan(&path, None, Shard::ALL)?, None, cooker.jobs)?;
         seen.extend(current.named_files());
-        Ok(Self { cooker, path, current: current.into(), seen })
+        Ok(Self { cooker, path, current: current.into(), _previous: None, was_bad: false, seen })
     }
 
     /// The last version that had no mistakes.
@@ -54,7 +58,8 @@ impl<'a> LiveWorld<'a> {
         self.current.clone()
     }
 
-    /// Reads the world again if any of its files has changed, and returns the new version.
+    /// Reads the world again if any of its files has changed, and returns the new version, unless that
+    /// follows a good one and is the same.
     ///
     /// An edit with mistakes is reported once, and leaves [`Self::current`] as it was. This looks at every file
     /// and blocks while it reads, so a game that must not hitch calls it from another thread.
@@ -63,9 +68,15 @@ impl<'a> LiveWorld<'a> {
         if std::mem::replace(&mut self.seen, now) == self.seen {
             return Ok(None);
         }
+        let was_bad = std::mem::replace(&mut self.was_bad, true);
         let planned = self.cooker.plan(&self.path, None, Shard::ALL)?;
-        self.current = Unpacked::new(planned, Some(&self.current), self.cooker.jobs)?.into();
-        self.seen.extend(self.current.named_files());
+        let next = Unpacked::new(planned, Some(&self.current), self.cooker.jobs)?;
+        self.seen.extend(next.named_files());
+        self.was_bad = false;
+        if !was_bad && next.is_like(&self.current) {
+            return Ok(None);
+        }
+        self._previous = Some(std::mem::replace(&mut self.current, next.into()));
         Ok(Some(self.current()))
     }
 }

@@ -12,7 +12,7 @@ use cellstream::pack::{
 use cellstream::{Counts, Provider, Supply};
 use glam::DVec3;
 
-use super::maker::Maker;
+use super::maker::{Group, Maker};
 use super::spool::Spool;
 use crate::planned::Planned;
 use crate::{CellView, CookError, Diagnostics};
@@ -84,6 +84,20 @@ impl Unpacked {
     /// Opens one of [`Settings::mounts`]: a pack that lies beside the world's folder.
     pub fn open_nested(&self, nested: &NestedPack) -> Result<Pack, PackError> {
         Pack::open(self.maker.plan.works.world().folder.join("..").join(&nested.pack))
+    }
+
+    /// Whether playing it in place of `earlier` would change nothing.
+    pub(super) fn is_like(&self, earlier: &Self) -> bool {
+        let ([one, other], plan) = ([self, earlier].map(|it| &it.maker.groups), &self.maker.plan);
+        let said = |it: &Self| Vec::from_iter(it.warnings.iter().map(|warning| warning.to_string()));
+        one.iter().map(|it| it.deep_key).eq(other.iter().map(|it| it.deep_key))
+            && !other.iter().any(Group::has_failed)
+            && (self.settings(), self.counts(), &self.roots)
+                == (earlier.settings(), earlier.counts(), &earlier.roots)
+            && (self.stand_ins(), self.details()) == (earlier.stand_ins(), earlier.details())
+            && plan.cells().all(|cell| self.cell(cell) == earlier.cell(cell))
+            && plan.groups().all(|group| self.group(group).class == earlier.group(group).class)
+            && said(self) == said(earlier)
     }
 
     /// The models, their companions and the assets.

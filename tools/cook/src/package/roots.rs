@@ -1,6 +1,7 @@
 //! Which `[[asset]]` entries and prefabs a game may request.
 
 use cellstream::pack::Kind;
+use foldhash::HashSet;
 
 use super::Selection;
 use super::objects::Objects;
@@ -18,13 +19,13 @@ pub(super) fn requestable<'a>(
     (diagnostics, at): (&Diagnostics, Location),
 ) -> Vec<u32> {
     let keeps_unnamed = selection.roots.is_none() || !selection.sets.is_empty();
-    let is_kept = |name: &String, by_default| {
-        by_default && keeps_unnamed || selection.roots.as_ref().is_some_and(|named| named.contains(name))
-    };
+    let named = HashSet::from_iter(selection.roots.iter().flatten());
+    let is_kept = |name: &String, by_default| by_default && keeps_unnamed || named.contains(name);
     let own = || (0..).map(AssetIndex).zip(&world.assets).filter(|(_, asset)| !asset.file.in_base);
     let known =
         || own().map(|(_, asset)| &*asset.id).chain(world.spawnables.iter().map(|prefab| &*prefab.name));
-    for name in selection.roots.iter().flatten().filter(|name| known().all(|known| known != *name)) {
+    let all = HashSet::from_iter(known().filter(|_| !named.is_empty()));
+    for name in selection.roots.iter().flatten().filter(|name| !all.contains(name.as_str())) {
         diagnostics
             .error(at, format!("the world has no asset {} to keep as a root", quoted(name)))
             .maybe_help(nearest(name, known()).map(|meant| format!("did you mean {}?", quoted(meant))));

@@ -9,7 +9,7 @@ use super::names::Lost;
 use super::scan::TomlFile;
 use super::sections::{self, Batch, Entry};
 use super::table::Table;
-use crate::diagnostic::Location;
+use crate::diagnostic::{Diagnostics, Location};
 use crate::store::{Inputs, Store};
 
 #[derive(Debug)]
@@ -44,17 +44,24 @@ pub(super) struct Parsed<'a> {
 }
 
 impl Parsed<'_> {
-    fn batch(&self, (at, text): (Location, &str), parse: &dyn Fn() -> Batch<Written>) -> Batch<Written> {
-        let key = self.meaning.clone().text(text).key();
+    fn batch(
+        &self,
+        at: Location,
+        diagnostics: &Diagnostics,
+        parse: &dyn Fn() -> Batch<Written>,
+    ) -> Batch<Written> {
+        let key = self.meaning.clone().text(diagnostics.text(at)).key();
         if let Some((was_at, mut drafts)) = self.store.get_value::<(Location, Vec<Draft>)>(&key) {
             drafts.iter_mut().flat_map(Draft::locations).for_each(|it| *it = it.moved(was_at, at));
             let entries = drafts.into_iter().map(Written::Actor).collect();
             return Batch { entries, lost: Lost::default(), has_errors: false };
         }
-        let batch = parse();
+        let (reported, batch) = (diagnostics.reported(), parse());
+        // Whatever is said of a batch has to be said again in the next cook. It may be another's, which only costs time.
+        let is_clean = !batch.has_errors && diagnostics.reported() == reported;
         let drafts =
             batch.entries.iter().map(|it| if let Written::Actor(draft) = it { Some(draft) } else { None });
-        if let Some(drafts) = drafts.collect::<Option<Vec<_>>>().filter(|_| !batch.has_errors) {
+        if let Some(drafts) = drafts.collect::<Option<Vec<_>>>().filter(|_| is_clean) {
             self.store.note_value(&key, &(at, drafts));
         }
         batch
@@ -75,9 +82,7 @@ impl Contents {
             drafts.map(Written::Actor).chain(features.map(Written::Feature)).collect()
         };
         let (batches, lost) = sections::read_through(toml, jobs, reader.diagnostics, read, |at, parse| {
-            parsed
-                .as_ref()
-                .map_or_else(parse, |parsed| parsed.batch((at, reader.diagnostics.text(at)), parse))
+            parsed.as_ref().map_or_else(parse, |parsed| parsed.batch(at, reader.diagnostics, parse))
         });
         let mut features = Vec::new();
         let mut sort = |written| match written {

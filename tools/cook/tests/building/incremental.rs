@@ -132,6 +132,30 @@ fn a_mistake_in_cached_actors_is_shown_where_they_are_now() {
 }
 
 #[test]
+fn whatever_is_wrong_with_cached_actors_is_said_in_every_cook() {
+    let (site, jobs) = (Site::new(SETTINGS, MODELS), jobs(0));
+    let filler = String::from_iter(
+        (0..200).map(|nth| format!("[[actor]]\nid = 'an actor with a rather long id, {nth}'\n")),
+    );
+    for (mistake, word) in [
+        ("components.dor.hp = 1", "dor"),
+        ("components.door.hpp = 1", "hpp"),
+        ("components.door.hp = 'full'", "hp"),
+        ("layers = ['nigth']", "nigth"),
+        ("grid = 'mian'", "mian"),
+        ("proxy = 'naer'", "naer"),
+        ("assets = ['silence']", "silence"),
+        ("prefab = 'castle'", "castle"),
+        ("mesh = 'gone.obj'", "gone.obj"),
+        ("references = ['ghost']", "ghost"),
+        ("postion = [0, 0, 0]", "postion"),
+    ] {
+        site.write("actors/many.toml", format!("{filler}{mistake}"));
+        (0..2).for_each(|_| site.refuses(Cooker::new(&jobs).cache(site.path("cache")), word));
+    }
+}
+
+#[test]
 fn a_cook_imports_and_writes_only_what_an_edit_has_touched() {
     let site = Site::new("", MODELS);
     let cook = || {

@@ -21,6 +21,7 @@ const MAX_MATERIALS: u64 = 65_536;
 pub(super) struct Materials {
     folder: PathBuf,
     libraries: HashSet<PathBuf>,
+    spellings: HashSet<PathBuf>,
     is_library_missing: bool,
     defined: HashMap<String, Definition>,
     selected: Vec<String>,
@@ -38,11 +39,11 @@ impl Materials {
         let is_list = words.clone().all(|word| word.to_ascii_lowercase().ends_with(".mtl"));
         for name in if is_list { words.collect() } else { vec![names.trim_matches('"')] } {
             let path = files::beside(&self.folder, name);
-            // One file has any number of spellings, and is read once.
+            // One file has any number of spellings, and is read once. Any of them may come to mean another.
+            draft.companions.extend(self.spellings.insert(path.clone()).then(|| path.clone()));
             if !self.libraries.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
                 continue;
             }
-            draft.companions.push(path.clone());
             if files::len_if_present(&path)?.is_some() {
                 self.read(&path)?;
             } else {
