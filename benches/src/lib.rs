@@ -3,6 +3,7 @@
 pub mod contest;
 pub mod idle;
 pub mod inputs;
+pub mod mips;
 pub mod os;
 pub mod profiler_cost;
 mod roots;

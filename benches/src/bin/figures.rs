@@ -1,26 +1,32 @@
-//! Prints the measurements that have no peer.
+//! Prints the measurements that have no peer. With the argument `mips`, it prints only those of streamed mips.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
 use cellstream::{Motion, Source, World};
 use cellstream_benches::contest::percentile;
-use cellstream_benches::{inputs, os, profiler_cost};
+use cellstream_benches::{inputs, mips, os, profiler_cost};
 use cellstream_cook::Cooker;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 
 fn main() -> Result<()> {
     let jobs = Scheduler::builder().build()?;
+    match std::env::args().nth(1).as_deref() {
+        None => {}
+        Some("mips") => return mips::print(&jobs),
+        Some(other) => bail!("there are no figures called `{other}`; give `mips`, or no argument for all"),
+    }
     cellstream_benches::idle::print(&jobs)?;
     // The process's peak never falls, so the cooks come first, and the smaller of them first of all.
     cook(&jobs, 100_000)?;
     cook(&jobs, 1_000_000)?;
     profiler_cost::print();
     fly(&jobs)?;
+    mips::print(&jobs)?;
     cellstream_benches::tiny_groups::print()
 }
 

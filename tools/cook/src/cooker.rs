@@ -10,7 +10,7 @@ use cellstream::pack::PackError;
 
 use crate::atlas::Atlas;
 use crate::build::{self, BuildCount, Builder, Transformer, Works};
-use crate::detail::Detail;
+use crate::detail::{Detail, TextureEncoder};
 use crate::diagnostic::{Diagnostics, Location};
 use crate::graph::Importer;
 use crate::import::{Imported, Job};
@@ -56,6 +56,7 @@ pub struct Cooker<'a> {
     importers: Vec<Box<dyn Importer + 'a>>,
     transformers: Vec<Box<dyn Transformer + 'a>>,
     builders: Vec<Arc<dyn Builder>>,
+    texture_encoder: Option<Arc<dyn TextureEncoder>>,
     pub(crate) cache: Option<PathBuf>,
     base: Option<PathBuf>,
     listener: Box<dyn Fn(Progress) + Send + Sync + 'a>,
@@ -71,6 +72,7 @@ impl<'a> Cooker<'a> {
             importers,
             transformers,
             builders,
+            texture_encoder: None,
             cache: None,
             base: None,
             listener: Box::new(|_| {}),
@@ -130,6 +132,11 @@ impl<'a> Cooker<'a> {
     pub fn builder(mut self, builder: impl Builder + 'static) -> Self {
         self.builders.push(Arc::new(builder));
         self
+    }
+
+    /// Has `encoder` make the textures that are not KTX2 or DDS yet, whatever `[detail]` says of them.
+    pub fn texture_encoder(self, encoder: impl TextureEncoder + 'static) -> Self {
+        Self { texture_encoder: Some(Arc::new(encoder)), ..self }
     }
 
     /// Keeps imports, the results of builders and the hashes of files in `folder`, so that later cooks skip
@@ -244,7 +251,7 @@ impl<'a> Cooker<'a> {
         };
         let mut world = import::import(path, store, job, diagnostics);
         if with_detail {
-            world.detail = Detail::new(&world, shard, self.jobs, diagnostics);
+            world.detail = Detail::new(&world, self.texture_encoder.as_ref(), shard, self.jobs, diagnostics);
         }
         job.progress.begin(Stage::Partitioning, 0);
         let mut cells = partition::partition(&world, self.jobs, diagnostics);

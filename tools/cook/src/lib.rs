@@ -34,6 +34,7 @@ mod store;
 pub use atlas::{Atlas, Fate, Listing};
 pub use build::{ActorView, BuildCount, Builder, CellEdit, CellView, Output, Transformer};
 pub use cooker::{CookError, Cooked, Cooker};
+pub use detail::{TextureEncoder, TextureUsage};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Place, Report, Severity, Style};
 pub use live::{LiveWorld, Unpacked};
 pub use progress::{Progress, Stage};

@@ -30,3 +30,7 @@ pub use texture::{Filter, MipFilter, Sampler, Texture, TextureTransform, Wrap};
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/models.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/detail.md")]
+struct DetailManual;

@@ -19,7 +19,7 @@ mod view;
 mod works;
 
 pub use builder::{BuildCount, Builder, Output};
-pub(crate) use geometry::{stretch, with_object};
+pub(crate) use geometry::{gap, stretch, with_object};
 pub(crate) use proxy::Generated;
 pub(crate) use transform::apply as transform;
 pub use transform::{CellEdit, Transformer};

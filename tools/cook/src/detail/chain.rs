@@ -4,7 +4,7 @@ use cellstream::pack::{AssetId, Kind};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
-use super::texture;
+use super::{mesh, texture};
 use crate::BuildError;
 use crate::diagnostic::quoted;
 use crate::import::Imported;
@@ -39,6 +39,7 @@ pub(super) struct Source {
 #[derive(Clone, Debug)]
 pub(super) enum Work {
     Texture(texture::Job),
+    Mesh(mesh::Job),
 }
 
 /// What the stages of a chain are.
@@ -46,6 +47,9 @@ pub(super) enum Work {
 pub(super) enum Form {
     /// With the width and height of the finest.
     Mips(UVec2),
+    /// An encoder's container that cannot be split.
+    Image,
+    Mesh,
 }
 
 /// The asset itself, or one of its levels. `Bulk` holds, or stands for, its bytes.
@@ -75,6 +79,7 @@ impl Source {
         let mut inputs = Inputs::of("chain", VERSION);
         match &self.work {
             Work::Texture(job) => job.add_inputs(world, &mut inputs)?,
+            Work::Mesh(job) => job.add_inputs(world, &mut inputs),
         }
         Ok(inputs.key())
     }
@@ -87,6 +92,7 @@ impl Source {
     ) -> Result<Option<Outline<Digest>>, BuildError> {
         let made = match &self.work {
             Work::Texture(job) => job.run(world)?,
+            Work::Mesh(job) => job.run(world)?,
         };
         let Some(Outline { form, stages }) = made else { return Ok(None) };
         let keep = |Stage::<Vec<u8>> { bytes, coarseness }| {
@@ -112,6 +118,9 @@ impl Chain {
     pub(super) fn new(source: Source, Outline { form, stages }: Outline<Digest>) -> Self {
         let (kind, name) = match form {
             Form::Mips(_) => (Kind::Mips, source.name.clone()),
+            // An entry may name the file too, and gets it unchanged.
+            Form::Image => (Kind::Image, format!("{}#encoded", source.name)),
+            Form::Mesh => (Kind::Mesh, source.name.clone()),
         };
         Self { source, form, kind, name, stages }
     }

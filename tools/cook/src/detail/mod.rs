@@ -5,9 +5,12 @@
 //! So a job holds one texture or mesh at a time, and a warm cook reads none.
 
 mod chain;
+mod mesh;
 mod shown;
 mod span;
 mod texture;
+
+use std::sync::Arc;
 
 use cellstream::jobs::Scheduler;
 use foldhash::HashMap;
@@ -19,6 +22,7 @@ use crate::{BuildError, Shard};
 pub(crate) use chain::{Chain, Part};
 use chain::{Outline, Source};
 pub(crate) use shown::Shown;
+pub use texture::{TextureEncoder, TextureUsage};
 
 /// A position among the chains of a [`Detail`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,10 +40,17 @@ pub(crate) struct Detail {
 
 impl Detail {
     /// A shard makes only its share of the chains, since nothing that it builds depends on them.
-    pub(crate) fn new(world: &Imported, shard: Shard, jobs: &Scheduler, diagnostics: &Diagnostics) -> Self {
-        let (sources, mut detail) = (texture::sources(world), Self::default());
-        let sources = shard.of(&sources);
-        for (source, outline) in sources.iter().zip(jobs.map(sources, |source| source.outline(world))) {
+    pub(crate) fn new(
+        world: &Imported,
+        encoder: Option<&Arc<dyn TextureEncoder>>,
+        shard: Shard,
+        jobs: &Scheduler,
+        diagnostics: &Diagnostics,
+    ) -> Self {
+        let (textures, meshes) = (texture::sources(world, encoder), mesh::sources(world));
+        let (sources, mut detail) =
+            (Vec::from_iter(shard.of(&textures).iter().chain(shard.of(&meshes))), Self::default());
+        for (source, outline) in sources.iter().zip(jobs.map(&sources, |source| source.outline(world))) {
             match outline {
                 Ok(Some(outline)) => detail.add(source, outline),
                 Ok(None) => {}

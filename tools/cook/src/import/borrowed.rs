@@ -36,7 +36,31 @@ pub(super) fn read(name: &str, base: &Pack) -> Result<Option<ModelFile>, PackErr
             return Ok(None);
         }
     }
+    // What the model links to is the coarsest level of each mesh.
+    for (&mesh, &place) in &gathered.meshes {
+        let (Some(finest), coarsest) = (base.levels(mesh).last(), &mut gathered.file.meshes[place]) else {
+            continue;
+        };
+        let full = |objects: &[Object<'_>]| {
+            let level = objects.first()?;
+            let own = Object {
+                name: &coarsest.name,
+                links: level.links.get(..coarsest.materials.len())?,
+                ..*level
+            };
+            describe(&own, coarsest.materials.clone())
+        };
+        let Some(full) = base.read(finest.group, full)? else { return Ok(None) };
+        *coarsest = full;
+    }
     Ok(Some(gathered.file))
+}
+
+fn describe(object: &Object<'_>, materials: Vec<usize>) -> Option<MeshObject> {
+    let (name, bytes, mesh) = (object.name.to_owned(), object.bytes.to_vec(), object.mesh()?);
+    let solid = mesh.primitives().filter(|primitive| primitive.topology() == Topology::Triangles);
+    let triangles = solid.map(|primitive| primitive.indices().count() as u64 / 3).sum();
+    Some(MeshObject { name, bytes, lods: Vec::new(), materials, bounds: mesh.bounds(), triangles })
 }
 
 impl Gathered {
@@ -56,11 +80,8 @@ impl Gathered {
                 file.materials.push(MaterialObject { name, bytes, images: linked(images)? });
             }
             Kind::Mesh => {
-                let (mesh, materials) = (object.mesh()?, linked(materials)?);
-                let solid = mesh.primitives().filter(|primitive| primitive.topology() == Topology::Triangles);
-                let triangles = solid.map(|primitive| primitive.indices().count() as u64 / 3).sum();
                 meshes.insert(object.id, file.meshes.len());
-                file.meshes.push(MeshObject { name, bytes, materials, bounds: mesh.bounds(), triangles });
+                file.meshes.push(describe(object, linked(materials)?)?);
             }
             Kind::Model if object.id == model => {
                 let meshes = linked(meshes)?;

@@ -12,6 +12,7 @@ use cellstream::pack::model::{
 use foldhash::HashMap;
 
 use super::error::{Result, ensure};
+use super::lods::MAX_LODS;
 use super::{Image, MaterialObject, MeshObject, ModelFile, Node, files};
 
 /// A [`ModelFile`] whose meshes and materials are still descriptions, each beside its unique name.
@@ -23,6 +24,8 @@ pub(super) struct Draft {
     pub images: Vec<Image>,
     pub companions: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// By mesh, the finest first.
+    lods: HashMap<usize, Vec<MeshDescription>>,
     image_files: HashMap<PathBuf, Option<LinkIndex>>,
 }
 
@@ -40,6 +43,23 @@ impl Draft {
         }
         self.meshes.push((name, MeshDescription { bounds, primitives, morph_weights }));
         Ok(Some(self.meshes.len() - 1))
+    }
+
+    /// Gives a mesh its next coarser LOD, unless that has nothing to draw.
+    pub(super) fn add_lod(
+        &mut self,
+        mesh: usize,
+        primitives: Vec<PrimitiveDescription>,
+        morph_weights: Vec<f32>,
+    ) -> Result<()> {
+        let (bounds, lods) = (bounds(&primitives)?, self.lods.entry(mesh).or_default());
+        lods.extend((!bounds.is_empty()).then_some(MeshDescription { bounds, primitives, morph_weights }));
+        ensure!(lods.len() <= MAX_LODS, "`{}` has more than {MAX_LODS} LODs", self.meshes[mesh].0);
+        Ok(())
+    }
+
+    pub(super) fn has_lods(&self, mesh: usize) -> bool {
+        self.lods.contains_key(&mesh)
     }
 
     pub(super) fn add_material(&mut self, name: String, material: MaterialDescription) -> LinkIndex {
@@ -67,11 +87,14 @@ impl Draft {
         Ok(link)
     }
 
-    pub(super) fn encode(self) -> ModelFile {
-        let meshes = self.meshes.into_iter().map(|(name, mut mesh)| {
-            let materials = localise(mesh.primitives.iter_mut().filter_map(|it| it.material.as_mut()));
+    pub(super) fn encode(mut self) -> ModelFile {
+        let meshes = self.meshes.into_iter().enumerate().map(|(at, (name, mut mesh))| {
+            let mut lods = self.lods.remove(&at).unwrap_or_default();
+            let primitives = [&mut mesh].into_iter().chain(&mut lods).flat_map(|it| &mut it.primitives);
+            let materials = localise(primitives.filter_map(|it| it.material.as_mut()));
+            let lods = lods.iter().map(MeshDescription::encode).collect();
             let triangles = mesh.primitives.iter().map(triangles).sum();
-            MeshObject { name, bytes: mesh.encode(), materials, bounds: mesh.bounds, triangles }
+            MeshObject { name, bytes: mesh.encode(), lods, materials, bounds: mesh.bounds, triangles }
         });
         let materials = self.materials.into_iter().map(|(name, mut material)| {
             let images = localise(material.textures.iter_mut().map(|texture| &mut texture.image));

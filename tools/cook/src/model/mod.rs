@@ -8,6 +8,7 @@ mod draft;
 mod error;
 mod files;
 mod gltf;
+mod lods;
 mod obj;
 #[cfg(test)]
 mod tests;
@@ -49,8 +50,9 @@ impl ModelFile {
         mut keep: impl FnMut(Vec<u8>) -> Result<Bulk, E>,
     ) -> Result<ModelFile<Bulk>, E> {
         let Self { nodes, meshes, materials, images, companions, warnings } = self;
-        let mesh = |MeshObject { name, bytes, materials, bounds, triangles }| {
-            Ok(MeshObject { name, bytes: keep(bytes)?, materials, bounds, triangles })
+        let mesh = |MeshObject { name, bytes, lods, materials, bounds, triangles }| {
+            let lods = lods.into_iter().map(&mut keep).collect::<Result<_, E>>()?;
+            Ok(MeshObject { name, bytes: keep(bytes)?, lods, materials, bounds, triangles })
         };
         let meshes = meshes.into_iter().map(mesh).collect::<Result<_, E>>()?;
         let images = images.into_iter().map(|image| match image {
@@ -88,7 +90,9 @@ pub(crate) struct MeshObject<Bulk = Vec<u8>> {
     /// Unique among the file's meshes.
     pub name: String,
     pub bytes: Bulk,
-    /// Its link list, as positions in [`ModelFile::materials`].
+    /// The coarser meshes that its author gave it, the finest first.
+    pub lods: Vec<Bulk>,
+    /// Its link list and theirs, as positions in [`ModelFile::materials`].
     pub materials: Vec<usize>,
     /// Finite, and never empty.
     pub bounds: Bounds,

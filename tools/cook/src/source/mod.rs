@@ -57,7 +57,9 @@ use landscape::Landscape;
 use placement::Context;
 use prefabs::{Prefab, Prefabs};
 pub(crate) use provenance::{Omission, Omitted, Provenance};
-pub(crate) use recipe::{Batching, MinimapRecipe, ProxyLayer, ProxyStyle, Recipe, Step};
+pub(crate) use recipe::{
+    Batching, Compression, DetailRecipe, MinimapRecipe, ProxyLayer, ProxyStyle, Recipe, Step,
+};
 use settings::Declared;
 pub(crate) use thresholds::Thresholds;
 

@@ -97,6 +97,21 @@ impl Surface {
     }
 }
 
+/// About how far apart two surfaces, each of positions and indices, are at most: no less than they are, nor than
+/// `least`.
+pub(crate) fn gap(one: (&[Vec3], &[u32]), other: (&[Vec3], &[u32]), least: f32) -> f32 {
+    const STEP: f32 = 1.2;
+    let [first, second] = [one, other].map(|(positions, indices)| Surface::new(positions, indices));
+    let ((low, high), (other_low, other_high)) = (first.boxes[1], second.boxes[1]);
+    let widest = low.min(other_low).distance(high.max(other_high)).min(f32::MAX);
+    let limits = std::iter::successors(Some(least.max(f32::MIN_POSITIVE)), |limit| Some(limit * STEP));
+    let limits = Vec::from_iter(limits.take_while(|&limit| limit < widest));
+    let is_within = |limit| {
+        first.holds(limit, other.0, other.1).chain(second.holds(limit, one.0, one.1)).all(|holds| holds)
+    };
+    limits.get(limits.partition_point(|&limit| !is_within(limit))).copied().unwrap_or(widest.max(least))
+}
+
 fn triangles(positions: &[Vec3], indices: &[u32]) -> impl Iterator<Item = Triangle> {
     indices.as_chunks().0.iter().map(|corners| corners.map(|at: u32| positions[at as usize]))
 }

@@ -7,6 +7,7 @@ mod scatter;
 mod shell;
 mod simplify;
 
+pub(crate) use distance::gap;
 pub(crate) use part::with_object;
 pub(super) use part::{MeshRef, Part, Vertex};
 pub(super) use scale::round_up;

@@ -34,7 +34,7 @@ impl Importer<'_> {
         Ok(added)
     }
 
-    fn primitive(&mut self, primitive: &Primitive) -> Result<Option<PrimitiveDescription>> {
+    pub(super) fn primitive(&mut self, primitive: &Primitive) -> Result<Option<PrimitiveDescription>> {
         let Some(mut geometry) = geometry(primitive, self.buffers)? else {
             return Ok(None);
         };

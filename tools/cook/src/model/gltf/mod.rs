@@ -7,6 +7,7 @@ mod buffers;
 mod container;
 mod draco;
 mod json;
+mod lods;
 mod material;
 mod mesh;
 mod meshopt;
@@ -23,13 +24,14 @@ use foldhash::HashMap;
 
 use super::draft::{Draft, unique_names};
 use super::error::{ModelError, Result, invalid};
+use super::lods::Lods;
 use buffers::Buffers;
 use container::Container;
 use json::Json;
 use schema::{Document, Header};
 
 /// What a file may require, beside the `KHR_materials_` family. Lights are passed over, like cameras.
-const EXTENSIONS: [&str; 11] = [
+const EXTENSIONS: [&str; 12] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_avif",
@@ -40,6 +42,7 @@ const EXTENSIONS: [&str; 11] = [
     "KHR_meshopt_compression",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    "MSFT_lod",
     "MSFT_texture_dds",
 ];
 
@@ -57,6 +60,7 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Draft> {
         buffers: &buffers,
         folder,
         draft: Draft::default(),
+        lods: lods::find(&document),
         meshes: Imported::new(document.meshes.iter().map(|mesh| mesh.name.as_deref())),
         materials: Imported::new(document.materials.iter().map(|material| material["name"].as_str())),
         images: Imported::new(document.images.iter().map(|image| image.name.as_deref())),
@@ -88,6 +92,7 @@ struct Importer<'a> {
     buffers: &'a Buffers<'a>,
     folder: &'a Path,
     draft: Draft,
+    lods: Lods,
     meshes: Imported<Option<usize>>,
     materials: Imported<LinkIndex>,
     images: Imported<Option<LinkIndex>>,

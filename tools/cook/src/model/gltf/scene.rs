@@ -27,9 +27,13 @@ impl Importer<'_> {
     }
 
     fn node(&mut self, node: &schema::Node, index: usize, transform: DAffine3) -> Result<()> {
+        if self.is_stand_in(index)? {
+            return Ok(());
+        }
         let Some(mesh) = node.mesh.map(|mesh| self.mesh(mesh)).transpose()?.flatten() else {
             return Ok(());
         };
+        self.add_lods(index, mesh)?;
         let instances = match &node.extensions.instancing {
             Some(instancing) => instances(instancing, self.buffers)?,
             None => vec![DAffine3::IDENTITY],

@@ -60,8 +60,16 @@ pub(super) struct Node {
 
 #[derive(Default, Deserialize)]
 pub(super) struct NodeExtensions {
+    #[serde(default, rename = "MSFT_lod")]
+    pub lod: NodeLod,
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct NodeLod {
+    pub ids: Vec<usize>,
 }
 
 #[derive(Deserialize)]

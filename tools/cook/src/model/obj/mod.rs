@@ -17,6 +17,7 @@ use super::Node;
 use super::allowance::Allowance;
 use super::draft::{Draft, unique_names};
 use super::error::{Result, ensure, excerpt};
+use super::lods::Lods;
 use geometry::{Object, Vertices};
 use mtl::Materials;
 use statement::Statement;
@@ -81,9 +82,15 @@ impl Parser {
         }
         materials.add_selected(&mut draft)?;
         let names = unique_names(objects.iter().map(|object| object.name.as_str()));
-        for (index, (object, unique_name)) in objects.into_iter().zip(names).enumerate() {
+        let lods = Lods::by_name(objects.iter().map(|object| object.name.as_str()).enumerate());
+        let mut objects = Vec::from_iter(objects.into_iter().map(Some));
+        for (index, unique_name) in names.into_iter().enumerate() {
+            let Some(object) = objects[index].take_if(|_| !lods.is_stand_in(index)) else { continue };
             let name = Some(object.name.clone()).filter(|name| !name.is_empty());
             if let Some(mesh) = draft.add_mesh(unique_name, object.into_primitives(&vertices), Vec::new())? {
+                for lod in lods.of(index).iter().filter_map(|&lod| objects[lod].take()) {
+                    draft.add_lod(mesh, lod.into_primitives(&vertices), Vec::new())?;
+                }
                 let transform = DAffine3::IDENTITY;
                 draft.nodes.push(Node { name, index, transform, mesh, instances: vec![transform] });
             }

@@ -1,10 +1,12 @@
 //! Reads what `world.toml` asks of the stages after partitioning.
 
+mod detail;
 mod minimap;
 mod proxies;
 mod transformers;
 
 use cellstream::pack::GridId;
+pub(crate) use detail::{Compression, DetailRecipe};
 use glam::{DVec3, Vec3};
 pub(crate) use minimap::MinimapRecipe;
 pub(crate) use proxies::{ProxyLayer, ProxyStyle};
@@ -23,6 +25,7 @@ pub(crate) struct Recipe {
     pub proxy_layers: Vec<ProxyLayer>,
     pub transformers: Vec<Step>,
     pub minimap: Option<MinimapRecipe>,
+    pub detail: DetailRecipe,
 }
 
 impl Recipe {
@@ -35,6 +38,7 @@ impl Recipe {
         Self {
             default_proxies: resolved.collect(),
             proxy_layers,
+            detail: top.optional("detail").and_then(|it| it.table(DetailRecipe::read)).unwrap_or_default(),
             transformers: top.optional("transformer").map_or_else(Vec::new, |it| it.tables(Step::read)),
             minimap: top.optional("minimap").and_then(|it| it.table(|it| MinimapRecipe::read(it, grids))),
         }
