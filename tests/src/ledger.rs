@@ -201,7 +201,12 @@ impl Ledger {
         (cell.actors, cell.arrived) = (world.actors_in(batch.cell()).len(), after);
         assert_eq!(world.cell_state(batch.cell()), cell.state());
         for actor in actors.iter() {
-            actor.model().iter().chain(actor.assets()).for_each(|&id| self.require(world, id, arrives));
+            actor
+                .model()
+                .iter()
+                .chain(&actor.collider())
+                .chain(actor.assets())
+                .for_each(|&id| self.require(world, id, arrives));
         }
     }
 

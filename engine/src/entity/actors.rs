@@ -69,6 +69,13 @@ impl<'a> Actors<'a> {
         self.cell.models[self.start..self.end].iter().map(|&id| (id != AssetId::NONE).then_some(id))
     }
 
+    /// What each collides as: a [`Collider`](crate::pack::Collider), or a tile of terrain's
+    /// [`Heightfield`](crate::pack::Heightfield).
+    pub fn colliders(&self) -> impl ExactSizeIterator<Item = Option<AssetId>> + use<'a> {
+        let colliders = self.cell.colliders;
+        (self.start..self.end).map(move |row| colliders.get(row).copied().filter(|&id| id != AssetId::NONE))
+    }
+
     /// The values of a component, for the actors that have it.
     pub fn column<T: Component>(&self, component: Binding<T>) -> Column<'a, T> {
         let (owners, rows) = self.raw_column(component.id_in(self.settings), size_of::<T>());
@@ -179,6 +186,12 @@ impl<'a> Actor<'a> {
         self.0.models().next().flatten()
     }
 
+    /// What it collides as: a [`Collider`](crate::pack::Collider) at each of its [instances](Self::instances), or
+    /// a tile of terrain's [`Heightfield`](crate::pack::Heightfield).
+    pub fn collider(&self) -> Option<AssetId> {
+        self.0.colliders().next().flatten()
+    }
+
     /// Each place where its model is drawn, in the space of [`Actors::transforms`]: its own transform, or
     /// for an instance batch that of every copy.
     pub fn instances(&self) -> &'a [Transform] {
@@ -187,7 +200,8 @@ impl<'a> Actor<'a> {
         batch.map_or(self.0.transforms(), |nth| &instances[batches[nth].instances.range()])
     }
 
-    /// The `[[asset]]` entries that it names, and a terrain tile's heightfield. They are resident whenever it is.
+    /// The `[[asset]]` entries and then the clips that it names, and a terrain tile's heightfield. They are
+    /// resident whenever it is.
     pub fn assets(&self) -> &'a [AssetId] {
         &self.0.cell.assets[self.0.cell.lists[self.0.start].assets.range()]
     }

@@ -9,9 +9,10 @@ use super::sections::{Malformed, SectionWriter, Sections, Span, array_mut, requi
 use super::{ActorId, AssetId, ComponentId, ComponentSchema, FieldType, Settings, Transform, Value};
 
 /// The sections before the components, which take two each: owners, then rows.
-const FIXED: usize = 13;
+const FIXED: usize = 14;
 const MODELS: usize = 4;
 const ASSETS: usize = 6;
+const COLLIDERS: usize = 13;
 
 /// A cell stores residuals if rounding to `f32` would move one of its actors further than this, in metres.
 const TOLERANCE: f64 = 1e-4;
@@ -54,6 +55,8 @@ pub(crate) struct CellColumns<'a> {
     /// In the order of their rows.
     pub batches: &'a [InstanceBatch],
     pub instances: &'a [Transform],
+    /// One for each actor; or empty, if none has any.
+    pub colliders: &'a [AssetId],
     sections: Sections<'a>,
 }
 
@@ -74,6 +77,7 @@ impl<'a> CellColumns<'a> {
             components: sections.array(10)?,
             batches: sections.array(11)?,
             instances: sections.array(12)?,
+            colliders: sections.array(COLLIDERS)?,
             sections,
         })
     }
@@ -87,7 +91,11 @@ impl<'a> CellColumns<'a> {
         self.sections.validate()?;
         let count = self.ids.len();
         let whole = [self.transforms.len(), self.models.len(), self.lists.len()] == [count; 3];
-        require(whole && [0, count].contains(&self.residuals.len()), "a cell's columns differ in length")?;
+        let optional = [self.residuals.len(), self.colliders.len()];
+        require(
+            whole && optional.iter().all(|len| [0, count].contains(len)),
+            "a cell's columns differ in length",
+        )?;
         require(ascends(self.ids) && ascends(self.components), "a cell's ids are out of order")?;
 
         let text = str::from_utf8(self.text).map_err(|_| Malformed("text is not UTF-8"))?;
@@ -124,7 +132,7 @@ impl<'a> CellColumns<'a> {
 
 /// Replaces each link to an asset in the bytes of a cell.
 pub(super) fn relink(bytes: &mut [u8], target: impl Fn(AssetId) -> AssetId) -> Result<(), Malformed> {
-    for section in [MODELS, ASSETS] {
+    for section in [MODELS, ASSETS, COLLIDERS] {
         let links = array_mut::<AssetId>(bytes, section)?.iter_mut().filter(|link| **link != AssetId::NONE);
         links.for_each(|link| *link = target(*link));
     }
@@ -144,9 +152,11 @@ pub struct ActorDescription<'a> {
     pub transform: DAffine3,
     /// The model that it draws.
     pub model: Option<AssetId>,
+    /// Its collider, or its heightfield.
+    pub collider: Option<AssetId>,
     /// For a batch: from the space of each copy of the model to the actor's. Empty for any other actor.
     pub instances: &'a [DAffine3],
-    /// The `[[asset]]` entries, and the heightfield, that are resident whenever it is.
+    /// The `[[asset]]` entries, clips and heightfield that are resident whenever it is.
     pub assets: Vec<AssetId>,
     /// The actors that are loaded whenever it is.
     pub references: Vec<ActorId>,
@@ -178,6 +188,10 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
         residuals.clear();
     }
     let models: Vec<_> = actors.iter().map(|actor| actor.model.unwrap_or(AssetId::NONE)).collect();
+    let mut colliders: Vec<_> = actors.iter().map(|actor| actor.collider.unwrap_or(AssetId::NONE)).collect();
+    if colliders.iter().all(|&collider| collider == AssetId::NONE) {
+        colliders.clear();
+    }
 
     let (mut assets, mut references, mut tags, mut text) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let list = |actor: &&ActorDescription<'_>| Lists {
@@ -213,7 +227,7 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
         .push(&tags)
         .push(&text)
         .push(&Vec::from_iter(columns.keys().copied()));
-    writer.push(&batches).push(&instances);
+    writer.push(&batches).push(&instances).push(&colliders);
     for (owners, rows) in columns.values() {
         writer.push(owners).push(rows);
     }

@@ -4,9 +4,9 @@ use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 use super::cell::{self, CellColumns};
 use super::ids::Scope;
-use super::model::{Material, Mesh, Mips, Model};
+use super::model::{Clip, Light, Material, Mesh, Mips, Model, Skeleton};
 use super::sections::{ALIGN, Malformed, SectionWriter, Sections, Span, array_mut, cast, require};
-use super::{AssetId, ComponentSchema, Heightfield, Settings, Showing};
+use super::{AssetId, Collider, ComponentSchema, Heightfield, Settings, Showing};
 
 /// The object table, the links and the names. Each object's bytes follow, as a section of their own.
 const TABLES: usize = 3;
@@ -28,15 +28,23 @@ pub enum Kind {
     Material,
     /// A [`Mesh`].
     Mesh,
+    /// A [`Skeleton`].
+    Skeleton,
+    /// A [`Clip`].
+    Clip,
+    /// A [`Light`].
+    Light,
     /// A [`Model`].
     Model,
     /// A [`Heightfield`].
     Heightfield,
+    /// A [`Collider`].
+    Collider,
     /// The actors of a spawnable prefab.
     Prefab,
     /// The actors of a cell.
     Cell,
-    /// What is left of a file, image, material or mesh that was a copy of another: its id and its name. Its one
+    /// What is left of an object that was a copy of another: its id and its name. Its one
     /// link is that other, which a [`World`](crate::World) gives in its place.
     Alias,
     /// Where a cell shows the assets that have detail: an array of [`Showing`].
@@ -103,6 +111,26 @@ impl<'a> Object<'a> {
         self.view(Kind::Heightfield, Heightfield::open)
     }
 
+    /// The object as a skeleton, if it is a sound one.
+    pub fn skeleton(&self) -> Option<Skeleton<'a>> {
+        self.view(Kind::Skeleton, Skeleton::open)
+    }
+
+    /// The object as a clip, if it is a sound one.
+    pub fn clip(&self) -> Option<Clip<'a>> {
+        self.view(Kind::Clip, Clip::open)
+    }
+
+    /// The object as a light, if it is a sound one.
+    pub fn light(&self) -> Option<Light> {
+        self.view(Kind::Light, Light::open)
+    }
+
+    /// The object as a collider, if it is a sound one.
+    pub fn collider(&self) -> Option<Collider<'a>> {
+        self.view(Kind::Collider, Collider::open)
+    }
+
     /// Anyone can make an object, so this validates it again.
     fn view<T>(&self, kind: Kind, open: fn(&'a [u8]) -> Result<T, Malformed>) -> Option<T> {
         (self.kind == kind && self.validate(&[]).is_ok()).then(|| open(self.bytes).ok())?
@@ -118,6 +146,10 @@ impl<'a> Object<'a> {
             Kind::Material => Material::open(self.bytes)?.validate(links),
             Kind::Mesh => Mesh::open(self.bytes)?.validate(links),
             Kind::Model => Model::open(self.bytes)?.validate(links),
+            Kind::Skeleton => Skeleton::open(self.bytes)?.validate(),
+            Kind::Clip => Clip::open(self.bytes)?.validate(),
+            Kind::Light => Light::open(self.bytes).map(drop),
+            Kind::Collider => Collider::open(self.bytes)?.validate(),
             Kind::Heightfield => Heightfield::open(self.bytes).map(drop),
             Kind::Showings => cast::<Showing>(self.bytes).map(drop),
             Kind::Prefab | Kind::Cell => CellColumns::open(self.bytes)?.validate(components),

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Kind;
 
 /// The first 64 bits of the BLAKE3 hash of a namespace and a name. The cooker refuses two that collide.
-fn id_of(namespace: u8, name: &str) -> u64 {
+pub(super) fn id_of(namespace: u8, name: &str) -> u64 {
     let hash = blake3::Hasher::new().update(&[namespace]).update(name.as_bytes()).finalize();
     u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")).max(1)
 }
@@ -29,6 +29,11 @@ impl AssetId {
     /// The id of the spawnable prefab of this name.
     pub fn prefab(name: &str) -> Self {
         Self::of(Kind::Prefab, name)
+    }
+
+    /// The id of the animation `name` of the model file at `path`, if an actor or an entry names it.
+    pub fn clip(path: &str, name: &str) -> Self {
+        Self::of(Kind::Clip, &format!("{path}#clip/{name}"))
     }
 
     /// The id that this asset has once its pack, whose `world.toml` has this `name`, is

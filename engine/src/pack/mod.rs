@@ -3,6 +3,7 @@
 pub(crate) mod block;
 mod cell;
 mod class;
+mod collider;
 mod component;
 mod detail;
 mod error;
@@ -29,6 +30,7 @@ mod writer;
 pub use block::{GroupInfo, StoredBlock};
 pub(crate) use cell::CellColumns;
 pub use class::ClassId;
+pub use collider::{Collider, ColliderShape};
 pub use component::{ComponentSchema, FieldSchema, FieldType, Value};
 pub(crate) use detail::levels_of;
 pub use detail::{DetailInfo, Showing};

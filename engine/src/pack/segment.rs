@@ -49,8 +49,10 @@ impl SegmentWriter {
         let (hash, len) = (ContentHash::of(&bytes), bytes.len() as u32);
         // What follows a cell in its group is that cell's alone.
         let shared = objects.iter().take_while(|object| object.kind != Kind::Cell);
-        let exports =
-            shared.filter(|it| matches!(it.kind, Kind::Entry | Kind::Model)).map(|it| it.id).collect();
+        let exports = shared
+            .filter(|it| matches!(it.kind, Kind::Entry | Kind::Model | Kind::Clip))
+            .map(|it| it.id)
+            .collect();
         self.groups.push(StoredGroup { hash, offset, len, assets, exports, blocks, needs: needs.to_vec() });
         Ok(())
     }

@@ -6,8 +6,8 @@ use cellstream_io::Pin;
 
 use super::residency::Residency;
 use super::shared::narrow;
-use crate::pack::model::{LinkIndex, Material, Mesh, Mips, Model};
-use crate::pack::{AssetId, GroupId, Heightfield, Kind, Object, VALIDATED};
+use crate::pack::model::{Clip, Light, LinkIndex, Material, Mesh, Mips, Model, Skeleton};
+use crate::pack::{AssetId, Collider, GroupId, Heightfield, Kind, Object, VALIDATED};
 
 /// A resident asset, read in place: an `[[asset]]` entry, a file, or a part of a model.
 #[derive(Clone, Copy)]
@@ -102,6 +102,27 @@ impl<'a> Asset<'a> {
     /// The asset as a material, if it is one.
     pub fn material(&self) -> Option<Material<'a>> {
         (self.kind() == Kind::Material).then(|| Material::open(self.object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as a skeleton, if it is one.
+    pub fn skeleton(&self) -> Option<Skeleton<'a>> {
+        (self.kind() == Kind::Skeleton).then(|| Skeleton::open(self.object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as a clip, if it is one or is the entry of one.
+    pub fn clip(&self) -> Option<Clip<'a>> {
+        let Self { object, .. } = self.content();
+        (object.kind == Kind::Clip).then(|| Clip::open(object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as a light, if it is one.
+    pub fn light(&self) -> Option<Light> {
+        (self.kind() == Kind::Light).then(|| Light::open(self.object.bytes).expect(VALIDATED))
+    }
+
+    /// The asset as a collider, if it is one.
+    pub fn collider(&self) -> Option<Collider<'a>> {
+        (self.kind() == Kind::Collider).then(|| Collider::open(self.object.bytes).expect(VALIDATED))
     }
 
     /// The asset as a tile of terrain, if it is one.

@@ -2,16 +2,18 @@
 
 use std::fs;
 
-use cellstream::glam::{DAffine3, DVec3};
+use cellstream::glam::{DAffine3, DVec3, Vec3};
 use cellstream::pack::model::{
-    AttributeDescription, Instance, LinkIndex, MaterialDescription, MeshDescription, ModelDescription,
-    PrimitiveDescription, ScalarType, TexelFormat, Texture, TextureShape, Topology, VertexFormat,
+    AttributeDescription, Channel, Clip, ColorSpace, Instance, Interpolation, Joint, Light, LightKind,
+    LinkIndex, MaterialDescription, MeshDescription, ModelDescription, Node, NodeId, Pose,
+    PrimitiveDescription, Property, ScalarType, SkeletonDescription, TexelFormat, Texture, TextureShape,
+    Topology, VertexFormat,
 };
 use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
 use cellstream::pack::{
-    Bounds, CellId, CellInfo, CellPlace, ComponentId, ComponentSchema, Coverage, FieldSchema, FieldType,
-    Grid, GridId, GridSet, GroupId, Heightfield, Import, InstallSet, Kind, Lattice, Layer, LayerId, Object,
-    Pack, Preset, RootInfo, Settings, Shape, StandIn, Value,
+    Bounds, CellId, CellInfo, CellPlace, Collider, ColliderShape, ComponentId, ComponentSchema, Coverage,
+    FieldSchema, FieldType, Grid, GridId, GridSet, GroupId, Heightfield, Import, InstallSet, Kind, Lattice,
+    Layer, LayerId, Object, Pack, Preset, RootInfo, Settings, Shape, StandIn, Value,
 };
 use cellstream::{ActorId, AssetId, State};
 use tempfile::TempDir;
@@ -115,7 +117,21 @@ fn whole_group() -> SegmentWriter {
             .map(|kind| [AssetId::of(kind, if kind == Kind::File { "song.ogg" } else { "é" })]);
     let instances = vec![Instance { transform: DAffine3::IDENTITY.into(), mesh: LinkIndex(0) }];
     let mut segment = SegmentWriter::default();
-    let placed = ModelDescription { bounds: BOUNDS, instances }.encode();
+    let node = |name, parent, instances| Node {
+        id: NodeId::named(name),
+        name,
+        parent,
+        pose: Pose::IDENTITY,
+        instances,
+        skeleton: Some(LinkIndex(1)),
+        light: parent.map(|_| LinkIndex(2)),
+        morph_weights: &[0.5],
+    };
+    let nodes = vec![node("hip", None, 0..1), node("é", Some(0), 1..1)];
+    let placed = ModelDescription { nodes, ..ModelDescription::new(BOUNDS, instances) }.encode();
+    let parts = [mesh[0], AssetId::of(Kind::Skeleton, "é"), AssetId::of(Kind::Light, "é")];
+    let [skeleton, clip, light] = rig_bytes();
+    let collider = Collider::encode(ColliderShape::Mesh, &Vec3::AXES, &[[0, 1, 2], [2, 1, 0]]);
     let (actors, surface, geometry) = (cell_bytes(model[0]), material_bytes(), mesh_bytes());
     let lattice = Lattice { origin: DVec3::ZERO, step: DVec3::ONE, size: [2, 3].into() };
     let heights = Heightfield::new(&lattice, &[1, 2, 3, 4, 5, 6]).unwrap().encode();
@@ -130,7 +146,11 @@ fn whole_group() -> SegmentWriter {
         object(Kind::Mips, "é", &[], &mips),
         object(Kind::Material, "é", &image, &surface),
         object(Kind::Mesh, "é", &material, &geometry),
-        object(Kind::Model, "é", &mesh, &placed),
+        object(Kind::Skeleton, "é", &[], &skeleton),
+        object(Kind::Clip, "é", &parts[1..2], &clip),
+        object(Kind::Light, "é", &[], &light),
+        object(Kind::Model, "é", &parts, &placed),
+        object(Kind::Collider, "é", &[], &collider),
         object(Kind::Heightfield, "é", &[], &heights),
     ];
     segment.push(&objects, &[]).unwrap();
@@ -155,6 +175,7 @@ fn cell_bytes(model: AssetId) -> Vec<u8> {
         // So far from the origin, the cell stores residuals.
         transform: DAffine3::from_translation(DVec3::splat(123_456.789)),
         model: (nth > 0).then_some(model),
+        collider: (nth == 1).then(|| AssetId::of(Kind::Collider, "é")),
         instances: &[DAffine3::IDENTITY; 2][..nth],
         assets: vec![AssetId::named(ROOT)],
         references: vec![ActorId::named("a")],
@@ -165,16 +186,41 @@ fn cell_bytes(model: AssetId) -> Vec<u8> {
     encode_cell(&settings(), DVec3::ZERO, &[(0, "a"), (1, "b"), (2, "c")].map(actor))
 }
 
+/// A skeleton, a clip and a light.
+fn rig_bytes() -> [Vec<u8>; 3] {
+    let (offset, node) = (DAffine3::IDENTITY.into(), NodeId::named("hip"));
+    let joint = |name, parent| Joint { id: NodeId::named(name), name, parent, pose: Pose::IDENTITY, offset };
+    let joints = vec![joint("é", Some(1)), joint("hip", None)];
+    let skeleton =
+        SkeletonDescription { joints, inverse_bind_matrices: vec![offset; 2], parents_first: vec![1, 0] };
+    let (property, interpolation) = (Property::Scale, Interpolation::Step);
+    let scale = Channel { node, property, interpolation, times: &[0.0, 2.0], values: &[1.0; 6] };
+    let weights =
+        Channel { property: Property::MorphWeights, interpolation: Interpolation::CubicSpline, ..scale };
+    let [intensity, range, inner_cone_angle, outer_cone_angle] = [9.0, 8.0, 0.1, 0.2];
+    let light = Light {
+        kind: LightKind::Spot,
+        color: [1.0; 3],
+        intensity,
+        range,
+        inner_cone_angle,
+        outer_cone_angle,
+    };
+    [skeleton.encode(), Clip::encode(&[scale, weights]), light.encode()]
+}
+
 fn material_bytes() -> Vec<u8> {
     let texture = |slot: &str| Texture {
         slot: slot.into(),
         image: LinkIndex(0),
         uv_set: 0,
+        color_space: ColorSpace::of_slot(slot),
         sampler: Default::default(),
         transform: Default::default(),
     };
     let textures = ["baseColorTexture", "normalTexture"].map(texture).into();
-    MaterialDescription { name: "bark".into(), textures, ..Default::default() }.encode()
+    let parameters = vec![("KHR_a".into(), Vec::new()), ("KHR_a.b".into(), vec![1.0, 2.0])];
+    MaterialDescription { name: "bark".into(), textures, parameters, ..Default::default() }.encode()
 }
 
 fn mesh_bytes() -> Vec<u8> {

@@ -28,7 +28,7 @@ pub(crate) fn actors(world: &World, actors: Actors<'_>) {
     for actor in actors.iter() {
         assert_eq!(actors.find(actor.id()).map(|found| found.name()), Some(actor.name()));
         black_box((actor.transform(), actor.model(), actor.assets(), Vec::from_iter(actor.tags())));
-        black_box((actor.references(), actor.soft_references(), actor.instances()));
+        black_box((actor.references(), actor.soft_references(), actor.instances(), actor.collider()));
         for component in &world.settings().components {
             for field in &component.fields {
                 black_box(actor.field(&component.name, &field.name));
@@ -59,7 +59,40 @@ pub(crate) fn asset(asset: Asset<'_>) {
     if let Some(model) = asset.model() {
         black_box(model.bounds());
         model.instances().iter().for_each(|instance| follow(instance.mesh));
+        let mut read = 0;
+        for (position, node) in (0..).zip(model.nodes()) {
+            assert!(node.parent < Some(position));
+            node.skeleton.into_iter().chain(node.light).for_each(follow);
+            read += node.name.len() + node.morph_weights.len() + model.instances()[node.instances].len();
+        }
+        assert!(read <= asset.bytes().len(), "reading the model takes more than linear time");
     }
+    if let Some(skeleton) = asset.skeleton() {
+        let mut is_posed = vec![false; skeleton.inverse_bind_matrices().len()];
+        for &position in skeleton.parents_first() {
+            assert!(skeleton.joint(position).unwrap().parent.is_none_or(|parent| is_posed[parent as usize]));
+            is_posed[position as usize] = true;
+        }
+        assert_eq!(is_posed, vec![true; skeleton.joints().count()]);
+    }
+    if let Some(clip) = asset.clip() {
+        for channel in clip.channels() {
+            assert!(channel.is_whole() && channel.times.is_sorted() && channel.times[0] <= clip.duration());
+        }
+        let read: usize = clip.channels().map(|channel| channel.values.len()).sum();
+        assert!(read <= asset.bytes().len(), "reading the clip takes more than linear time");
+    }
+    if let Some(collider) = asset.collider() {
+        assert!(
+            collider
+                .triangles()
+                .as_flattened()
+                .iter()
+                .all(|&at| collider.positions()[at as usize].is_finite())
+        );
+        black_box((collider.shape(), collider.bounds()));
+    }
+    black_box(asset.light());
     if let Some(material) = asset.material() {
         black_box((material.name(), material.surface()));
         for texture in material.textures() {
@@ -67,7 +100,11 @@ pub(crate) fn asset(asset: Asset<'_>) {
             black_box((material.texture(texture.slot).unwrap(), Affine2::from(texture.transform)));
         }
         let slots: usize = material.textures().map(|texture| texture.slot.len()).sum();
-        assert!(slots <= asset.bytes().len(), "reading the material takes more than linear time");
+        let parameters: usize = material.parameters().map(|(name, values)| name.len() + values.len()).sum();
+        assert!(
+            slots.max(parameters) <= asset.bytes().len(),
+            "reading the material takes more than linear time"
+        );
     }
     if let Some(mips) = asset.mips() {
         let shape = mips.shape();

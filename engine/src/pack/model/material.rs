@@ -70,6 +70,9 @@ pub struct Material<'a> {
     textures: &'a [TextureRecord],
     slots: &'a [u8],
     name: &'a [u8],
+    /// For each parameter: its name in `slots`, and its values.
+    parameters: &'a [[Span; 2]],
+    values: &'a [f32],
 }
 
 impl<'a> Material<'a> {
@@ -80,6 +83,8 @@ impl<'a> Material<'a> {
             textures: sections.array(1)?,
             slots: sections.array(2)?,
             name: sections.array(3)?,
+            parameters: sections.array(4)?,
+            values: sections.array(5)?,
         })
     }
 
@@ -89,6 +94,9 @@ impl<'a> Material<'a> {
             Span::are_apart(self.textures.iter().map(|record| record.slot)),
             "a material's slots overlap",
         )?;
+        let apart = |part: usize| Span::are_apart(self.parameters.iter().map(|spans| spans[part]));
+        require(apart(0) && apart(1), "a material's parameters overlap")?;
+        self.parameters.iter().try_for_each(|&spans| self.read_parameter(spans).map(drop))?;
         self.textures.iter().try_for_each(|record| record.read(self.slots)?.image.validate(link_count))
     }
 
@@ -111,6 +119,21 @@ impl<'a> Material<'a> {
     pub fn texture(&self, slot: &str) -> Option<Texture<&'a str>> {
         self.textures().find(|texture| texture.slot == slot)
     }
+
+    /// What its extensions set: each extension by its name, with no values, and each number, flag or list of
+    /// numbers in it, such as `KHR_materials_ior.ior`. What the file leaves to a default is not listed.
+    pub fn parameters(self) -> impl ExactSizeIterator<Item = (&'a str, &'a [f32])> {
+        self.parameters.iter().map(move |&spans| self.read_parameter(spans).expect(VALIDATED))
+    }
+
+    /// The values of the parameter `name`.
+    pub fn parameter(&self, name: &str) -> Option<&'a [f32]> {
+        self.parameters().find(|&(own, _)| own == name).map(|(_, values)| values)
+    }
+
+    fn read_parameter(&self, [name, values]: [Span; 2]) -> Result<(&'a str, &'a [f32]), Malformed> {
+        Ok((name.text(self.slots)?, values.of(self.values)?))
+    }
 }
 
 /// What a [`Material`] is made from.
@@ -122,6 +145,8 @@ pub struct MaterialDescription {
     pub surface: Surface,
     /// The textures, one for each slot that is filled.
     pub textures: Vec<Texture<String>>,
+    /// What extensions set, by name.
+    pub parameters: Vec<(String, Vec<f32>)>,
 }
 
 impl MaterialDescription {
@@ -130,9 +155,13 @@ impl MaterialDescription {
         let mut slots = Vec::new();
         let textures: Vec<_> =
             self.textures.iter().map(|texture| TextureRecord::write(texture, &mut slots)).collect();
-        let mut writer = SectionWriter::new(4);
+        let mut values = Vec::new();
+        let parameters = Vec::from_iter(self.parameters.iter().map(|(name, own)| {
+            [Span::append(&mut slots, name.bytes()), Span::append(&mut values, own.iter().copied())]
+        }));
+        let mut writer = SectionWriter::new(6);
         writer.push(bytemuck::bytes_of(&self.surface)).push(&textures).push(&slots);
-        writer.push(self.name.as_bytes());
+        writer.push(self.name.as_bytes()).push(&parameters).push(&values);
         writer.finish()
     }
 }

@@ -17,9 +17,9 @@ fn attribute<T: bytemuck::Pod>(name: &str, format: VertexFormat, values: &[T]) -
     AttributeDescription { name: name.into(), format, bytes: bytemuck::cast_slice(values).to_vec() }
 }
 
-fn model() -> ModelDescription {
+fn model() -> ModelDescription<'static> {
     let instance = |mesh| Instance { transform: DAffine3::from_translation(DVec3::X).into(), mesh };
-    ModelDescription { bounds: BOUNDS, instances: [LinkIndex(1), LinkIndex(0)].map(instance).into() }
+    ModelDescription::new(BOUNDS, [LinkIndex(1), LinkIndex(0)].map(instance).into())
 }
 
 fn mesh() -> MeshDescription {
@@ -45,11 +45,12 @@ fn mesh() -> MeshDescription {
 fn texture<Name>(slot: Name) -> Texture<Name> {
     let sampler = Sampler { mips: MipFilter::Off, wrap_v: Wrap::Clamp, ..Sampler::default() };
     let transform = TextureTransform { offset: Vec2::X, ..TextureTransform::default() };
-    Texture { slot, image: LinkIndex(1), uv_set: 1, sampler, transform }
+    Texture { slot, image: LinkIndex(1), uv_set: 1, color_space: ColorSpace::Srgb, sampler, transform }
 }
 
 fn material() -> MaterialDescription {
     MaterialDescription {
+        parameters: vec![("KHR_materials_ior.ior".into(), vec![1.4])],
         name: "écorce".into(),
         surface: Surface { alpha_mode: AlphaMode::Mask, double_sided: true, ..Surface::default() },
         textures: vec![texture("baseColorTexture".into()), texture("normalTexture".into())],

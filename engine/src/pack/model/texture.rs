@@ -85,6 +85,32 @@ impl From<TextureTransform> for Affine2 {
     }
 }
 
+/// How the red, green and blue of a texture are encoded. Alpha is always linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, CheckedBitPattern, NoUninit)]
+#[repr(u8)]
+pub enum ColorSpace {
+    /// As they are: normals, roughness and other data.
+    Linear,
+    /// With the sRGB transfer function, which the sampler must undo.
+    Srgb,
+}
+
+impl ColorSpace {
+    /// That of the slots of glTF, its extensions and MTL. Any slot that is named for a colour is sRGB.
+    pub fn of_slot(slot: &str) -> Self {
+        const COLOURS: [&str; 7] = [
+            "ColorTexture",
+            "emissiveTexture",
+            ".diffuseTexture",
+            ".specularGlossinessTexture",
+            "map_ka",
+            "map_ks",
+            "map_refl",
+        ];
+        if COLOURS.iter().any(|end| slot.ends_with(end)) { Self::Srgb } else { Self::Linear }
+    }
+}
+
 /// One image of a material. `Name` is `&str` when it is read, and `String` in a description.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Texture<Name> {
@@ -95,6 +121,8 @@ pub struct Texture<Name> {
     pub image: LinkIndex,
     /// Which [`Semantic::TexCoord`](super::Semantic::TexCoord) it is sampled at.
     pub uv_set: u8,
+    /// How its colours are encoded in this slot.
+    pub color_space: ColorSpace,
     /// How it is sampled.
     pub sampler: Sampler,
     /// What is done to the coordinates first.
@@ -109,18 +137,34 @@ pub(super) struct TextureRecord {
     transform: TextureTransform,
     uv_set: u8,
     sampler: [u8; 5],
-    padding: [u8; 2],
+    color_space: u8,
+    padding: u8,
 }
 
 impl TextureRecord {
     pub(super) fn write(texture: &Texture<String>, slots: &mut Vec<u8>) -> Self {
-        let &Texture { ref slot, image, uv_set, sampler, transform } = texture;
+        let &Texture { ref slot, image, uv_set, color_space, sampler, transform } = texture;
         let slot = Span::append(slots, slot.bytes());
-        Self { slot, image, transform, uv_set, sampler: bytemuck::cast(sampler), padding: [0; 2] }
+        Self {
+            slot,
+            image,
+            transform,
+            uv_set,
+            sampler: bytemuck::cast(sampler),
+            color_space: color_space as u8,
+            padding: 0,
+        }
     }
 
     pub(super) fn read<'a>(&self, slots: &'a [u8]) -> Result<Texture<&'a str>, Malformed> {
         let Self { slot, image, transform, uv_set, sampler, .. } = *self;
-        Ok(Texture { slot: slot.text(slots)?, image, uv_set, sampler: decode(sampler)?, transform })
+        Ok(Texture {
+            slot: slot.text(slots)?,
+            image,
+            uv_set,
+            color_space: decode(self.color_space)?,
+            sampler: decode(sampler)?,
+            transform,
+        })
     }
 }

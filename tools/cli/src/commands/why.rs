@@ -102,7 +102,8 @@ fn read(pack: &Pack, jobs: &Scheduler) -> Result<Vec<Node>> {
         }))
     });
     let imports = pack.imports().map(|it| {
-        let kind = if it.id == AssetId::named(it.name) { Kind::Entry } else { Kind::Model };
+        let kind = [Kind::Entry, Kind::Clip].into_iter().find(|&kind| it.id == AssetId::of(kind, it.name));
+        let kind = kind.unwrap_or(Kind::Model);
         Node { id: it.id, kind, name: it.name.into(), bytes: 0, links: Vec::new(), group: it.group }
     });
     Ok(groups.map_err(Error::Damage)?.into_iter().flatten().chain(imports).collect())
@@ -128,7 +129,14 @@ fn search(graph: &Graph, target: u32) -> (Vec<u32>, Vec<u32>) {
 fn actor_naming(pack: &Pack, cell: GroupId, asset: AssetId) -> Result<Option<String>> {
     Ok(pack.read(cell, |objects| {
         let mut actors = Actors::open(objects.first()?.bytes, pack.settings()).ok()?.iter();
-        Some(actors.find(|it| it.model() == Some(asset) || it.assets().contains(&asset))?.name().into())
+        Some(
+            actors
+                .find(|it| {
+                    [it.model(), it.collider()].contains(&Some(asset)) || it.assets().contains(&asset)
+                })?
+                .name()
+                .into(),
+        )
     })?)
 }
 

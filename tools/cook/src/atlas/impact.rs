@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, Location};
 use crate::import::Imported;
-use crate::source::{ActorIndex, Omission};
+use crate::source::{ActorIndex, Omission, Solid};
 
 /// The changed files and folders.
 struct Changes<'a> {
@@ -42,13 +42,19 @@ pub(super) fn of<'a>(
     }
 
     let rewritten = rewritten(world, &mut changes);
-    let assets = assets(world, &mut changes);
     let models = Vec::from_iter(world.files.iter().map(|(file, content)| {
         content.companions.iter().chain([&file.path]).any(|path| changes.has_file(path))
     }));
+    let clips = world.clips.iter().filter(|clip| models[clip.file]).map(|clip| &*clip.name).collect();
+    let assets = assets(world, &clips, &mut changes);
     let mut affected = Vec::from_iter(actors.iter().zip(&rewritten).map(|(actor, &rewritten)| {
         rewritten
-            || actor.model.is_some_and(|model| models[world.models[model.index()].file])
+            || actor
+                .model
+                .into_iter()
+                .chain(actor.collider.and_then(Solid::model))
+                .any(|model| models[world.models[model.index()].file])
+            || actor.clips.iter().any(|clip| models[world.clips[clip.index()].file])
             || actor.assets.iter().any(|asset| assets[asset.index()])
     }));
     for derived in &world.provenance.derived {
@@ -86,11 +92,12 @@ fn rewritten(world: &Imported, changes: &mut Changes<'_>) -> Vec<bool> {
 }
 
 /// By asset: whether its entry or its file has changed, or that of any asset that it requires.
-fn assets(world: &Imported, changes: &mut Changes<'_>) -> Vec<bool> {
+fn assets(world: &Imported, clips: &HashSet<&str>, changes: &mut Changes<'_>) -> Vec<bool> {
     let (mut required_by, mut open) = (vec![Vec::new(); world.assets.len()], Vec::new());
     for (place, asset) in world.assets.iter().enumerate() {
         asset.links.iter().for_each(|link| required_by[link.index()].push(place));
         if asset.files().iter().any(|file| changes.has_file(file))
+            || clips.contains(&*asset.file.name)
             || !asset.file.in_base && changes.has_text(asset.file.origin)
         {
             open.push(place);

@@ -116,8 +116,11 @@ fn base(material: &MaterialObject) -> (Surface, Option<(Texture<()>, usize)>) {
     with_object(Kind::Material, &material.bytes, material.images.len(), |object| {
         let view = object.material().expect("an imported material is sound");
         let texture = view.texture("baseColorTexture").map(|found| {
-            let Texture { image, uv_set, sampler, transform, .. } = found;
-            (Texture { slot: (), image, uv_set, sampler, transform }, material.images[image.0 as usize])
+            let Texture { image, uv_set, color_space, sampler, transform, .. } = found;
+            (
+                Texture { slot: (), image, uv_set, color_space, sampler, transform },
+                material.images[image.0 as usize],
+            )
         });
         (view.surface(), texture)
     })

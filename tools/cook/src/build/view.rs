@@ -4,10 +4,10 @@
 
 use std::fmt;
 
-use cellstream::pack::{Bounds, CellInfo, GroupId, Heightfield, Settings, Value};
+use cellstream::pack::{Bounds, CellInfo, Collider, GroupId, Heightfield, Kind, Settings, Value};
 use glam::{DAffine3, DVec3};
 
-use super::geometry::{MeshRef, Part};
+use super::geometry::{MeshRef, Part, with_object};
 use super::scene::Scene;
 use crate::import::Imported;
 use crate::partition::Cell;
@@ -44,6 +44,7 @@ impl<'a> CellView<'a> {
             let ActorView { world, actor } = view;
             self.scene.add_geometry(actor, &mut inputs);
             inputs.text(&actor.id).texts(view.tags()).texts(view.assets());
+            inputs.list(actor.collider.map(|solid| world.colliders[&solid]).as_slice());
             inputs.value(actor.components.len() as u64);
             for (id, values) in &actor.components {
                 let schema = &world.settings.components[id.index()];
@@ -97,6 +98,13 @@ impl<'a> ActorView<'a> {
     /// Its heights, if it is a tile of terrain.
     pub fn terrain(&self) -> Option<Heightfield<'a>> {
         self.actor.terrain.as_ref().map(|tile| tile.heightfield())
+    }
+
+    /// What `read` makes of its collider, if it has one. That stands at each of its
+    /// [placements](Self::placements). A tile has its [heights](Self::terrain) instead.
+    pub fn collider<T>(&self, read: impl FnOnce(Collider<'_>) -> T) -> Result<Option<T>, BuildError> {
+        let Some(solid) = self.actor.collider else { return Ok(None) };
+        Ok(with_object(Kind::Collider, &self.world.collider(solid)?, 0, |object| object.collider().map(read)))
     }
 
     /// Its labels.

@@ -96,13 +96,15 @@ pub(super) struct Excerpt<'a> {
 pub(super) struct SourceFile {
     path: PathBuf,
     text: Option<String>,
+    /// If the text was written from a scene in the file: `#` and the name of its node, or nothing for the scene.
+    pub part: Option<String>,
     /// The position of every [`STRIDE`]th byte.
     milestones: OnceLock<Vec<Position>>,
 }
 
 impl SourceFile {
     pub(super) fn new(path: &Path, text: Option<String>) -> Self {
-        Self { path: path.into(), text, milestones: OnceLock::new() }
+        Self { path: path.into(), text, part: None, milestones: OnceLock::new() }
     }
 
     pub(super) fn path(&self) -> &Path {

@@ -67,6 +67,18 @@ impl Diagnostics {
         }
     }
 
+    /// Adds text that was written from the scene in a file, or from one of its nodes.
+    pub(crate) fn add_part(&mut self, path: &Path, node: Option<&str>, text: String) -> Location {
+        let mut file = SourceFile::new(path, Some(text));
+        file.part = Some(node.map(|node| format!("#{node}")).unwrap_or_default());
+        self.add(file)
+    }
+
+    /// Whether `at` is in such text.
+    pub(crate) fn is_in_part(&self, at: Location) -> bool {
+        self.files[at.file()].part.is_some()
+    }
+
     /// A location that stands for a file or folder as a whole, and is shown with no line.
     pub fn whole_file(&mut self, path: &Path) -> Location {
         self.add(SourceFile::new(path, None))
@@ -141,7 +153,9 @@ impl Diagnostics {
 
     pub(crate) fn place(&self, at: Location, label: Option<&str>) -> Place {
         let file = &self.files[at.file()];
-        Place::new(file.path(), file.excerpt(at.range()), label)
+        let mut name = file.path().as_os_str().to_owned();
+        name.extend(file.part.iter().map(std::ffi::OsStr::new));
+        Place::new(name.as_ref(), file.excerpt(at.range()), label)
     }
 
     fn faults(&self) -> MutexGuard<'_, BTreeSet<Fault>> {

@@ -84,16 +84,13 @@ impl Gathered {
                 file.meshes.push(describe(object, linked(materials)?)?);
             }
             Kind::Model if object.id == model => {
-                let meshes = linked(meshes)?;
-                file.nodes.extend(object.model()?.instances().iter().enumerate().map(|(index, instance)| {
-                    Node {
-                        name: None,
-                        index,
-                        transform: instance.transform.into(),
-                        mesh: meshes[instance.mesh.0 as usize],
-                        instances: vec![DAffine3::IDENTITY],
-                    }
-                }));
+                for (index, instance) in object.model()?.instances().iter().enumerate() {
+                    let (transform, mesh) =
+                        (instance.transform.into(), object.links[instance.mesh.0 as usize]);
+                    file.scene.add_root(String::new(), transform, index);
+                    let (mesh, instances) = (*meshes.get(&mesh)?, vec![DAffine3::IDENTITY]);
+                    file.nodes.push(Node { name: None, index, transform, mesh, instances });
+                }
             }
             _ => {}
         }

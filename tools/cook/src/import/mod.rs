@@ -2,20 +2,26 @@
 
 mod borrowed;
 mod cached;
+mod collision;
+mod parts;
 mod scene;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use cellstream::jobs::Scheduler;
 use cellstream::pack::{Bounds, Settings};
+use foldhash::HashMap;
 use glam::DAffine3;
+pub(crate) use parts::NamedClip;
+use parts::Parts;
 
 use crate::detail::Detail;
 use crate::diagnostic::{Diagnostics, quoted};
 use crate::graph::Importer;
 use crate::model::{self, Image, ModelFile};
 use crate::progress::{Stage, Tracker};
-use crate::source::{self, Actor, Asset, Base, NamedFile, Provenance, Recipe, Spawnable, Thresholds};
+use crate::source::{self, Actor, Asset, Base, NamedFile, Provenance, Recipe, Solid, Spawnable, Thresholds};
 use crate::store::{self, Digest, Store};
 use crate::{BuildError, Shard};
 
@@ -35,6 +41,10 @@ pub(crate) struct Imported {
     /// By [`ModelIndex`](crate::source::ModelIndex).
     pub models: Vec<Placeable>,
     pub detail: Detail,
+    /// By [`ClipIndex`](crate::source::ClipIndex).
+    pub clips: Vec<NamedClip>,
+    /// Every one that an actor has. Their bytes are in the store.
+    pub colliders: HashMap<Solid, Digest>,
     /// For an add-on.
     pub base: Option<Base>,
     pub provenance: Provenance,
@@ -100,6 +110,10 @@ pub(crate) struct Placeable {
     pub instances: Vec<(usize, DAffine3)>,
     pub bounds: Bounds,
     pub triangles: u64,
+    /// Its nodes in the file's tree. The instances are theirs, in order; or it has none, and is one mesh.
+    pub nodes: Range<usize>,
+    /// Whether its space is that of the first of those, and not the scene's.
+    pub is_part: bool,
 }
 
 impl Placeable {
@@ -111,15 +125,29 @@ impl Placeable {
         let bounds =
             instances.iter().map(|(mesh, at)| content.meshes[*mesh].bounds.transformed(at)).collect();
         let triangles = instances.iter().map(|&(mesh, _)| content.meshes[mesh].triangles).sum();
-        Self { name, file, instances, bounds, triangles }
+        Self { name, file, instances, bounds, triangles, nodes: 0..0, is_part: false }
     }
 
-    /// A file's whole default scene.
-    fn whole(file: usize, (named, content): &(NamedFile, ModelFile<Digest>)) -> Self {
-        let copies = |node: &'_ model::Node| {
-            Vec::from_iter(node.instances.iter().map(|&copy| (node.mesh, node.transform * copy)))
-        };
-        Self::new(named.name.clone(), (file, content), content.nodes.iter().flat_map(copies).collect())
+    /// A file's whole tree; or if it `is_part`, a node with some or none of its descendants.
+    fn of_nodes(
+        name: String,
+        (file, content): (usize, &ModelFile<Digest>),
+        nodes: Range<usize>,
+        is_part: bool,
+    ) -> Self {
+        let (mut transforms, mut instances) = (Vec::<DAffine3>::with_capacity(nodes.len()), Vec::new());
+        for branch in &content.scene.tree[nodes.clone()] {
+            let transform = match branch.parent.and_then(|parent| parent.checked_sub(nodes.start)) {
+                Some(parent) => transforms[parent] * branch.local,
+                None if is_part => DAffine3::IDENTITY,
+                None => branch.local,
+            };
+            transforms.push(transform);
+            if let Some(node) = branch.drawn.map(|at| &content.nodes[at]) {
+                instances.extend(node.instances.iter().map(|&copy| (node.mesh, transform * copy)));
+            }
+        }
+        Self { nodes, is_part, ..Self::new(name, (file, content), instances) }
     }
 }
 
@@ -142,10 +170,12 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         actors,
         spawnables,
         mut assets,
-        models,
+        models: named,
+        clips,
         base,
         provenance,
     } = source::read(world, base, importers, &store, jobs, diagnostics);
+    let (models, places) = parts::files_of(named.iter().chain(&clips));
     progress.begin(Stage::Importing, models.iter().map(|file| file.len).sum());
     if shard != Shard::ALL {
         // Errors are reported when the turn of every model comes.
@@ -161,8 +191,15 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
     });
     let (files, were_cached): (Vec<_>, _) = files.into_iter().unzip();
     source::make_products(&mut assets, (&store, shard), jobs, diagnostics);
-    let models = files.iter().enumerate().map(|(at, file)| Placeable::whole(at, file)).collect();
-    Imported {
+    let parts = Vec::from_iter(files.iter().enumerate().map(|(at, (_, content))| Parts::new(at, content)));
+    let (of_models, of_clips) = places.split_at(named.len());
+    let models =
+        named.iter().zip(of_models).map(|(name, &file)| parts[file].model(name, diagnostics)).collect();
+    let clips = clips.iter().zip(of_clips).map(|(name, &file)| parts[file].clip(name, diagnostics)).collect();
+    drop(parts);
+    let mut world = Imported {
+        clips,
+        colliders: HashMap::default(),
         folder: world.into(),
         settings,
         recipe,
@@ -177,7 +214,9 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         provenance,
         store,
         were_cached,
-    }
+    };
+    collision::make_all(&mut world, jobs, diagnostics);
+    world
 }
 
 fn borrow_file(file: &NamedFile, base: &Base, store: &Store, diagnostics: &Diagnostics) -> ModelFile<Digest> {

@@ -5,9 +5,9 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 use glam::DAffine3;
 
-use super::{Imported, Placeable, import_file};
+use super::{Imported, Parts, import_file};
 use crate::diagnostic::Diagnostics;
-use crate::model::Node;
+use crate::model::{Node, part_name};
 use crate::source::{Actor, ModelIndex, NamedFile};
 use crate::store::Store;
 
@@ -20,22 +20,25 @@ pub(super) fn import(path: &Path, store: Store, diagnostics: &mut Diagnostics) -
     let mut world = Imported { folder: path.parent().unwrap_or(path).into(), store, ..Imported::default() };
     world.settings.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     let (mut ids, mut known) = (HashSet::default(), HashMap::default());
-    for node in &content.nodes {
-        // Nodes share a model unless they have copies of their own.
-        let name = match node.instances[..] {
-            [only] if only == DAffine3::IDENTITY => {
-                format!("{}#mesh/{}", file.name, content.meshes[node.mesh].name)
-            }
-            _ => format!("{}#node/{}", file.name, node.index),
+    let (tree, parts) = (&content.scene.tree, Parts::new(0, &content));
+    let branches: HashMap<_, _> = tree.iter().filter_map(|branch| Some((branch.drawn?, branch))).collect();
+    for (at, node) in content.nodes.iter().enumerate() {
+        // Nodes share a model unless they carry something of their own.
+        let branch = branches[&at];
+        let is_plain = branch.skeleton.or(branch.light).is_none() && branch.morph_weights.is_empty();
+        let name = if is_plain && node.instances == [DAffine3::IDENTITY] {
+            part_name(&file.name, "mesh", &content.meshes[node.mesh].name)
+        } else {
+            part_name(&file.name, "node", &branch.name)
         };
         let model = *known.entry(name).or_insert_with_key(|name| {
-            let instances = node.instances.iter().map(|&copy| (node.mesh, copy)).collect();
-            world.models.push(Placeable::new(name.clone(), (0, &content), instances));
+            world.models.push(parts.model(&NamedFile { name: name.clone(), ..file.clone() }, diagnostics));
             ModelIndex(world.models.len() as u32 - 1)
         });
         let actor = Actor::new(unique_id(node, &mut ids), file.origin);
         world.actors.push(Actor { transform: node.transform, model: Some(model), ..actor });
     }
+    drop(parts);
     world.files.push((file, content));
     world.were_cached.push(was_cached);
     world

@@ -13,12 +13,13 @@ use foldhash::HashMap;
 
 use super::error::{Result, ensure};
 use super::lods::MAX_LODS;
-use super::{Image, MaterialObject, MeshObject, ModelFile, Node, files};
+use super::{Image, MaterialObject, MeshObject, ModelFile, Node, Scene, files};
 
 /// A [`ModelFile`] whose meshes and materials are still descriptions, each beside its unique name.
 #[derive(Debug, Default)]
 pub(super) struct Draft {
     pub nodes: Vec<Node>,
+    pub scene: Scene,
     pub meshes: Vec<(String, MeshDescription)>,
     pub materials: Vec<(String, MaterialDescription)>,
     pub images: Vec<Image>,
@@ -103,6 +104,7 @@ impl Draft {
         let (meshes, materials) = (meshes.collect(), materials.collect());
         ModelFile {
             nodes: self.nodes,
+            scene: self.scene,
             meshes,
             materials,
             images: self.images,

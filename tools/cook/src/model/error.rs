@@ -11,6 +11,8 @@ pub(super) type Result<T, E = ModelError> = std::result::Result<T, E>;
 pub(crate) enum ModelError {
     #[error("the name does not end in .gltf, .glb or .obj; export the model in one of those formats")]
     UnknownFormat,
+    #[error("the name does not end in .gltf or .glb; export the scene in one of those formats")]
+    NotAScene,
     #[error("cannot read `{path}`: {cause}; restore the file or correct the path")]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("`{0}` is not a regular file; correct the path")]

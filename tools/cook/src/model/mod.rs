@@ -10,6 +10,7 @@ mod files;
 mod gltf;
 mod lods;
 mod obj;
+mod scene;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,8 @@ use serde::{Deserialize, Serialize};
 
 use draft::Draft;
 pub(crate) use error::ModelError;
+pub(crate) use gltf::outline::Outline;
+pub(crate) use scene::{Scene, decompose};
 
 /// The default scene of a model file, and the objects that it uses. `Bulk` holds, or stands for, the bytes of
 /// a mesh or an image.
@@ -28,6 +31,7 @@ pub(crate) use error::ModelError;
 pub(crate) struct ModelFile<Bulk = Vec<u8>> {
     /// The nodes that draw something, in the order of the file.
     pub nodes: Vec<Node>,
+    pub scene: Scene<Bulk>,
     pub meshes: Vec<MeshObject<Bulk>>,
     pub materials: Vec<MaterialObject>,
     pub images: Vec<Image<Bulk>>,
@@ -39,17 +43,18 @@ pub(crate) struct ModelFile<Bulk = Vec<u8>> {
 impl<Bulk> Default for ModelFile<Bulk> {
     fn default() -> Self {
         let (nodes, meshes, materials, images, companions, warnings) = Default::default();
-        Self { nodes, meshes, materials, images, companions, warnings }
+        Self { nodes, scene: Scene::default(), meshes, materials, images, companions, warnings }
     }
 }
 
 impl ModelFile {
-    /// Hands the bytes of each mesh and image to `keep`, and holds what that returns in their place.
+    /// Hands the bytes of each mesh, image and clip to `keep`, and holds what that returns in their place.
     pub(crate) fn unload<Bulk, E>(
         self,
         mut keep: impl FnMut(Vec<u8>) -> Result<Bulk, E>,
     ) -> Result<ModelFile<Bulk>, E> {
-        let Self { nodes, meshes, materials, images, companions, warnings } = self;
+        let Self { nodes, scene, meshes, materials, images, companions, warnings } = self;
+        let scene = scene.unload(&mut keep)?;
         let mesh = |MeshObject { name, bytes, lods, materials, bounds, triangles }| {
             let lods = lods.into_iter().map(&mut keep).collect::<Result<_, E>>()?;
             Ok(MeshObject { name, bytes: keep(bytes)?, lods, materials, bounds, triangles })
@@ -61,6 +66,7 @@ impl ModelFile {
         });
         Ok(ModelFile {
             nodes,
+            scene,
             meshes,
             materials,
             images: images.collect::<Result<_, E>>()?,
@@ -131,6 +137,26 @@ impl<Bulk> Image<Bulk> {
 /// The name of the object that is a `sort` of part, such as a mesh, of the model file `file`.
 pub(crate) fn part_name(file: &str, sort: &str, name: &str) -> String {
     format!("{file}#{sort}/{name}")
+}
+
+/// A model's path, and what follows the `#` after its extension.
+pub(crate) fn split_part(name: &str) -> (&str, Option<&str>) {
+    let is_model = |path: &str| {
+        [".glb", ".gltf", ".obj"].iter().any(|end| {
+            path.get(path.len().wrapping_sub(end.len())..).is_some_and(|it| it.eq_ignore_ascii_case(end))
+        })
+    };
+    let mut splits = name.match_indices('#').map(|(at, _)| (&name[..at], Some(&name[at + 1..])));
+    splits.find(|(path, _)| is_model(path)).unwrap_or((name, None))
+}
+
+pub(crate) fn is_gltf(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gltf") || it.eq_ignore_ascii_case("glb"))
+}
+
+/// The nodes of a `.gltf` or `.glb` file, without its geometry.
+pub(crate) fn outline(path: &Path) -> Result<Outline, ModelError> {
+    if is_gltf(path) { gltf::outline::parse(&files::read(path)?) } else { Err(ModelError::NotAScene) }
 }
 
 /// Imports a `.gltf`, `.glb` or `.obj` file. Errors and warnings leave it to the caller to name `path`.

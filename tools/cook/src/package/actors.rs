@@ -17,13 +17,15 @@ pub(super) fn encode<'a>(
 ) -> Vec<u8> {
     let describe = |actor: &'a Actor| {
         let entries = actor.assets.iter().map(|&asset| objects.get(objects.entry(asset)).id);
+        let clips = actor.clips.iter().map(|&clip| objects.get(objects.clip(clip)).id);
         let tile = actor.terrain.as_ref().map(|_| AssetId::of(Kind::Heightfield, &actor.id));
         ActorDescription {
             name: &actor.id,
             transform: actor.transform,
             model: actor.model.map(|model| objects.get(objects.model(model)).id),
+            collider: actor.collider.map(|solid| objects.get(objects.colliders[&solid]).id).or(tile),
             instances: &actor.instances,
-            assets: entries.chain(tile).collect(),
+            assets: entries.chain(clips).chain(tile).collect(),
             references: actor.references.iter().map(|to| ActorId::named(&family[to.index()].id)).collect(),
             soft_references: actor.soft_references.iter().map(|to| ActorId::named(to)).collect(),
             tags: &actor.tags,
@@ -36,5 +38,11 @@ pub(super) fn encode<'a>(
 /// The objects that an actor links to.
 pub(super) fn named_by(actor: &Actor, objects: &Objects) -> impl Iterator<Item = u32> {
     let model = actor.model.map(|model| objects.model(model));
-    model.into_iter().chain(actor.assets.iter().map(|&asset| objects.entry(asset)))
+    let collider = actor.collider.map(|solid| objects.colliders[&solid]);
+    let clips = actor.clips.iter().map(|&clip| objects.clip(clip));
+    model
+        .into_iter()
+        .chain(collider)
+        .chain(clips)
+        .chain(actor.assets.iter().map(|&asset| objects.entry(asset)))
 }

@@ -35,6 +35,8 @@ fn class_of(kind: Kind) -> Option<ClassId> {
     match kind {
         Kind::File | Kind::Image | Kind::Alias => None,
         Kind::Entry | Kind::Prefab => Some(ClassId::NONE),
+        Kind::Collider => Some(ClassId::COLLISION),
+        Kind::Skeleton | Kind::Clip => Some(ClassId::ANIMATION),
         _ => Some(ClassId::RENDER),
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::BuildError;
 use crate::build::{TaskId, Works};
 use crate::detail::ChainIndex;
-use crate::source::Product;
+use crate::source::{Product, Solid};
 use crate::store::{Digest, Key};
 
 #[derive(Clone, Debug)]
@@ -17,9 +17,13 @@ pub(super) enum Content {
         path: PathBuf,
         len: u64,
     },
-    /// A mesh or an image inside one of the world's model files.
+    /// A mesh, an image or a clip inside one of the world's model files.
     Bulk {
         file: usize,
+        digest: Digest,
+    },
+    Collider {
+        solid: Solid,
         digest: Digest,
     },
     /// A texture or a mesh that is cut into levels, or one of those.
@@ -46,6 +50,7 @@ impl Content {
             Self::File { len, .. }
             | Self::Product { len, .. }
             | Self::Stage { digest: Digest { len, .. }, .. }
+            | Self::Collider { digest: Digest { len, .. }, .. }
             | Self::Bulk { digest: Digest { len, .. }, .. } => *len,
             Self::Built(task) => works.head(*task).map_or(0, |head| head.digest.len),
             Self::InBase => 0,
@@ -57,7 +62,9 @@ impl Content {
         Ok(match self {
             Self::Bytes(bytes) => Digest::of(bytes).hash,
             Self::File { path, .. } => works.world().store.files.digest(path)?.hash,
-            Self::Bulk { digest, .. } | Self::Stage { digest, .. } => digest.hash,
+            Self::Bulk { digest, .. } | Self::Stage { digest, .. } | Self::Collider { digest, .. } => {
+                digest.hash
+            }
             Self::Product { product, .. } => product.digest(&works.world().store)?.hash,
             Self::Built(task) => *works.key(*task),
             Self::InBase => unreachable!("what is in the base is in no group"),
@@ -71,6 +78,7 @@ impl Content {
             Self::Bulk { file, digest } => works.world().bulk(*file, *digest)?.into(),
             Self::Stage { chain, digest } => works.world().stage(*chain, *digest)?.into(),
             Self::Product { product, .. } => product.read(&works.world().store)?.into(),
+            Self::Collider { solid, .. } => works.world().collider(*solid)?.into(),
             Self::Built(task) => works.fetch(*task)?.into(),
             Self::InBase => unreachable!("what is in the base is in no group"),
         })

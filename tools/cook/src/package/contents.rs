@@ -40,13 +40,13 @@ impl Plan {
         self.objects.list.len() + self.levels.len() + self.cells().len()
     }
 
-    /// The group of an entry or a model.
+    /// The group of an entry, a model or a clip.
     pub(crate) fn find_export(&self, id: AssetId) -> Option<GroupId> {
         let object = self.objects.find(id)?;
         self.grouping
             .find(object)
             .filter(|&group| !self.is_declassed(group))
-            .filter(|_| matches!(self.objects.get(object).kind, Kind::Entry | Kind::Model))
+            .filter(|_| matches!(self.objects.get(object).kind, Kind::Entry | Kind::Model | Kind::Clip))
     }
 
     /// Each link to the base pack, once for every group that has it.

@@ -10,13 +10,13 @@ use crate::build::Works;
 use crate::graph::{Payload, originals};
 use crate::store::{Inputs, Key};
 
-/// What two objects must share to be worth hashing. Entries, models and prefabs are never merged, because hosts
+/// What two objects must share to be worth hashing. Entries, models, clips and prefabs are never merged, because hosts
 /// and add-ons know them by id; nor is what is yet to be built.
 fn likeness(object: &Object, works: &Works) -> Option<(Kind, u64)> {
     let sort = match object.kind {
         _ if matches!(object.content, Content::Built(_) | Content::InBase) => return None,
         Kind::File | Kind::Image => Kind::File,
-        Kind::Mips | Kind::Material | Kind::Mesh => object.kind,
+        Kind::Mips | Kind::Material | Kind::Mesh | Kind::Skeleton | Kind::Collider => object.kind,
         _ => return None,
     };
     Some((sort, whole_len(object, works)))

@@ -10,6 +10,7 @@ mod levels;
 mod merging;
 mod objects;
 mod roots;
+mod scene;
 mod segments;
 mod sets;
 mod showings;

@@ -1,9 +1,8 @@
-//! The object graph of a world: an object for each entry, file, image, material, mesh, model and
-//! spawnable prefab.
+//! The object graph of a world: an object for each entry, file, image, material, mesh, skeleton, light,
+//! model, clip, collider and spawnable prefab.
 
 use std::path::Path;
 
-use cellstream::pack::model::{Instance, LinkIndex, ModelDescription};
 use cellstream::pack::{AssetId, Kind};
 use foldhash::HashMap;
 use glam::DVec3;
@@ -16,9 +15,9 @@ use crate::build::Works;
 use crate::detail::{Chain, ChainIndex, Part};
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::graph::Graph;
-use crate::import::{Imported, Placeable};
+use crate::import::Imported;
 use crate::model::{Image, ModelFile, part_name};
-use crate::source::{Asset, AssetIndex, ModelIndex, NamedFile, Spawnable};
+use crate::source::{Asset, AssetIndex, ClipIndex, ModelIndex, NamedFile, Solid, Spawnable};
 use crate::store::Digest;
 
 #[derive(Debug)]
@@ -48,10 +47,12 @@ impl Object {
 pub(super) struct Objects {
     pub list: Vec<Object>,
     pub links: Graph,
-    /// The object of the first `[[asset]]` entry, model and prefab. The others follow in order.
+    /// The object of the first `[[asset]]` entry, model, clip and prefab. The others follow in order.
     first_entry: u32,
     first_model: u32,
+    first_clip: u32,
     first_prefab: u32,
+    pub colliders: HashMap<Solid, u32>,
     files: HashMap<String, u32>,
     chains: HashMap<ChainIndex, u32>,
     by_id: HashMap<AssetId, u32>,
@@ -65,7 +66,9 @@ impl Objects {
             links: Graph::new(),
             first_entry: 0,
             first_model: 0,
+            first_clip: 0,
             first_prefab: 0,
+            colliders: HashMap::default(),
             files: HashMap::default(),
             chains: HashMap::default(),
             by_id: HashMap::default(),
@@ -78,14 +81,24 @@ impl Objects {
                 (!file.in_base).then(|| objects.add_parts((at, file), content, world))
             })
             .collect();
+        let fittings = Vec::from_iter(world.files.iter().map(|file| objects.add_fittings(file)));
         objects.first_model = objects.list.len() as u32;
         for model in &world.models {
             let origin = world.files[model.file].0.origin;
             match meshes[model.file] {
-                Some(first_mesh) => objects.add_model(model, first_mesh, origin),
+                Some(first_mesh) => {
+                    objects.add_model(model, |mesh| first_mesh + mesh as u32, fittings[model.file], world);
+                }
                 None => _ = objects.add(Kind::Model, &model.name, Content::InBase, [], origin),
             }
         }
+        objects.first_clip = objects.list.len() as u32;
+        for clip in &world.clips {
+            // An entry that is a clip finds it as it would its file.
+            let object = objects.add_clip(clip, fittings[clip.file], world);
+            objects.files.insert(clip.name.clone(), object);
+        }
+        objects.add_colliders(world);
 
         let file_of = |(index, Asset { file, product, .. }): (AssetIndex, &Asset)| {
             let content = match (works.output_task(index), product) {
@@ -123,6 +136,10 @@ impl Objects {
         self.first_model + model.0
     }
 
+    pub(super) fn clip(&self, clip: ClipIndex) -> u32 {
+        self.first_clip + clip.0
+    }
+
     /// By its place among the world's spawnable prefabs.
     pub(super) fn prefab(&self, place: usize) -> u32 {
         self.first_prefab + place as u32
@@ -140,7 +157,10 @@ impl Objects {
             }
         }
         self.links = links;
-        self.by_id.values_mut().for_each(|object| *object = originals[*object as usize]);
+        self.by_id
+            .values_mut()
+            .chain(self.colliders.values_mut())
+            .for_each(|object| *object = originals[*object as usize]);
     }
 
     /// The links between the objects that are to be stored. That of an alias is reversed, which puts it in its
@@ -174,7 +194,7 @@ impl Objects {
         &self.list[object as usize]
     }
 
-    fn add(
+    pub(super) fn add(
         &mut self,
         kind: Kind,
         name: impl Into<String>,
@@ -258,19 +278,6 @@ impl Objects {
             };
         }
         first_mesh
-    }
-
-    fn add_model(&mut self, model: &Placeable, first_mesh: u32, origin: Location) {
-        let mut meshes: Vec<_> = model.instances.iter().map(|&(mesh, _)| mesh).collect();
-        meshes.sort_unstable();
-        meshes.dedup();
-        let instances = model.instances.iter().map(|&(mesh, transform)| Instance {
-            transform: transform.into(),
-            mesh: LinkIndex(meshes.partition_point(|&linked| linked < mesh) as u32),
-        });
-        let bytes = ModelDescription { bounds: model.bounds, instances: instances.collect() }.encode();
-        let links = meshes.iter().map(|&mesh| first_mesh + mesh as u32);
-        self.add(Kind::Model, &model.name, Content::Bytes(bytes), links, origin);
     }
 
     /// Fills `by_id`, and refuses ids that collide.

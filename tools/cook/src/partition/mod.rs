@@ -84,6 +84,8 @@ pub(crate) fn bounds_of(actor: &Actor, world: &Imported, diagnostics: &Diagnosti
     let drawn =
         actor.model.map(|model| world.models[model.index()].bounds).filter(|bounds| !bounds.is_empty());
     let own = actor.extent.map(|extent| Bounds::around(DVec3::ZERO, extent)).or(drawn);
+    let solid = actor.collider.map(|solid| world.collider_bounds(solid)).filter(|bounds| !bounds.is_empty());
+    let own = own.into_iter().chain(solid.filter(|_| actor.extent.is_none())).reduce(Bounds::union);
     let own = own.unwrap_or(Bounds::point(DVec3::ZERO));
     let bounds = match &actor.terrain {
         Some(tile) => tile.heightfield().bounds(),

@@ -7,7 +7,7 @@ use super::asset_ids::AssetIds;
 use super::base::Base;
 use super::classes::find_class;
 use super::descriptor::{Asset, AssetIndex};
-use super::files::{Files, read_path};
+use super::files::{Files, read_clip, read_path};
 use super::importing::{Added, Product};
 use super::names::{Lost, Name, Names, distinct};
 use super::scan::TomlFile;
@@ -19,6 +19,7 @@ use crate::graph::{Link, Object};
 struct Written {
     id: Name,
     file: Option<Name>,
+    clip: Option<Name>,
     class: Option<Name>,
     root: bool,
     links: Vec<Name>,
@@ -54,6 +55,7 @@ pub(super) fn read<'d>(
     };
     for mut asset in written.into_iter().flatten() {
         let file = asset.file.take().and_then(|name| files.find(name));
+        let file = file.or_else(|| files.clip_as_file(asset.clip.take()?));
         declare(asset, file.map(|file| (file, None)));
     }
     for Added { importer, object: Object { id, content, root, links, class, .. }, at } in added {
@@ -71,6 +73,7 @@ pub(super) fn read<'d>(
             Written {
                 id,
                 file: None,
+                clip: None,
                 class: class.map(|text| Name { text, at }),
                 root,
                 links,
@@ -99,10 +102,16 @@ pub(super) fn read<'d>(
 
 fn read_asset(table: &mut Table<'_>) -> Option<Written> {
     let id = table.required("id").and_then(Name::read);
-    let file = table.required("file").and_then(read_path);
+    let clip = table.optional("clip");
+    let file = if clip.is_some() { table.optional("file") } else { table.required("file") };
+    if let (Some(_), Some(clip)) = (file, clip) {
+        clip.error("an asset has a `file` or a `clip`, not both")
+            .help("write two entries, and link one to the other");
+    }
+    let (file, clip) = (file.and_then(read_path), clip.and_then(|item| read_clip(item, None)));
     let class = table.optional("class").and_then(Name::read);
     let root = table.optional("root").and_then(Item::boolean).unwrap_or(false);
     let [links, streaming_links, debug_links] =
         ["links", "streaming_links", "debug_links"].map(|key| Name::list(table.optional(key)));
-    Some(Written { id: id?, file, class, root, links, streaming_links, debug_links })
+    Some(Written { id: id?, file, clip, class, root, links, streaming_links, debug_links })
 }

@@ -25,7 +25,7 @@ pub(crate) struct Base {
     pub at: Location,
     /// Sorted.
     actors: Vec<ActorId>,
-    /// The names of its entries, and of its models. Only a failed look-up needs them, and reads its assets.
+    /// The names of its entries, and of its models and clips. Only a failed look-up needs them, and reads its assets.
     exports: OnceLock<[Dictionary; 2]>,
 }
 
@@ -93,7 +93,7 @@ impl Base {
 
     /// Its entries or models that an unknown `name` may be a slip for.
     pub(super) fn candidates(&self, kind: Kind, name: &str) -> Vec<&str> {
-        self.exports.get_or_init(|| exports_of(&self.pack))[usize::from(kind == Kind::Model)].candidates(name)
+        self.exports.get_or_init(|| exports_of(&self.pack))[usize::from(kind != Kind::Entry)].candidates(name)
     }
 }
 
@@ -136,7 +136,7 @@ fn exports_of(pack: &Pack) -> [Dictionary; 2] {
         let _ = pack.read(group, |objects| {
             let named = |kind| objects.iter().filter(move |it| it.kind == kind).map(|it| Box::from(it.name));
             entries.extend(named(Kind::Entry));
-            models.extend(named(Kind::Model));
+            models.extend(named(Kind::Model).chain(named(Kind::Clip)));
         });
     }
     [entries, models].map(Dictionary::new)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cellstream::pack::{ClassId, ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
 use glam::{DAffine3, DVec3};
 
-use super::{Base, Product, Provenance, Recipe, Thresholds};
+use super::{Base, Product, Provenance, Recipe, Solid, Thresholds};
 use crate::diagnostic::Location;
 
 macro_rules! index_type {
@@ -29,7 +29,9 @@ index_type! {
     /// A place in [`Authored::assets`].
     AssetIndex,
     /// A place in [`Authored::models`].
-    ModelIndex
+    ModelIndex,
+    /// A place in [`Authored::clips`].
+    ClipIndex
 }
 
 /// Everything that a world folder says. No order in it depends on the job count or the file system.
@@ -42,8 +44,10 @@ pub(crate) struct Authored {
     pub actors: Vec<Actor>,
     pub spawnables: Vec<Spawnable>,
     pub assets: Vec<Asset>,
-    /// The distinct model files that actors name, those of spawnable prefabs included.
+    /// The distinct models that actors draw or collide as, each a file or `FILE#PART`.
     pub models: Vec<NamedFile>,
+    /// The distinct clips that anything names, each `FILE#clip/NAME`.
+    pub clips: Vec<NamedFile>,
     /// For an add-on.
     pub base: Option<Base>,
     pub provenance: Provenance,
@@ -74,6 +78,9 @@ pub(crate) struct Actor {
     /// For a transformer's batch: the actors that were merged into it.
     pub merged: Vec<ActorIndex>,
     pub model: Option<ModelIndex>,
+    pub collider: Option<Solid>,
+    /// Distinct, and in the order written.
+    pub clips: Vec<ClipIndex>,
     /// For a batch: from the space of each copy of the model to the actor's. Empty for any other actor.
     pub instances: Vec<DAffine3>,
     /// For a tile of terrain, which lies where its lattice says, whatever the actor's transform.
@@ -106,6 +113,8 @@ impl Actor {
             instance: None,
             merged: Vec::new(),
             model: None,
+            collider: None,
+            clips: Vec::new(),
             instances: Vec::new(),
             terrain: None,
             extent: None,

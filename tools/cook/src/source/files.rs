@@ -9,16 +9,43 @@ use cellstream::pack::Kind;
 use foldhash::HashMap;
 
 use super::base::Base;
-use super::descriptor::{Actor, ModelIndex, NamedFile};
+use super::collider::Solid;
+use super::descriptor::{Actor, ClipIndex, ModelIndex, NamedFile};
 use super::limits::MAX_FILE_BYTES;
 use super::names::Name;
 use super::table::Item;
 use crate::diagnostic::{Diagnostics, Dictionary, nearest, quoted};
+use crate::model::{part_name, split_part};
 
 /// Reads a path, in the form of [`NamedFile::name`].
 pub(super) fn read_path(item: Item<'_>) -> Option<Name> {
     let text = normal(item.name()?).map_err(|(fault, remedy)| drop(item.error(fault).help(remedy))).ok()?;
     Some(Name { text, at: item.location() })
+}
+
+/// Reads the path of a model. What follows its `#` is kept as it is written.
+pub(super) fn read_model_path(item: Item<'_>) -> Option<Name> {
+    let (written, part) = split_part(item.name()?);
+    let path = normal(written).map_err(|(fault, remedy)| drop(item.error(fault).help(remedy))).ok()?;
+    Some(Name {
+        text: part.map_or_else(|| path.clone(), |part| format!("{path}#{part}")),
+        at: item.location(),
+    })
+}
+
+/// Reads `FILE#NAME`, or the name alone of a clip in the file of `model`. Returns the name of its object.
+pub(super) fn read_clip(item: Item<'_>, model: Option<&Name>) -> Option<Name> {
+    let written = item.name()?;
+    let whole = if split_part(written).1.is_some() { Some(read_model_path(item)?) } else { None };
+    let Some(file) = whole.as_ref().or(model).map(|name| split_part(&name.text).0) else {
+        item.error(format!("the clip {} names no file", quoted(written)))
+            .help("write `FILE#NAME`; a name alone needs a `mesh` beside it");
+        return None;
+    };
+    Some(Name {
+        text: part_name(file, "clip", split_part(written).1.unwrap_or(written)),
+        at: item.location(),
+    })
 }
 
 /// The same form for any path, or else its fault and a remedy.
@@ -49,12 +76,14 @@ pub(super) struct Files<'d> {
     listings: HashMap<String, Dictionary>,
     models: Vec<NamedFile>,
     model_names: HashMap<String, ModelIndex>,
+    clips: Vec<NamedFile>,
+    clip_names: HashMap<String, ClipIndex>,
 }
 
 impl<'d> Files<'d> {
     pub(super) fn new(folder: &'d Path, base: Option<&'d Base>, diagnostics: &'d Diagnostics) -> Self {
-        let (listings, models, model_names) = Default::default();
-        Self { folder, base, diagnostics, listings, models, model_names }
+        let (listings, models, model_names, clips, clip_names) = Default::default();
+        Self { folder, base, diagnostics, listings, models, model_names, clips, clip_names }
     }
 
     /// The file that `name` stands for, if it is a regular one of an allowed size.
@@ -91,45 +120,72 @@ impl<'d> Files<'d> {
         if let Some(&known) = self.model_names.get(&name.text) {
             return Some(known);
         }
-        let is_missing = || self.folder.join(&name.text).try_exists().is_ok_and(|exists| !exists);
-        let file = match self.base.filter(|_| is_missing()) {
-            Some(base) => self.find_in(base, name),
-            None => self.find(name),
-        };
-        let (file, index) = (file?, ModelIndex(self.models.len() as u32));
+        let (file, index) = (self.find_part(Kind::Model, name)?, ModelIndex(self.models.len() as u32));
         self.model_names.insert(file.name.clone(), index);
         self.models.push(file);
         Some(index)
+    }
+
+    /// The same for a clip.
+    pub(super) fn clip(&mut self, name: Name) -> Option<ClipIndex> {
+        if let Some(&known) = self.clip_names.get(&name.text) {
+            return Some(known);
+        }
+        let (file, index) = (self.find_part(Kind::Clip, name)?, ClipIndex(self.clips.len() as u32));
+        self.clip_names.insert(file.name.clone(), index);
+        self.clips.push(file);
+        Some(index)
+    }
+
+    /// What stands for the file of an entry that is a clip.
+    pub(super) fn clip_as_file(&mut self, name: Name) -> Option<NamedFile> {
+        let (origin, clip) = (name.at, self.clip(name)?);
+        Some(NamedFile { origin, len: 0, in_base: false, ..self.clips[clip.index()].clone() })
+    }
+
+    /// Whether the file has that part shows only once it is imported.
+    fn find_part(&mut self, kind: Kind, name: Name) -> Option<NamedFile> {
+        let path = split_part(&name.text).0;
+        let is_missing = || self.folder.join(path).try_exists().is_ok_and(|exists| !exists);
+        match self.base.filter(|_| is_missing()) {
+            Some(base) => self.find_in(base, kind, name),
+            None => self
+                .find(Name { text: path.into(), at: name.at })
+                .map(|file| NamedFile { name: name.text, ..file }),
+        }
     }
 
     pub(super) fn name(&self, model: ModelIndex) -> &str {
         &self.models[model.index()].name
     }
 
-    /// The models that `actors` use, renumbered to leave out those of editor-only actors and unused prefabs.
-    pub(super) fn into_models_of(self, actors: &mut [&mut Actor]) -> Vec<NamedFile> {
+    /// The models that `actors` use, renumbered to leave out those of editor-only actors and unused prefabs;
+    /// and the clips.
+    pub(super) fn into_models_of(self, actors: &mut [&mut Actor]) -> (Vec<NamedFile>, Vec<NamedFile>) {
         let mut used = Vec::new();
         let mut renumbered = vec![None; self.models.len()];
-        for model in actors.iter_mut().filter_map(|actor| actor.model.as_mut()) {
+        for model in actors.iter_mut().flat_map(|actor| {
+            actor.model.iter_mut().chain(actor.collider.as_mut().and_then(Solid::model_mut))
+        }) {
             *model = *renumbered[model.index()].get_or_insert_with(|| {
                 used.push(self.models[model.index()].clone());
                 ModelIndex(used.len() as u32 - 1)
             });
         }
-        used
+        (used, self.clips)
     }
 
-    fn find_in(&mut self, base: &Base, model: Name) -> Option<NamedFile> {
-        if base.has(Kind::Model, &model.text) {
+    fn find_in(&mut self, base: &Base, kind: Kind, model: Name) -> Option<NamedFile> {
+        if base.has(kind, &model.text) {
             return Some(base.file(model));
         }
-        let remedy = match nearest(&model.text, base.candidates(Kind::Model, &model.text)) {
+        let remedy = match nearest(&model.text, base.candidates(kind, &model.text)) {
             Some(meant) => format!("did you mean {}?", quoted(meant)),
             None => self.remedy_for_missing(&model.text),
         };
-        let name = quoted(&model.text);
+        let (name, sort) = (quoted(&model.text), if kind == Kind::Clip { "clip" } else { "model" });
         self.diagnostics
-            .error(model.at, format!("neither the add-on nor its base pack has the model {name}"))
+            .error(model.at, format!("neither the add-on nor its base pack has the {sort} {name}"))
             .help(remedy);
         None
     }

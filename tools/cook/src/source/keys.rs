@@ -6,8 +6,9 @@ use cellstream::pack::{ComponentId, GridId, LayerId, Value};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use super::asset_ids::AssetIds;
-use super::descriptor::{AssetIndex, ModelIndex, ProxyChoice};
-use super::files::{Files, read_path};
+use super::collider::ColliderKey;
+use super::descriptor::{AssetIndex, ClipIndex, ModelIndex, ProxyChoice};
+use super::files::{Files, read_clip, read_model_path};
 use super::limits::{MAX_METRES, MAX_SCALE};
 use super::names::{Name, distinct};
 use super::settings::Declared;
@@ -20,6 +21,10 @@ pub(super) struct Keys {
     /// Until [`Self::find_model`] turns it into `model`.
     mesh: Option<Name>,
     pub model: Option<ModelIndex>,
+    /// Until it turns them into `clips`.
+    clip_names: Option<Vec<Name>>,
+    pub clips: Option<Vec<ClipIndex>>,
+    pub collider: Option<Box<ColliderKey>>,
     pub extent: Option<DVec3>,
     pub assets: Option<Vec<AssetIndex>>,
     pub references: Option<Vec<Name>>,
@@ -50,10 +55,15 @@ pub(super) struct Shared {
 
 impl Keys {
     pub(super) fn read(table: &mut Table<'_>, declared: &Declared<'_>, assets: &AssetIds<'_>) -> Self {
+        let (pose, shared) = (Pose::read(table), Shared::read(table, declared));
+        let mesh = table.optional("mesh").and_then(read_model_path);
         Self {
-            pose: Pose::read(table),
-            shared: Shared::read(table, declared),
-            mesh: table.optional("mesh").and_then(read_path),
+            pose,
+            shared,
+            clip_names: table.optional("clips").map(|list| list.list(|item| read_clip(item, mesh.as_ref()))),
+            clips: None,
+            collider: table.optional("collider").and_then(ColliderKey::read).map(Box::new),
+            mesh,
             model: None,
             extent: table.optional("extent").and_then(|item| item.vector_in(0.0..=MAX_METRES)),
             assets: table.optional("assets").map(|list| distinct(list.list(|item| assets.read(item)))),
@@ -69,11 +79,22 @@ impl Keys {
     }
 
     pub(super) fn find_model(&mut self, files: &mut Files<'_>) {
+        let is_named = self.mesh.is_some();
         self.model = self.mesh.take().and_then(|name| files.model(name));
+        if is_named && self.model.is_none() {
+            // They would only repeat the error.
+            (self.collider, self.clip_names) = (None, None);
+        }
+        self.collider.iter_mut().for_each(|collider| collider.find_model(files));
+        self.clips = self.clip_names.take().map(|names| {
+            let mut seen = foldhash::HashSet::default();
+            names.into_iter().filter_map(|name| files.clip(name)).filter(|&clip| seen.insert(clip)).collect()
+        });
     }
 
     pub(super) fn names(&mut self) -> impl Iterator<Item = &mut Name> {
-        self.references.iter_mut().chain(&mut self.soft_references).flatten().chain(&mut self.mesh)
+        let lists = self.references.iter_mut().chain(&mut self.soft_references).chain(&mut self.clip_names);
+        lists.flatten().chain(&mut self.mesh).chain(self.collider.as_mut().map(|it| &mut it.mesh))
     }
 
     /// Takes every key that `over` has, and of components every field.
@@ -90,7 +111,7 @@ impl Keys {
             shared.proxy,
             shared.tags
         );
-        take!(model, extent, assets, references, soft_references, spatial, editor_only);
+        take!(model, clips, collider, extent, assets, references, soft_references, spatial, editor_only);
         for (component, row) in over.components {
             match self.components.binary_search_by_key(&component, |&(own, _)| own) {
                 Ok(place) => {
@@ -111,7 +132,10 @@ impl Keys {
             _ => size_of::<Value>(),
         });
         let lists = self.assets.as_deref().map_or(0, size_of_val) + size_of_val(&self.components[..]);
-        lists + self.shared.tag_bytes() + names.chain(values).sum::<usize>()
+        lists
+            + self.clips.as_deref().map_or(0, size_of_val)
+            + self.shared.tag_bytes()
+            + names.chain(values).sum::<usize>()
     }
 }
 

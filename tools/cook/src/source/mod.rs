@@ -9,6 +9,7 @@ mod assets;
 mod attachment;
 mod base;
 mod classes;
+mod collider;
 mod components;
 mod contents;
 mod coverage;
@@ -32,6 +33,7 @@ mod provenance;
 mod recipe;
 mod references;
 mod scan;
+mod scenes;
 mod sections;
 mod sets;
 mod settings;
@@ -48,6 +50,7 @@ use std::path::Path;
 pub(crate) use base::Base;
 use cellstream::jobs::Scheduler;
 pub(crate) use classes::find_class;
+pub(crate) use collider::Solid;
 use contents::{Contents, Parsed};
 pub(crate) use descriptor::*;
 use draft::DraftReader;
@@ -77,11 +80,12 @@ pub(crate) fn read(
     jobs: &Scheduler,
     diagnostics: &mut Diagnostics,
 ) -> Authored {
-    let Some(toml) = scan::load(folder, jobs, diagnostics) else { return Authored::default() };
+    let Some(mut toml) = scan::load(folder, jobs, diagnostics) else { return Authored::default() };
     let Ok(opened) = Base::open(folder, toml.settings, base, jobs, diagnostics) else {
         return Authored::default();
     };
     let layer_files = layer_files::open(folder, toml.settings, diagnostics);
+    scenes::add(folder, &mut toml, store, jobs, diagnostics);
     let added = importing::run(importers, (folder, store), diagnostics);
     let (diagnostics, base) = (&*diagnostics, opened.as_ref());
     let mut files = Files::new(folder, base, diagnostics);
@@ -95,7 +99,7 @@ pub(crate) fn read(
     let settings: Vec<_> = layer_files.iter().flatten().copied().chain(toml.settings).collect();
     // An add-on numbers its base's assets as it meets them, so it has to meet them all.
     let parsed = (store.has_cache() && base.is_none() && !diagnostics.has_errors()).then(|| {
-        let mut meaning = Inputs::of("actors", 1);
+        let mut meaning = Inputs::of("actors", 2);
         meaning.texts(settings.iter().map(|&text| diagnostics.text(text)));
         meaning.texts(assets.iter().map(|it| &*it.id)).texts(toml.prefabs.iter().map(|it| &*it.name));
         Parsed { store, meaning }
@@ -122,7 +126,7 @@ pub(crate) fn read(
 
     let spawned = spawnables.iter_mut().flat_map(|each| &mut each.actors);
     let mut all = Vec::from_iter(actors.iter_mut().chain(spawned));
-    let models = files.into_models_of(&mut all);
+    let (models, clips) = files.into_models_of(&mut all);
     asset_ids.add_borrowed(&mut assets, &mut all);
     let thresholds = declared.thresholds;
     let (mut settings, recipe) = declared.into_settings();
@@ -130,5 +134,16 @@ pub(crate) fn read(
         inheritance::drop_unused(&mut settings, &mut all, base.settings());
         inheritance::warn_of_shared_ids(&actors, base, diagnostics);
     }
-    Authored { settings, recipe, thresholds, actors, spawnables, assets, models, base: opened, provenance }
+    Authored {
+        settings,
+        recipe,
+        thresholds,
+        actors,
+        spawnables,
+        assets,
+        models,
+        clips,
+        base: opened,
+        provenance,
+    }
 }

@@ -21,6 +21,8 @@ pub(super) struct TomlFile {
     pub name: String,
     /// `None` if it could not be read, which has been reported.
     pub text: Option<Location>,
+    /// For a scene: the text of each of its actors.
+    pub more: Vec<Location>,
 }
 
 #[derive(Debug)]
@@ -71,7 +73,7 @@ fn load_tree(world: &Path, root: &Path, jobs: &Scheduler, diagnostics: &mut Diag
     let files = paths.iter().zip(texts).map(|(path, text)| {
         let below = path.strip_prefix(root).unwrap_or(path).with_extension("");
         let parts: Vec<_> = below.iter().map(|part| part.to_string_lossy()).collect();
-        TomlFile { name: parts.join("/"), text: diagnostics.add_text(path, text) }
+        TomlFile { name: parts.join("/"), text: diagnostics.add_text(path, text), more: Vec::new() }
     });
     files.collect()
 }

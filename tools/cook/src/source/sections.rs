@@ -50,8 +50,10 @@ pub(super) fn read_through<T: Entry>(
     reader: impl Fn(&mut Table<'_>) -> Vec<T> + Sync,
     shortcut: impl Fn(Location, &dyn Fn() -> Batch<T>) -> Batch<T> + Sync,
 ) -> (Vec<Vec<T>>, Lost) {
-    let (header, texts) =
-        (format!("\n[[{}]]", T::KEY), Vec::from_iter(files.iter().filter_map(|file| file.text)));
+    let (header, texts) = (
+        format!("\n[[{}]]", T::KEY),
+        Vec::from_iter(files.iter().flat_map(|file| file.text.iter().chain(&file.more)).copied()),
+    );
     let is_large = |text| diagnostics.text(text).len() >= LARGE_FILE_BYTES;
     let runs = Vec::from_iter(texts.chunk_by(|&one, &other| !is_large(one) && !is_large(other)));
     let runs =

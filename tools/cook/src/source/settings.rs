@@ -13,6 +13,7 @@ use super::limits::MAX_PRESETS;
 use super::mounts;
 use super::names::{Lost, Name, Names};
 use super::recipe::Recipe;
+use super::scenes;
 use super::sets::Sets;
 use super::table::{self, Table};
 use super::thresholds::Thresholds;
@@ -114,6 +115,7 @@ impl<'d> Declared<'d> {
         // Their values were read when the files were opened.
         top.optional(LAYER_FILES);
         top.optional(BASE);
+        scenes::KEYS.into_iter().for_each(|key| _ = top.optional(key));
         self.layers.declare(base, layer_files, top.optional("layer"), diagnostics);
         if let Some(states) = top.optional("initial_states") {
             self.layers.set_initial_states(states);

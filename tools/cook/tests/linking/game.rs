@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 
+use cellstream::entity::Actor;
 use cellstream::glam::DAffine3;
 use cellstream::jobs::Scheduler;
 use cellstream::pack::{Kind, Pack};
-use cellstream::{Event, MountError, MountId, Source, State, World};
+use cellstream::{ActorId, Event, MountError, MountId, Source, State, World};
 use cellstream_cook::{CookError, Cooker};
 use tempfile::TempDir;
 
@@ -136,4 +137,10 @@ pub(crate) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items = Vec::from_iter(items);
     items.sort_unstable();
     items
+}
+
+#[track_caller]
+pub(crate) fn actor<'a>(world: &'a World, id: &str) -> Actor<'a> {
+    let found = world.cells().find_map(|(cell, _)| world.actors_in(cell).find(ActorId::named(id)));
+    found.unwrap_or_else(|| panic!("`{id}` is not among {:?}", activated(world)))
 }

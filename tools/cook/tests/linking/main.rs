@@ -2,7 +2,10 @@
 
 mod add_on_mistakes;
 mod add_ons;
+mod animation;
+mod colliders;
 mod copies;
 mod game;
 mod importers;
+mod levels;
 mod spawnables;

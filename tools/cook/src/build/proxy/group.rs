@@ -107,7 +107,7 @@ impl<'a> Group<'a> {
         let mesh = self.add_object(Kind::Mesh, label, materials, mesh);
 
         let instances = vec![Instance { transform: DAffine3::IDENTITY.into(), mesh: LinkIndex(0) }];
-        let model = ModelDescription { bounds, instances }.encode();
+        let model = ModelDescription::new(bounds, instances).encode();
         let model = self.add_object(Kind::Model, label, vec![mesh], model);
         self.add_actor(label, model, parts.iter().map(|(_, it)| it.triangles().len() as u64).sum(), copies);
     }
@@ -119,7 +119,7 @@ impl<'a> Group<'a> {
             part.smooth();
             let surface =
                 Surface { base_color: colour.extend(1.0).into(), metallic: 0.0, ..Surface::default() };
-            let material = MaterialDescription { name: label.into(), surface, textures: Vec::new() }.encode();
+            let material = MaterialDescription { name: label.into(), surface, ..Default::default() }.encode();
             let material = self.add_object(Kind::Material, label, Vec::new(), material);
             self.add_mesh(label, &[(Some(material), part)], Vec::new());
         }
@@ -135,6 +135,7 @@ impl<'a> Group<'a> {
 
     pub(super) fn finish(mut self, settings: &Settings) -> Made {
         let actors = Vec::from_iter(self.actors.iter().map(|(name, model, instances)| ActorDescription {
+            collider: None,
             name,
             transform: DAffine3::from_translation(self.origin),
             model: Some(*model),

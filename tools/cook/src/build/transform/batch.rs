@@ -36,9 +36,9 @@ pub(super) fn warn_of_idle_paths(batching: &Batching, world: &Imported, diagnost
     }
 }
 
-/// Whether `path` is that of `model`, or of a folder above it.
+/// Whether `path` is that of `model`, of its file, or of a folder above it.
 fn covers(path: &str, model: &str) -> bool {
     model
         .strip_prefix(path.trim_end_matches('/'))
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '#']))
 }

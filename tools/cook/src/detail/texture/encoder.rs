@@ -3,7 +3,7 @@
 use std::fmt;
 
 use cellstream::pack::Kind;
-use cellstream::pack::model::{AlphaMode, Surface, Texture};
+use cellstream::pack::model::{AlphaMode, ColorSpace, Surface, Texture};
 
 use crate::BuildError;
 use crate::build::with_object;
@@ -66,16 +66,14 @@ impl TextureUsage {
         usages
     }
 
-    fn of(Texture { slot, .. }: Texture<&str>, surface: Surface) -> Self {
+    fn of(Texture { slot, color_space, .. }: Texture<&str>, surface: Surface) -> Self {
         let is_base = slot == "baseColorTexture" || slot.ends_with(".diffuseTexture");
-        let is_srgb =
-            ["ColorTexture", "emissiveTexture", ".diffuseTexture"].iter().any(|end| slot.ends_with(end));
         match surface.alpha_mode {
             AlphaMode::Blend if is_base => Self::Blended,
             AlphaMode::Mask if is_base => {
                 Self::Masked { cutoff: (surface.alpha_cutoff / surface.base_color[3] * 255.0).ceil() as u8 }
             }
-            _ if is_srgb => Self::Color,
+            _ if color_space == ColorSpace::Srgb => Self::Color,
             _ if slot == "normalTexture" || slot.ends_with("NormalTexture") => Self::Normal,
             _ => Self::Data,
         }

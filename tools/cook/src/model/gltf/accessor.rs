@@ -54,6 +54,12 @@ impl<'a> Elements<'a> {
         self.format.read(self.get(index))
     }
 
+    /// Every component of every element, as a shader would read it.
+    pub(super) fn scalars(&self) -> impl Iterator<Item = f32> {
+        let one = VertexFormat { components: 1, ..self.format };
+        self.iter().flat_map(move |element| element.chunks(one.size())).map(move |bytes| one.read(bytes).x)
+    }
+
     /// Every element, as an index.
     pub(super) fn indices(&self) -> Result<Vec<u32>> {
         Ok(match (self.format.scalar, self.format.components) {
@@ -78,6 +84,19 @@ impl<'a> Elements<'a> {
 
 impl Buffers<'_> {
     pub(super) fn accessor(&self, index: usize) -> Result<Elements<'_>> {
+        self.elements(index, format)
+    }
+
+    /// Sixteen floats each, in columns.
+    pub(super) fn matrices(&self, index: usize) -> Result<Elements<'_>> {
+        self.elements(index, |accessor| {
+            let is_matrix = accessor.shape == "MAT4" && scalar(accessor.component_type)? == ScalarType::F32;
+            ensure!(is_matrix, "it is not a `MAT4` of floats");
+            Ok(VertexFormat::floats(16))
+        })
+    }
+
+    fn elements(&self, index: usize, format: fn(&Accessor) -> Result<VertexFormat>) -> Result<Elements<'_>> {
         with_item("accessor", &self.document.accessors, index, |accessor| {
             let format = format(accessor)?;
             let in_view =

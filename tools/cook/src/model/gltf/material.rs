@@ -1,4 +1,4 @@
-//! Materials: the core factors, and every texture slot of the core and of any extension.
+//! Materials: the core factors, the parameters of extensions, and every texture slot of the core and of any extension.
 
 use cellstream::pack::model::{AlphaMode, LinkIndex, MaterialDescription, Surface};
 use serde::de::DeserializeOwned;
@@ -25,7 +25,12 @@ impl Importer<'_> {
                 textures.extend(self.texture(slot, info)?);
             }
             let name = field(material, "name", None)?.unwrap_or_default();
-            Ok(MaterialDescription { name, surface: surface(material)?, textures })
+            Ok(MaterialDescription {
+                name,
+                surface: surface(material)?,
+                textures,
+                parameters: parameters(material)?,
+            })
         })?;
         let link = self.draft.add_material(self.materials.names[index].clone(), description);
         self.materials.done.insert(index, link);
@@ -47,6 +52,27 @@ fn slots(material: &Value) -> Result<Vec<(String, &Value)>> {
     }
     slots.sort_by(|(a, _), (b, _)| a.cmp(b));
     Ok(slots)
+}
+
+/// Each extension, each number, flag or list of numbers in it, and the `scale` of each of its textures; by name.
+fn parameters(material: &Value) -> Result<Vec<(String, Vec<f32>)>> {
+    let number = |value: &Value| value.as_f64().map(|it| it as f32).or(value.as_bool().map(f32::from));
+    let mut parameters = Vec::new();
+    for (extension, owner) in entries(&material["extensions"]) {
+        parameters.push((extension.clone(), Vec::new()));
+        parameters.extend(entries(owner).filter_map(|(key, value)| match value {
+            Value::Array(list) => {
+                Some((format!("{extension}.{key}"), list.iter().map(number).collect::<Option<_>>()?))
+            }
+            Value::Object(_) => Some((format!("{extension}.{key}.scale"), vec![number(&value["scale"])?])),
+            _ => Some((format!("{extension}.{key}"), vec![number(value)?])),
+        }));
+    }
+    for (name, values) in &parameters {
+        ensure!(values.iter().all(|it| it.is_finite()), "`{name}` is not finite");
+    }
+    parameters.sort_by(|(a, _), (b, _)| a.cmp(b));
+    Ok(parameters)
 }
 
 fn surface(material: &Value) -> Result<Surface> {

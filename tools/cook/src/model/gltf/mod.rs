@@ -3,18 +3,23 @@
 //! The import starts at the default scene and follows its references, decoding each thing once.
 
 mod accessor;
+mod animation;
 mod buffers;
 mod container;
 mod draco;
 mod json;
+mod light;
 mod lods;
 mod material;
 mod mesh;
 mod meshopt;
+pub(super) mod outline;
 mod scene;
 mod schema;
+mod skin;
 mod texture;
 mod topology;
+mod tree;
 mod uri;
 
 use std::path::Path;
@@ -30,7 +35,7 @@ use container::Container;
 use json::Json;
 use schema::{Document, Header};
 
-/// What a file may require, beside the `KHR_materials_` family. Lights are passed over, like cameras.
+/// What a file may require, beside the `KHR_materials_` family.
 const EXTENSIONS: [&str; 12] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
@@ -64,6 +69,10 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Result<Draft> {
         meshes: Imported::new(document.meshes.iter().map(|mesh| mesh.name.as_deref())),
         materials: Imported::new(document.materials.iter().map(|material| material["name"].as_str())),
         images: Imported::new(document.images.iter().map(|image| image.name.as_deref())),
+        lights: Imported::new(document.extensions.punctual.lights.iter().map(|light| light.name.as_deref())),
+        skins: Imported::new(document.skins.iter().map(|skin| skin.name.as_deref())),
+        skeletons_of: HashMap::default(),
+        joints_needed: HashMap::default(),
     };
     let mut draft = importer.default_scene()?;
     let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
@@ -96,6 +105,12 @@ struct Importer<'a> {
     meshes: Imported<Option<usize>>,
     materials: Imported<LinkIndex>,
     images: Imported<Option<LinkIndex>>,
+    lights: Imported<usize>,
+    skins: Imported<Option<usize>>,
+    /// By node: the skeletons that it is a joint of.
+    skeletons_of: HashMap<usize, Vec<usize>>,
+    /// By mesh of the draft: how many joints its skins must have.
+    joints_needed: HashMap<usize, usize>,
 }
 
 /// For one list of the document: the unique name of each item, and where in the draft it has gone.

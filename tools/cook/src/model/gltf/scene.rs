@@ -1,32 +1,34 @@
-//! The default scene, flattened: each mesh node with its transform to the scene, and its instances.
-//!
-//! The walk keeps its own stack and visits a node once, so no depth overflows it and no cycle holds it.
+//! The default scene: what each of its nodes carries, and the copies of those that draw.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec4};
+use glam::{DAffine3, Vec4};
 
 use super::accessor::Elements;
 use super::buffers::Buffers;
-use super::schema::{self, Document, Instancing};
+use super::schema::{self, Instancing};
+use super::tree::{Tree, compose, fits_f32};
 use super::{Importer, with_item};
 use crate::model::Node;
 use crate::model::draft::Draft;
-use crate::model::error::{Result, ensure, invalid};
+use crate::model::error::{Result, ensure};
 
 impl Importer<'_> {
     pub(super) fn default_scene(mut self) -> Result<Draft> {
-        let nodes = &self.document.nodes;
-        for (index, transform) in place_nodes(self.document)?.into_iter().enumerate() {
-            if let Some(transform) = transform {
-                with_item("node", nodes, index, |node| self.node(node, index, transform))?;
-            }
+        let (nodes, mut tree) = (&self.document.nodes, Tree::of(self.document)?);
+        for (index, place) in tree.placed() {
+            with_item("node", nodes, index, |node| self.node(node, (index, place), &mut tree))?;
         }
-        if self.draft.nodes.is_empty() {
-            self.draft.warnings.push("the default scene draws nothing".into());
+        self.animations(&tree)?;
+        let Draft { nodes, scene, warnings, .. } = &mut self.draft;
+        if nodes.is_empty() && scene.lights.is_empty() && scene.clips.is_empty() {
+            warnings.push("the default scene draws nothing".into());
         }
+        scene.tree = tree.branches;
         Ok(self.draft)
     }
 
-    fn node(&mut self, node: &schema::Node, index: usize, transform: DAffine3) -> Result<()> {
+    fn node(&mut self, node: &schema::Node, (index, place): (usize, usize), tree: &mut Tree) -> Result<()> {
+        tree.branches[place].light =
+            node.extensions.light.as_ref().map(|it| self.light(it.light)).transpose()?;
         if self.is_stand_in(index)? {
             return Ok(());
         }
@@ -38,58 +40,15 @@ impl Importer<'_> {
             Some(instancing) => instances(instancing, self.buffers)?,
             None => vec![DAffine3::IDENTITY],
         };
+        let skeleton = node.skin.map(|skin| self.skin(skin, mesh, tree)).transpose()?.flatten();
+        let branch = &mut tree.branches[place];
+        let transform = branch.transform;
         ensure!(instances.iter().all(|&it| fits_f32(transform * it)), "its transform is not finite");
+        (branch.drawn, branch.skeleton) = (Some(self.draft.nodes.len()), skeleton);
+        branch.morph_weights.clone_from(&node.weights);
         self.draft.nodes.push(Node { name: node.name.clone(), index, transform, mesh, instances });
         Ok(())
     }
-}
-
-/// The transform to the scene of each node that is in it. A file with no scene shows all its nodes.
-fn place_nodes(document: &Document) -> Result<Vec<Option<DAffine3>>> {
-    let scene = document.scene.or((!document.scenes.is_empty()).then_some(0));
-    let roots = match scene {
-        Some(scene) => with_item("scene", &document.scenes, scene, |scene| Ok(scene.nodes.clone()))?,
-        None => parentless(&document.nodes),
-    };
-    let mut placed = vec![None; document.nodes.len()];
-    let mut pending = vec![(&roots, DAffine3::IDENTITY)];
-    while let Some((siblings, parent)) = pending.pop() {
-        for &index in siblings {
-            with_item("node", &document.nodes, index, |node| {
-                let transform = parent * local_transform(node)?;
-                let earlier = placed[index].replace(transform);
-                ensure!(earlier.is_none(), "it is in a cycle or has two parents");
-                pending.push((&node.children, transform));
-                Ok(())
-            })?;
-        }
-    }
-    ensure!(scene.is_some() || placed.iter().all(Option::is_some), "the nodes form a cycle");
-    Ok(placed)
-}
-
-fn parentless(nodes: &[schema::Node]) -> Vec<usize> {
-    let children: foldhash::HashSet<_> = nodes.iter().flat_map(|node| &node.children).collect();
-    (0..nodes.len()).filter(|index| !children.contains(index)).collect()
-}
-
-fn local_transform(node: &schema::Node) -> Result<DAffine3> {
-    let Some(matrix) = node.matrix.as_deref().map(DMat4::from_cols_array) else {
-        let rotation = node.rotation.map_or(DVec4::W, DVec4::from);
-        return compose(node.translation.into(), rotation, node.scale.map_or(DVec3::ONE, DVec3::from));
-    };
-    ensure!(matrix.row(3).abs_diff_eq(DVec4::W, 1e-4), "its matrix ends in the row {}", matrix.row(3));
-    Ok(DAffine3::from_mat4(matrix))
-}
-
-fn compose(translation: DVec3, rotation: DVec4, scale: DVec3) -> Result<DAffine3> {
-    let unit = rotation.try_normalize().ok_or_else(|| invalid!("{rotation} is not a rotation"))?;
-    Ok(DAffine3::from_scale_rotation_translation(scale, DQuat::from_vec4(unit), translation))
-}
-
-/// Instances are stored as f32.
-fn fits_f32(transform: DAffine3) -> bool {
-    transform.to_cols_array().iter().all(|&value| (value as f32).is_finite())
 }
 
 fn instances(Instancing { attributes }: &Instancing, buffers: &Buffers<'_>) -> Result<Vec<DAffine3>> {

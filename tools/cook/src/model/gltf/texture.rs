@@ -1,6 +1,8 @@
 //! Textures: which image each one uses, and how it is sampled. Images are never decoded.
 
-use cellstream::pack::model::{Filter, LinkIndex, MipFilter, Sampler, Texture, TextureTransform, Wrap};
+use cellstream::pack::model::{
+    ColorSpace, Filter, LinkIndex, MipFilter, Sampler, Texture, TextureTransform, Wrap,
+};
 use glam::Vec2;
 
 use super::schema::{self, TextureExtensions, TextureInfo};
@@ -15,11 +17,18 @@ impl Importer<'_> {
         let schema::TextureTransform { offset, rotation, scale, tex_coord } = info.extensions.transform;
         let scale = scale.map_or(Vec2::ONE, Vec2::from);
         let transform = TextureTransform { scale, rotation, offset: offset.into() };
-        let uv_set = tex_coord.unwrap_or(info.tex_coord);
+        let (uv_set, color_space) = (tex_coord.unwrap_or(info.tex_coord), ColorSpace::of_slot(&slot));
         with_item("texture", &self.document.textures, info.index, |texture| {
             let read = |index| with_item("sampler", &self.document.samplers, index, sampler);
             let sampler = texture.sampler.map(read).transpose()?.unwrap_or_default();
-            Ok(self.best_image(texture)?.map(|image| Texture { slot, image, uv_set, sampler, transform }))
+            Ok(self.best_image(texture)?.map(|image| Texture {
+                slot,
+                image,
+                uv_set,
+                color_space,
+                sampler,
+                transform,
+            }))
         })
     }
 

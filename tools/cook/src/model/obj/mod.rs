@@ -87,11 +87,14 @@ impl Parser {
         for (index, unique_name) in names.into_iter().enumerate() {
             let Some(object) = objects[index].take_if(|_| !lods.is_stand_in(index)) else { continue };
             let name = Some(object.name.clone()).filter(|name| !name.is_empty());
-            if let Some(mesh) = draft.add_mesh(unique_name, object.into_primitives(&vertices), Vec::new())? {
+            if let Some(mesh) =
+                draft.add_mesh(unique_name.clone(), object.into_primitives(&vertices), Vec::new())?
+            {
                 for lod in lods.of(index).iter().filter_map(|&lod| objects[lod].take()) {
                     draft.add_lod(mesh, lod.into_primitives(&vertices), Vec::new())?;
                 }
                 let transform = DAffine3::IDENTITY;
+                draft.scene.add_root(unique_name, transform, draft.nodes.len());
                 draft.nodes.push(Node { name, index, transform, mesh, instances: vec![transform] });
             }
         }

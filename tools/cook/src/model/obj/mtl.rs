@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use cellstream::pack::model::{AlphaMode, LinkIndex, MaterialDescription, Surface, Texture};
+use cellstream::pack::model::{AlphaMode, ColorSpace, LinkIndex, MaterialDescription, Surface, Texture};
 use foldhash::{HashMap, HashSet};
 
 use super::map::Map;
@@ -92,10 +92,20 @@ impl Materials {
             let surface = definition.surface();
             let mut textures = Vec::new();
             for (slot, Map { path, sampler, transform }) in definition.maps {
-                let image = draft.add_image_file(path)?;
-                textures.extend(image.map(|image| Texture { slot, image, uv_set: 0, sampler, transform }));
+                let (image, color_space) = (draft.add_image_file(path)?, ColorSpace::of_slot(&slot));
+                textures.extend(image.map(|image| Texture {
+                    slot,
+                    image,
+                    uv_set: 0,
+                    color_space,
+                    sampler,
+                    transform,
+                }));
             }
-            draft.add_material(name.clone(), MaterialDescription { name, surface, textures });
+            draft.add_material(
+                name.clone(),
+                MaterialDescription { name, surface, textures, parameters: Vec::new() },
+            );
         }
         Ok(())
     }

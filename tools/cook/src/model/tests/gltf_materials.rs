@@ -66,6 +66,7 @@ fn an_extension_slot_keeps_its_sampler_and_transform() {
     let draft = gltf.read().unwrap();
     let (magnify, mips, wrap_v) = (Filter::Nearest, MipFilter::Nearest, Wrap::Mirror);
     let expected = Texture {
+        color_space: cellstream::pack::model::ColorSpace::Srgb,
         slot: "KHR_materials_sheen.sheenColorTexture".to_owned(),
         image: LinkIndex(0),
         uv_set: 1,

@@ -12,7 +12,7 @@ use crate::diagnostic::quoted;
 use crate::import::Imported;
 use crate::model::Image;
 use crate::partition::Cell;
-use crate::source::{Actor, ActorIndex};
+use crate::source::{Actor, ActorIndex, Solid};
 
 const MIB: f64 = (1 << 20) as f64;
 /// About what an actor adds to its cell, in bytes.
@@ -27,10 +27,13 @@ const MIN_STEPS: usize = 256;
 struct PartIndex(usize);
 
 /// The files, meshes and images of a world, and what links to them. The assets' entries come first.
+#[derive(Default)]
 struct Needs {
     /// Each with its bytes and its links.
     parts: Vec<(u64, Vec<PartIndex>)>,
     models: Vec<PartIndex>,
+    clips: Vec<PartIndex>,
+    colliders: HashMap<Solid, PartIndex>,
 }
 
 impl Survey<'_> {
@@ -76,6 +79,8 @@ impl Survey<'_> {
             let actor = self.actor(index);
             open.extend(actor.model.map(|model| needs.models[model.index()]));
             open.extend(actor.assets.iter().map(|asset| PartIndex(asset.index())));
+            open.extend(actor.clips.iter().map(|clip| needs.clips[clip.index()]));
+            open.extend(actor.collider.map(|solid| needs.colliders[&solid]));
             let mut added = own_bytes(actor);
             while let Some(part) = open.pop() {
                 if seen.insert(part) {
@@ -96,7 +101,7 @@ impl Survey<'_> {
 
 impl Needs {
     fn of(world: &Imported) -> Self {
-        let mut needs = Self { parts: vec![(0, Vec::new()); world.assets.len()], models: Vec::new() };
+        let mut needs = Self { parts: vec![(0, Vec::new()); world.assets.len()], ..Self::default() };
         let mut files = HashMap::<&Path, _>::default();
         for (place, asset) in world.assets.iter().enumerate() {
             let file = *files.entry(&asset.file.path).or_insert_with(|| needs.add(asset.file.len, []));
@@ -122,6 +127,15 @@ impl Needs {
         for model in &world.models {
             let part = needs.add(0, model.instances.iter().map(|&(mesh, _)| meshes[model.file][mesh]));
             needs.models.push(part);
+        }
+        for named in &world.clips {
+            let part =
+                needs.add(named.clip.map_or(0, |at| world.files[named.file].1.scene.clips[at].bytes.len), []);
+            needs.clips.push(part);
+        }
+        for (&solid, digest) in &world.colliders {
+            let part = needs.add(digest.len, []);
+            needs.colliders.insert(solid, part);
         }
         needs
     }

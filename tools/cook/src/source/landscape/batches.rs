@@ -4,13 +4,14 @@ use foldhash::HashMap;
 use glam::{DAffine3, I64Vec3};
 
 use super::{Heading, Site};
+use crate::source::Solid;
 use crate::source::descriptor::{Actor, ModelIndex};
 use crate::source::limits::MAX_ACTORS;
 
 /// Adds the batches to the site. Each is named for its cell, and keeps its copies in order.
 pub(super) fn split(
     runs: Vec<Vec<DAffine3>>,
-    model: ModelIndex,
+    (model, collider): (ModelIndex, Option<Solid>),
     heading: &Heading,
     site: &mut Site<'_, '_>,
 ) -> Option<()> {
@@ -33,7 +34,7 @@ pub(super) fn split(
         instances.shrink_to_fit();
         let name = if grid.is_3d { format!("{x},{y},{z}") } else { format!("{x},{z}") };
         let transform = DAffine3::from_translation(corner);
-        Actor { transform, model: Some(model), instances, ..heading.actor(name) }
+        Actor { transform, model: Some(model), collider, instances, ..heading.actor(name) }
     }));
     Some(())
 }

@@ -8,8 +8,9 @@ use super::list::read_csv;
 use super::rule::Rule;
 use super::{Heading, Site};
 use crate::diagnostic::{Location, quoted};
+use crate::source::collider::ColliderKey;
 use crate::source::descriptor::Tile;
-use crate::source::files::read_path;
+use crate::source::files::{read_model_path, read_path};
 use crate::source::keys::Pose;
 use crate::source::limits::{MAX_METRES, MAX_SCATTERED};
 use crate::source::names::Name;
@@ -18,6 +19,7 @@ use crate::source::table::{Item, Table};
 #[derive(Debug)]
 pub(super) struct Scatter {
     mesh: Name,
+    collider: Option<ColliderKey>,
     pub terrain: Option<Name>,
     stance: Stance,
     copies: Copies,
@@ -52,7 +54,8 @@ impl Stance {
 
 impl Scatter {
     pub(super) fn read(table: &mut Table<'_>) -> Option<Self> {
-        let mesh = table.required("mesh").and_then(read_path);
+        let mesh = table.required("mesh").and_then(read_model_path);
+        let collider = table.optional("collider").and_then(ColliderKey::read);
         let terrain = table.optional("terrain").map(Name::read);
         let offset = table.optional("offset").and_then(|item| item.number_in(-MAX_METRES..=MAX_METRES));
         let align = table.optional("align").and_then(Item::boolean);
@@ -77,6 +80,7 @@ impl Scatter {
         let stance = Stance { offset: offset.unwrap_or(0.0), align: align.unwrap_or(false) };
         Some(Self {
             mesh: mesh?,
+            collider,
             terrain: terrain.map_or(Some(None), |name| name.map(Some))?,
             stance,
             copies: copies?,
@@ -100,6 +104,10 @@ impl Scatter {
         site: &mut Site<'_, '_>,
     ) -> Option<()> {
         let model = site.files.model(self.mesh.clone());
+        let collider = self.collider.clone().and_then(|mut key| {
+            key.find_model(site.files);
+            key.solid(model, None).ok()?
+        });
         let ground = match &self.terrain {
             Some(name) => Ground(Some(terrains(name)?.heightfield())),
             None => Ground(None),
@@ -129,7 +137,7 @@ impl Scatter {
                 .warning(heading.id.at, format!("the scatter {} places nothing", quoted(&heading.id.text)))
                 .help("check its `list`, or its `region`, `density`, `slope`, `height` and `mask`");
         }
-        split(copies, model?, heading, site)
+        split(copies, (model?, collider), heading, site)
     }
 }
 

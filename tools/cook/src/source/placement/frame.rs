@@ -42,7 +42,7 @@ impl Frame {
         Actor { transform, layers: self.layers.clone(), grid, spatial, proxy, ..Actor::new(id.text, id.at) }
     }
 
-    /// The actor that `keys` describe, but for its references.
+    /// The actor that `keys` describe, but for its references and its collider.
     pub(super) fn actor(&self, id: Name, keys: Keys, schemas: &[ComponentSchema]) -> Actor {
         let mut layers = keys.shared.layers.unwrap_or_default();
         layers.extend(&self.layers);
@@ -53,6 +53,7 @@ impl Frame {
         Actor {
             transform: self.transform * keys.pose.transform(),
             model: keys.model,
+            clips: keys.clips.unwrap_or_default(),
             extent: keys.extent,
             assets: keys.assets.unwrap_or_default(),
             layers: distinct(layers),

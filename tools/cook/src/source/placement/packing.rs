@@ -1,4 +1,4 @@
-//! Merges the children of a packed prefab into one batch for each model, and says what that loses.
+//! Merges the children of a packed prefab into one batch for each model and collider, and says what that loses.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +8,25 @@ use glam::DAffine3;
 use super::Referrer;
 use super::frame::Frame;
 use crate::diagnostic::{Diagnostics, Location, quoted};
+use crate::source::Solid;
 use crate::source::descriptor::{Actor, ActorIndex, ModelIndex};
 use crate::source::provenance::{Omission, Omitted};
 
-/// For each model, where it is first placed, and all its copies. They are in order of id, so that
+/// What the members of a batch have in common.
+type Likeness = (Option<ModelIndex>, Option<Solid>);
+
+fn likeness(child: &Actor) -> Option<Likeness> {
+    Some((child.model, child.collider)).filter(|&likeness| likeness != (None, None))
+}
+
+/// For each model and collider, where it is first placed, and all its copies. They are in order of id, so that
 /// reordering a prefab changes no byte of the pack.
-pub(super) fn batches(children: &[Actor]) -> BTreeMap<ModelIndex, (Location, Vec<DAffine3>)> {
-    let mut drawn: Vec<_> = children.iter().filter_map(|child| Some((child.model?, child))).collect();
+pub(super) fn batches(children: &[Actor]) -> BTreeMap<Likeness, (Location, Vec<DAffine3>)> {
+    let mut drawn: Vec<_> = children.iter().filter_map(|child| Some((likeness(child)?, child))).collect();
     drawn.sort_unstable_by_key(|&(_, child)| &child.id);
     let mut batches = BTreeMap::new();
-    for (model, child) in drawn {
-        batches.entry(model).or_insert_with(|| (child.origin, Vec::new())).1.extend(child.placements());
+    for (likeness, child) in drawn {
+        batches.entry(likeness).or_insert_with(|| (child.origin, Vec::new())).1.extend(child.placements());
     }
     batches
 }
@@ -28,10 +36,10 @@ pub(super) fn omitted(
     children: Vec<Actor>,
     first: usize,
     mut inside: Vec<Omitted>,
-    batches: &HashMap<ModelIndex, ActorIndex>,
+    batches: &HashMap<Likeness, ActorIndex>,
     instance: Option<ActorIndex>,
 ) -> Vec<Omitted> {
-    let packed = |child: &Actor| Omission::Packed(child.model.and_then(|model| batches.get(&model).copied()));
+    let packed = |child: &Actor| Omission::Packed(likeness(child).and_then(|it| batches.get(&it).copied()));
     for omitted in &mut inside {
         omitted.instance = instance;
         if let Omission::Packed(Some(batch)) = omitted.omission {
@@ -60,10 +68,11 @@ pub(super) fn losses(
         let inside = children.get(place + 1).and_then(|next| next.id.strip_prefix(&child.id));
         let is_holder = parents.contains(&place) || inside.is_some_and(|rest| rest.starts_with('/'));
         let own = [
-            ("actors with no mesh", child.model.is_none() && !is_holder),
+            ("actors with no mesh", likeness(child).is_none() && !is_holder),
             ("`assets`", !child.assets.is_empty()),
+            ("`clips`", !child.clips.is_empty()),
             ("`components`", !child.components.is_empty()),
-            ("`extent`", child.extent.is_some()),
+            ("`extent`", child.extent.is_some() && !matches!(child.collider, Some(Solid::Extent(_)))),
             ("`proxy`", child.proxy != frame.proxy),
             ("`tags`", !child.tags.is_empty()),
         ];

@@ -64,12 +64,14 @@ impl<'d> Placer<'d> {
             packing::warn(&prefab.name, mark, &losses, self.context.diagnostics);
         }
         let mut batches = HashMap::default();
-        for (model, (origin, instances)) in packing::batches(&children) {
+        for (likeness @ (model, collider), (origin, instances)) in packing::batches(&children) {
+            let name_of = |model| self.context.files.name(model);
+            let solid = collider.map(|solid| format!("+{}", solid.name(name_of))).unwrap_or_default();
             let id =
-                Name { text: scope.qualify(&format!("#{}", self.context.files.name(model))), at: origin };
-            let batch = Actor { model: Some(model), instances, ..frame.bare(id) };
+                Name { text: scope.qualify(&format!("#{}{solid}", model.map_or("", name_of))), at: origin };
+            let batch = Actor { model, collider, instances, ..frame.bare(id) };
             let standing = self.admit(batch, scope, None, frame.doubtful);
-            batches.extend(standing.and_then(|standing| Some((model, standing.index.ok()?))));
+            batches.extend(standing.and_then(|standing| Some((likeness, standing.index.ok()?))));
         }
         let inside = self.placed.omitted.split_off(first_omitted);
         self.placed.omitted.extend(packing::omitted(children, first, inside, &batches, scope.placer));
@@ -122,7 +124,19 @@ impl<'d> Placer<'d> {
         let (absence, mut doubtful) = (removed.or(frame.absence).or(editor_only), doubtful || frame.doubtful);
         let lists =
             [(true, keys.references.take(), hard_scope), (false, keys.soft_references.take(), soft_scope)];
+        let collider = keys.collider.as_ref().map_or(Ok(None), |it| it.solid(keys.model, keys.extent));
         let mut actor = frame.actor(id, keys, &self.context.declared.components.schemas);
+        match collider {
+            Ok(collider) => actor.collider = collider,
+            Err(_) if doubtful => {}
+            Err(at) => {
+                let message = format!("{} has nothing to make its `collider` from", quoted(&actor.id));
+                if let Some(report) = self.error(at, scope, message) {
+                    report
+                        .help("give it a `mesh`, name a model as its `collider`, or give a box an `extent`");
+                }
+            }
+        }
         if let (Some(name), Some((frame, Some(parent)))) = (&parent, &attachment) {
             let keys = frame.differences(&actor).join(" and ");
             actor.parent = keys.is_empty().then_some(*parent);

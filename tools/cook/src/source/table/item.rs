@@ -42,7 +42,7 @@ impl<'a> Item<'a> {
 
     /// Reads `true` or `false`.
     pub fn boolean(self) -> Option<bool> {
-        self.expect("`true` or `false`", self.value.get_ref().as_bool())
+        self.expect("`true` or `false`", self.flag())
     }
 
     /// Reads any text.
@@ -172,7 +172,18 @@ impl<'a> Item<'a> {
     }
 
     pub(crate) fn is_boolean(self) -> bool {
-        self.value.get_ref().is_bool()
+        self.flag().is_some()
+    }
+
+    pub(crate) fn is_table(self) -> bool {
+        self.value.get_ref().is_table()
+    }
+
+    /// A modelling tool may have only 0 and 1 for them.
+    fn flag(self) -> Option<bool> {
+        let is_flag =
+            |whole: &i128| matches!(whole, 0 | 1) && self.document.diagnostics.is_in_part(self.location());
+        self.value.get_ref().as_bool().or_else(|| self.whole().filter(is_flag).map(|whole| whole == 1))
     }
 
     /// Marks the document as at fault, for a mistake that is reported by other means.
