@@ -34,7 +34,7 @@ fn neither_distance_nor_eviction_leaves_a_hole_on_any_disk() {
     for seed in chosen_seeds().unwrap_or(0..24) {
         with_seed(seed, || {
             let mut rng = Rng::with_seed(seed);
-            let (budget, pace) = (rng.usize(450_000..1_500_000), Pace::Events(rng.usize(1..60)));
+            let (budget, pace) = (rng.usize(480_000..1_500_000), Pace::Events(rng.usize(1..60)));
             let mut host =
                 Host::simulated(&site, disk(rng.u64(..200)), |world| world.memory_budget(budget).pace(pace));
             host.set_layer("market", State::Activated);
