@@ -18,7 +18,7 @@ use crate::sample::{ROOT, settings};
 use crate::views;
 
 /// Every input is cut or padded to this many bytes, and followed by its own CRC-32.
-const CONTENT: usize = 4092;
+const CONTENT: usize = 8188;
 const LEN: usize = CONTENT + size_of::<u32>();
 /// The CRC-32 of any bytes that end in their own. So one provider and one world serve every input.
 const RESIDUE: u32 = 0x2144_df1c;
@@ -96,7 +96,7 @@ impl Provider for OneGroup {
     }
 
     fn counts(&self) -> Counts {
-        Counts { cells: 1, groups: 1, roots: 1, assets: 8 }
+        Counts { cells: 1, groups: 1, roots: 1, assets: 13 }
     }
 
     fn files(&self) -> Vec<PathBuf> {
