@@ -5,7 +5,7 @@ use std::fmt::Write;
 use cellstream::pack::{LayerLogic, Pack};
 use fastrand::Rng;
 
-use crate::{Site, noise};
+use crate::{Site, dds, noise};
 
 const SETTINGS: &str = "
 [[grid]]
@@ -71,7 +71,7 @@ impl Town {
     }
 
     /// Does the same with a name, a choice of how layers combine, and more: heights on a 3D grid, priorities,
-    /// and three levels of proxies beside a fourth that some actors choose.
+    /// textures with detail, and three levels of proxies beside a fourth that some actors choose.
     pub fn cook_in_full(self, site: &Site, name: &str, logic: LayerLogic) -> Pack {
         let logic = if logic == LayerLogic::And { "and" } else { "or" };
         let settings = SETTINGS.replace("#+ ", "");
@@ -85,7 +85,7 @@ impl Town {
     fn cook_with(self, site: &Site, settings: &str, in_full: bool) -> Pack {
         let mut rng = Rng::with_seed(self.seed);
         site.write("world.toml", settings);
-        write_models(site, &mut rng);
+        write_models(site, in_full, &mut rng);
         (0..self.props()).for_each(|prop| write_prop(site, prop, &mut rng));
         site.actor("weather", 0.0, "spatial = false\nlayers = ['town']\nassets = ['prop1']");
         (0..self.side).for_each(|row| self.write_row(site, row, in_full, &mut rng));
@@ -135,14 +135,20 @@ fn write_prop(site: &Site, prop: u32, rng: &mut Rng) {
     site.asset(&format!("prop{prop}"), bytes, &format!("root = true\nlinks = [{links}]"));
 }
 
-fn write_models(site: &Site, rng: &mut Rng) {
+fn write_models(site: &Site, in_full: bool, rng: &mut Rng) {
     site.write("models/brick.png", [&b"\x89PNG\r\n\x1a\n"[..], &noise(rng.u64(..), 20_000)].concat());
-    site.write("models/walls.mtl", "newmtl wall\nmap_Kd brick.png\n");
+    site.write("models/plaster.dds", dds(256, rng.get_seed()));
+    site.write("models/tile.dds", dds(256, !rng.get_seed()));
+    let plaster = if in_full { "map_Ke plaster.dds" } else { "" };
+    site.write("models/walls.mtl", format!("newmtl wall\nmap_Kd brick.png\n{plaster}\n"));
     for model in 0..MODELS {
-        let corners = format!("v 0 0 0\nv {} 0 0\nv 0 3 1\nvt 0 0", model + 1);
+        let corners = format!("v 0 0 0\nv {} 0 0\nv 0 3 1\nvt 0 0\nvt 1 0\nvt 0 1", model + 1);
         site.write(
             &format!("models/{model}.obj"),
-            format!("mtllib walls.mtl\n{corners}\nusemtl wall\nf 1/1 2/1 3/1\n"),
+            format!("mtllib walls.mtl\n{corners}\nusemtl wall\nf 1/1 2/2 3/3\n"),
         );
+    }
+    if in_full {
+        site.poster("models/3", 2.0, "tile.dds");
     }
 }

@@ -21,7 +21,7 @@ pub enum Watch {
     Destination(SourceId),
     /// Those of actors that touch a box, in this state. A watch loads nothing: some source has to want them.
     Region(Bounds, State),
-    /// All that are wanted, and the requested roots.
+    /// All that are wanted, the requested roots, and the detail that is on its way.
     World,
 }
 
@@ -83,9 +83,11 @@ impl Gauge<'_> {
             Watch::Destination(id) => self.count_around(self.sources.destination(id)?, &mut progress),
             Watch::Region(region, state) => self.count_within(region, state, &mut progress),
             Watch::World => {
-                self.demands
-                    .iter()
-                    .for_each(|demand| self.count(Some(demand), demand.wanted(), &mut progress));
+                // Detail is worth waiting for, and the world is complete without it.
+                let is_on_its_way = |it: &Demand| it.expected() > it.state();
+                let counted =
+                    self.demands.iter().filter(|demand| !demand.is_detail() || is_on_its_way(demand));
+                counted.for_each(|demand| self.count(Some(demand), demand.wanted(), &mut progress));
                 // What is wanted is not known yet, so the world must not look complete.
                 progress.pending = progress.pending.max(self.is_outdated.into());
             }

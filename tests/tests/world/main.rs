@@ -9,6 +9,7 @@ mod components;
 mod cooking;
 mod counting;
 mod damage;
+mod detail;
 mod device;
 mod dropping;
 mod encoders;

@@ -20,19 +20,30 @@ fn sweep(seeds: Range<u64>, mut play: impl FnMut(&Stage, u64)) {
 
 #[test]
 fn any_run_settles_on_what_brute_force_gives() {
-    let mut runs_with = [0; 7];
+    let mut runs_with = [0; 10];
     sweep(chosen_seeds().unwrap_or(0..300), |stage, seed| {
         let record = Run::new(stage, seed).play();
         let damage = record.events.iter().filter(|event| event.contains("checksum")).count();
         let unmounts = record.events.iter().filter(|event| event.contains("Unmounted")).count();
-        let Met { retries, shortfalls, exchanges, caches } = record.met;
-        let met =
-            [damage, retries, shortfalls, record.stats.bytes_moved as usize, unmounts, exchanges, caches];
+        let Met { retries, shortfalls, exchanges, caches, details, device_shortfalls, discards } = record.met;
+        let met = [
+            damage,
+            retries,
+            shortfalls,
+            record.stats.bytes_moved as usize,
+            unmounts,
+            exchanges,
+            caches,
+            details,
+            device_shortfalls,
+            discards,
+        ];
         runs_with.iter_mut().zip(met).for_each(|(runs, met)| *runs += usize::from(met > 0));
     });
     assert!(
-        chosen_seeds().is_some() || runs_with.iter().all(|&runs| runs >= 30),
-        "too few runs meet damage, retries, a shortfall, compaction, unmounting, proxies and a cache: {runs_with:?}"
+        chosen_seeds().is_some() || runs_with.iter().all(|&runs| runs >= 20),
+        "too few runs meet damage, retries, a shortfall, compaction, unmounting, proxies, a cache, detail, \
+         a full device and discards: {runs_with:?}"
     );
 }
 

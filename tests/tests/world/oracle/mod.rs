@@ -1,5 +1,6 @@
 //! What a settled world must hold, worked out by brute force over every cell and group.
 
+mod detail;
 mod mounted;
 mod viewer;
 
@@ -25,13 +26,29 @@ pub(crate) struct Oracle<'a> {
     /// Oldest first, each with its count.
     pub requests: Vec<(AssetId, u32)>,
     pub held: BTreeSet<CellId>,
+    /// These two are of the base pack's assets. Each charge is the last, and comes with the asset's own length.
+    pub detail_requests: BTreeMap<AssetId, u8>,
+    pub charges: BTreeMap<AssetId, (usize, usize)>,
+    /// Some asset may have been discarded. What that has freed depends on when, and on what was pinned.
+    pub has_discards: bool,
 }
 
 impl<'a> Oracle<'a> {
     pub(crate) fn new(packs: &'a [Catalogued]) -> Self {
         let base = Mounted::new(None, (0, &packs[0].pack), DAffine3::IDENTITY, 0);
-        let (viewers, destinations, layers, requests, held) = Default::default();
-        Self { packs, mounts: vec![base], viewers, destinations, layers, requests, held }
+        let (viewers, destinations, layers, requests, held, detail_requests, charges) = Default::default();
+        Self {
+            packs,
+            mounts: vec![base],
+            viewers,
+            destinations,
+            layers,
+            requests,
+            held,
+            detail_requests,
+            charges,
+            has_discards: false,
+        }
     }
 
     /// Follows the mounting of the `nth` pack.
@@ -66,6 +83,12 @@ impl<'a> Oracle<'a> {
         self.viewers[nth] = Viewer { anchor, ..viewer };
     }
 
+    /// Follows the `Reloaded` that ends a reading again.
+    pub(crate) fn read_again(&mut self) {
+        self.mounts.iter_mut().for_each(Mounted::forget);
+        (self.charges, self.has_discards) = Default::default();
+    }
+
     /// Follows one update of the world.
     pub(crate) fn update(&mut self, world: &World) {
         let viewers = self.all_viewers();
@@ -74,12 +97,22 @@ impl<'a> Oracle<'a> {
 
     /// Compares a settled world that has no pins. It takes the world's word for which reads failed.
     pub(crate) fn check(&self, world: &World, disk_is_faulty: bool) {
-        let (stats, failures) = (world.stats(), Vec::from_iter(world.failures()));
+        let stats = world.stats();
+        let (lost_levels, failures): (Vec<_>, Vec<_>) =
+            world.failures().partition(|failure| matches!(failure.subject(), Subject::Detail { .. }));
+        assert!(stats.device_bytes <= stats.device_budget && (lost_levels.is_empty() || disk_is_faulty));
+        let whole = |pack: &Catalogued| pack.pack.groups().map(|group| pack.footprint(group)).sum::<usize>();
+        if self.has_discards && self.packs.iter().map(whole).sum::<usize>() > stats.budget {
+            return;
+        }
+        let is_over = |groups: &_| {
+            self.footprint(groups) > stats.budget || self.device_cost(groups) > stats.device_budget
+        };
         let (mut wanted, mut admitted, mut is_full) = (BTreeSet::new(), BTreeSet::new(), false);
         let (mut cells, mut roots, mut failed, mut left_out) = (BTreeMap::new(), BTreeSet::new(), 0, 0);
         for (subject, group, state) in self.wanted(world) {
             let needs = self.closure(group);
-            let is_too_large = self.footprint(&needs) > stats.budget;
+            let is_too_large = is_over(&needs);
             let cause =
                 failures.iter().find(|failure| failure.subject() == subject).map(|failure| failure.cause());
             failed += usize::from(cause.is_some());
@@ -93,7 +126,7 @@ impl<'a> Oracle<'a> {
                 assert!(is_too_large && (is_full || cause.is_some()), "{subject:?}: {cause:?}");
                 continue;
             }
-            is_full |= self.footprint(&(&admitted | &needs)) > stats.budget;
+            is_full |= is_over(&(&admitted | &needs));
             if !is_full {
                 admitted.extend(needs);
                 left_out -= 1;
@@ -109,17 +142,33 @@ impl<'a> Oracle<'a> {
         let progress = world.progress(Watch::World).unwrap();
         assert_eq!((progress.failed as usize, progress.failed + progress.left_out), (failed, left_out));
         assert!(progress.is_over() || !self.held.is_empty(), "{progress:?}");
+        let (levels, resident) = (self.levels(cells.keys().copied()), self.resident_levels(world));
+        let with = |groups: &BTreeSet<_>, levels: &BTreeSet<_>| {
+            BTreeSet::from_iter(
+                levels.iter().flat_map(|&level| self.closure(level)).chain(groups.iter().copied()),
+            )
+        };
+        assert!(resident.is_subset(&levels.may) && (resident.is_empty() || !is_full), "{resident:?}");
+        let all_fit = !is_full && lost_levels.is_empty() && !is_over(&with(&admitted, &levels.may));
+        assert!(levels.must.is_subset(&resident) || !all_fit, "{:?} are missing", &levels.must - &resident);
+        let admitted = with(&admitted, &resident);
+        assert!(!is_over(&admitted));
         self.check_cells(world, cells);
         let all_roots = self.packs.iter().flat_map(|pack| pack.roots.keys().copied());
         assert_eq!(BTreeSet::from_iter(all_roots.filter(|&root| world.is_ready(root))), roots);
 
-        let resident = world.assets().map(|asset| {
-            (asset.id(), crc32fast::hash(if asset.kind() == Kind::Entry { &[] } else { asset.bytes() }))
-        });
         let required = admitted.iter().flat_map(|&(pack, group)| &self.packs[pack].assets[group.index()]);
-        assert_eq!(BTreeSet::from_iter(resident), BTreeSet::from_iter(required.copied()));
-        assert_eq!(stats.resident_bytes, self.footprint(&admitted));
-        assert_eq!(stats.shortfall_bytes, self.footprint(&(&wanted - &admitted)));
+        let required = BTreeMap::from_iter(required.copied());
+        let resident = world.assets().map(|asset| {
+            let crc = crc32fast::hash(if asset.kind() == Kind::Entry { &[] } else { asset.bytes() });
+            (asset.id(), if asset.is_discarded() { required[&asset.id()] } else { crc })
+        });
+        assert_eq!(BTreeMap::from_iter(resident), required);
+        let least = if self.has_discards { 0 } else { self.footprint(&admitted) };
+        assert!((least..=self.footprint(&admitted)).contains(&stats.resident_bytes), "{stats:?}");
+        let [least, most] =
+            [&wanted, &with(&wanted, &levels.may)].map(|it| self.footprint(&(it - &admitted)));
+        assert!((least..=most).contains(&stats.shortfall_bytes), "{stats:?}: not from {least} to {most}");
         assert!(stats.shortfall_bytes == 0 || stats.cached_bytes == 0, "a cache takes memory that is wanted");
     }
 

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use cellstream::entity::Actors;
 use cellstream::glam::DAffine3;
 use cellstream::io::Shape;
-use cellstream::pack::{GroupId, Kind, LayerId, LayerLogic, Pack, Settings, StandIn};
+use cellstream::pack::{Bounds, GroupId, Kind, LayerId, LayerLogic, Pack, Settings, Showing, StandIn};
 use cellstream::{AssetId, CellId, MountId, State};
 use cellstream_tests::inline_jobs;
 
@@ -25,6 +26,10 @@ pub(crate) struct Catalogued {
     /// By group: each asset with the CRC-32 of its own bytes.
     pub(super) assets: Vec<Vec<(AssetId, u32)>>,
     pub(crate) roots: BTreeMap<AssetId, GroupId>,
+    /// By group: each asset with detail that it shows, with where and at what scale.
+    pub(super) showings: Vec<Vec<(AssetId, Bounds, f64)>>,
+    /// The world's id for what it calls an asset.
+    pub(super) id: fn(&Pack, AssetId) -> AssetId,
 }
 
 impl Catalogued {
@@ -38,11 +43,22 @@ impl Catalogued {
 
     fn new(pack: Pack, id: fn(&Pack, AssetId) -> AssetId) -> Self {
         let assets = pack.scan(&inline_jobs(), |_, objects| {
-            let assets = objects.iter().filter(|object| object.kind != Kind::Cell);
+            let assets = objects
+                .iter()
+                .filter(|object| !matches!(object.kind, Kind::Cell | Kind::Showings | Kind::Alias));
             assets.map(|object| (id(&pack, object.id), crc32fast::hash(object.bytes))).collect()
         });
         let roots = pack.roots().map(|root| pack.root(root)).map(|root| (id(&pack, root.id), root.group));
-        Self { assets: assets.unwrap(), roots: roots.collect(), pack }
+        let showings = pack.scan(&inline_jobs(), |_, objects| {
+            let Some(last) = objects.last().filter(|it| it.kind == Kind::Showings) else { return Vec::new() };
+            let origin = Actors::open(objects[0].bytes, pack.settings()).unwrap().to_world().translation;
+            let place = |it: &Showing| {
+                let [min, max] = [it.min, it.max].map(|corner| origin + corner.as_dvec3());
+                (it.asset, Bounds { min, max }, it.scale.into())
+            };
+            bytemuck::cast_slice(last.bytes).iter().map(place).collect()
+        });
+        Self { assets: assets.unwrap(), roots: roots.collect(), showings: showings.unwrap(), id, pack }
     }
 
     pub(super) fn footprint(&self, group: GroupId) -> usize {
@@ -57,7 +73,7 @@ pub(super) struct Mounted<'a> {
     pub id: Option<MountId>,
     pub nth: usize,
     pack: &'a Pack,
-    to_pack: DAffine3,
+    pub to_pack: DAffine3,
     /// The world's id for its first cell.
     first: u32,
     /// By cell: what sources asked in the last frame. Their margins keep that.
@@ -78,6 +94,17 @@ impl<'a> Mounted<'a> {
             let everywhere = self.pack.cell(cell).place.is_none().then_some(State::Activated);
             self.asked[cell.index()] = asks.chain(everywhere).max().unwrap_or_default();
         }
+    }
+
+    /// No margin keeps a cell that has been read again.
+    pub(super) fn forget(&mut self) {
+        self.asked.fill(State::Unloaded);
+    }
+
+    /// The group of one of the world's cells, if it is this mount's.
+    pub(super) fn group_of(&self, cell: CellId) -> Option<GroupId> {
+        let own = cell.0.checked_sub(self.first).filter(|&own| (own as usize) < self.asked.len())?;
+        Some(self.pack.cell(CellId(own)).group)
     }
 
     /// Each wanted cell with its rank, which is `None` if it is not spatial.

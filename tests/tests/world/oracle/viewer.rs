@@ -17,6 +17,7 @@ pub(crate) struct Viewer {
     pub range_scale: f64,
     pub state: State,
     pub priority: i32,
+    pub resolution: f64,
     pub only_grid: Option<GridId>,
     pub only_proxies: Option<Vec<GridId>>,
     pub lobes: Vec<Lobe>,
@@ -48,6 +49,7 @@ impl Viewer {
             range_scale: 1.0,
             state: State::Activated,
             priority: 0,
+            resolution: 935.0,
             only_grid: None,
             only_proxies: None,
             lobes: Vec::new(),
@@ -58,6 +60,7 @@ impl Viewer {
         let shape =
             |it: &Lobe| Shape::sector(it.angle).yaw(it.yaw).offset(it.offset).range_scale(it.range_scale);
         let source = Source::at(self.at).facing(turn(self.yaw) * DVec3::NEG_Z).enabled(self.enabled);
+        let source = source.resolution(self.resolution);
         let source = source.state(self.state).priority(self.priority).range_scale(self.range_scale);
         let source = self.range.into_iter().fold(source, Source::range).shapes(self.lobes.iter().map(shape));
         let source = self.only_proxies.clone().into_iter().fold(source, Source::proxies);

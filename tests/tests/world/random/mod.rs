@@ -3,6 +3,7 @@
 //! The ledger checks every event, the world is audited after every step, and the oracle judges it whenever
 //! it settles.
 
+mod renderer;
 mod sources;
 mod stage;
 
@@ -41,6 +42,10 @@ pub(crate) struct Met {
     pub retries: usize,
     /// A swap both showed and hid.
     pub exchanges: usize,
+    /// It settled with some detail; short of memory that only the device lacked; or with an asset discarded.
+    pub details: usize,
+    pub device_shortfalls: usize,
+    pub discards: usize,
 }
 
 pub(crate) struct Run<'a> {
@@ -54,6 +59,8 @@ pub(crate) struct Run<'a> {
     /// Whether the disk has faults now, and whether a failure that it caused may still be listed.
     is_faulty: Arc<AtomicBool>,
     was_faulty: bool,
+    /// Whether its host ever discards.
+    discards: bool,
     log: Vec<Event>,
     met: Met,
 }
@@ -77,16 +84,30 @@ impl<'a> Run<'a> {
             .with_faults(move |read| fault(salt ^ read.nth, odds).filter(|_| seen.load(Relaxed)));
         let budget = [16 << 20, rng.usize(60_000..400_000), rng.usize(400_000..1_200_000)][rng.usize(..3)];
         let (pace, batch) = (Pace::Events(rng.usize(1..40)), NonZero::new(rng.u32(1..6)).unwrap());
+        let (device, discards) =
+            (if rng.bool() { rng.usize(30_000..400_000) } else { usize::MAX }, rng.bool());
         let host = Host::simulated(&stage.sites[0], disk, |world| {
-            world.memory_budget(budget).pace(pace).batch_size(batch)
+            world.memory_budget(budget).device_budget(device).pace(pace).batch_size(batch)
         });
         let (oracle, sources, pins, log) = (Oracle::new(&stage.packs), Vec::new(), Vec::new(), Vec::new());
-        Self { rng, stage, host, oracle, sources, pins, is_faulty, was_faulty, log, met: Met::default() }
+        Self {
+            rng,
+            stage,
+            host,
+            oracle,
+            sources,
+            pins,
+            is_faulty,
+            was_faulty,
+            discards,
+            log,
+            met: Met::default(),
+        }
     }
 
     pub(crate) fn play(mut self) -> Record {
         for _ in 0..400 {
-            match self.rng.u8(..100) {
+            match self.rng.u8(..112) {
                 0..6 => self.place_source(),
                 6..16 => self.move_source(),
                 16..18 => self.remove_source(),
@@ -101,12 +122,16 @@ impl<'a> Run<'a> {
                 80..91 => self.take(3),
                 91..93 => self.retry(),
                 93 => self.break_or_mend_disk(),
+                94..104 => self.upload(),
+                104 => self.request_detail(),
+                105 if self.rng.u8(..3) == 0 => self.lose_device(),
                 _ => self.settle(),
             }
             self.host.audit();
             assert!(self.pins.iter().all(|(pin, crc)| crc32fast::hash(pin) == *crc), "pinned bytes changed");
         }
         self.pins.clear();
+        self.oracle.detail_requests.keys().for_each(|&asset| _ = self.host.world.request_detail(asset, 0));
         for &(root, count) in &self.oracle.requests {
             assert!((0..count).all(|_| self.host.world.release(root)));
         }
@@ -236,6 +261,10 @@ impl<'a> Run<'a> {
         }
         self.oracle.check(&self.host.world, self.was_faulty);
         self.met.shortfalls += usize::from(self.host.world.stats().shortfall_bytes > 0);
+        let (world, stats) = (&self.host.world, self.host.world.stats());
+        self.met.details += world.assets().filter(|asset| asset.refines().is_some()).count();
+        self.met.discards += world.assets().filter(|asset| asset.is_discarded()).count();
+        self.met.device_shortfalls += usize::from(stats.shortfall_bytes > 0 && stats.budget == 16 << 20);
         self.met.caches += usize::from(self.host.world.stats().cached_bytes > 0);
     }
 }

@@ -29,6 +29,7 @@ impl Run<'_> {
             range: rng.bool().then(|| rng.f64() * 120.0),
             range_scale: if rng.bool() { 1.0 } else { rng.f64() * 1.5 },
             state: STATES[rng.usize(..4)],
+            resolution: [0.0, 100.0, 400.0, 2000.0][rng.usize(..4)],
             priority: rng.i32(-1..2),
             only_grid: (rng.u8(..5) == 0).then(|| GridId(rng.u32(..2))),
             only_proxies: (rng.u8(..4) == 0).then(|| (2..6).filter(|_| rng.bool()).map(GridId).collect()),

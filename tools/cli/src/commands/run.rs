@@ -53,7 +53,7 @@ The steps, with their keys; those in [ ] are optional:
   report
 
 The keys of a source:
-  preset, enabled, facing, sector, velocity, goal, lookahead, haunts, and those of a preset:
+  preset, enabled, facing, sector, velocity, goal, lookahead, haunts, resolution, and those of a preset:
   state, priority, grids, exclude_grids, proxies, range, range_scale, blocking, shapes";
 
 /// Stream a pack, or a world unpacked, as a script directs

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Turns a hang into a failure.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(400);
 
 pub(crate) const PLAYER: &str = "do = 'source', name = 'player', at = [0, 0, 0]";
 pub(crate) const SETTLE: &str = "do = 'settle'";

@@ -113,6 +113,8 @@ impl Reader<'_> {
         source.goal = goal.and_then(vector).or(source.goal);
         source.lookahead = lookahead.map_or(source.lookahead, Duration::from_secs_f64);
         source.haunts = step.optional("haunts").and_then(Item::integer).unwrap_or(source.haunts);
+        let resolution = step.optional("resolution").and_then(|item| item.number_in(0.0..=1e9));
+        source.resolution = resolution.unwrap_or(source.resolution);
         source.enabled = step.optional("enabled").and_then(Item::boolean).unwrap_or(source.enabled);
         source.coverage = self.coverage(source.coverage, step);
         turn(&mut source, step);
