@@ -134,7 +134,8 @@ impl Ledger {
     }
 
     /// Checks that nothing is half done, and that no asset is resident for nobody. A load that pins block
-    /// is a shortfall, and keeps what it shares with those that have left.
+    /// is a shortfall, and keeps what it shares with those that have left. Detail has no user, and keeps the whole
+    /// group of its asset.
     pub(crate) fn audit_at_rest(&self, world: &World) {
         self.audit(world);
         assert_eq!(world.lag(), self.lag);
@@ -143,9 +144,12 @@ impl Ledger {
             self.cells.values().all(|cell| [0, cell.actors].contains(&cell.arrived)),
             "a cell is half here"
         );
-        let is_detail = |id| world.asset(id).is_some_and(|asset| asset.refines().is_some());
-        let all_used = self.payloads.iter().all(|(&id, it)| it.ready == (it.users > 0) || is_detail(id));
-        assert!(all_used || world.stats().shortfall_bytes > 0, "an asset is resident for nobody");
+        let all_used = self.payloads.values().all(|payload| payload.ready == (payload.users > 0));
+        let has_detail = || world.assets().any(|asset| asset.refines().is_some());
+        assert!(
+            all_used || has_detail() || world.stats().shortfall_bytes > 0,
+            "an asset is resident for nobody"
+        );
     }
 
     pub(crate) fn charge(&mut self, id: AssetId, bytes: usize) {

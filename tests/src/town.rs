@@ -112,6 +112,7 @@ impl Town {
                 2 if in_full && rng.bool() => {
                     format!("mesh = 'models/0.obj'\nproxy = '{}'", ["signs", "middle"][rng.usize(..2)])
                 }
+                0 if in_full && rng.u8(..4) == 0 => "mesh = 'poster.obj'".into(),
                 4 if in_full => "mesh = 'models/1.obj'".into(),
                 _ => String::new(),
             };
@@ -149,6 +150,6 @@ fn write_models(site: &Site, in_full: bool, rng: &mut Rng) {
         );
     }
     if in_full {
-        site.poster("models/3", 2.0, "tile.dds");
+        site.poster("poster", 2.0, "models/tile.dds");
     }
 }

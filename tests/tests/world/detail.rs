@@ -73,9 +73,9 @@ fn a_cell_arrives_before_its_detail_and_outlasts_it() {
     let (whole, all) = (host.world.stats().resident_bytes, host.world.detail(texture(0)).unwrap().1);
     assert_eq!((lacking(&host), levels), ([0; 3], 3 * usize::from(all)));
 
-    for budget in [whole - 1, whole / 2, whole / 8] {
+    for budget in [whole * 4 / 5, whole / 2, whole / 8] {
         for is_device in [false, true] {
-            let budgets = if is_device { [64 << 20, budget - 20_000] } else { [budget, usize::MAX] };
+            let budgets = if is_device { [64 << 20, budget] } else { [budget, usize::MAX] };
             let mut host =
                 Host::simulated(&site, disk(3), |it| it.memory_budget(budgets[0]).device_budget(budgets[1]));
             host.add(Source::at([0.0; 3]).resolution(1e5));
