@@ -79,6 +79,12 @@ impl Host {
         Self::simulated(site, disk(0), |builder| builder)
     }
 
+    /// Says whether the world is a server's, whose actors have no models.
+    pub fn server(mut self, is_server: bool) -> Self {
+        self.ledger.draws = !is_server;
+        self
+    }
+
     /// Adds a source, which [`Self::unload`] removes.
     pub fn add(&mut self, source: Source) -> SourceId {
         *self.sources.push_mut(self.world.add_source(source).unwrap())

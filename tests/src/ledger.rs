@@ -51,6 +51,8 @@ pub(crate) struct Ledger {
     layers: HashMap<LayerId, State>,
     lag: Lag,
     closure: Vec<AssetId>,
+    /// Whether the world has the class `render`.
+    pub draws: bool,
 }
 
 impl Ledger {
@@ -63,6 +65,7 @@ impl Ledger {
             roots: HashMap::with_capacity(RESERVED),
             layers: HashMap::with_capacity(RESERVED),
             lag: Lag::None,
+            draws: true,
             closure: Vec::with_capacity(RESERVED),
         }
     }
@@ -205,8 +208,8 @@ impl Ledger {
         (cell.actors, cell.arrived) = (world.actors_in(batch.cell()).len(), after);
         assert_eq!(world.cell_state(batch.cell()), cell.state());
         for actor in actors.iter() {
-            actor
-                .model()
+            let model = actor.model().filter(|_| self.draws);
+            model
                 .iter()
                 .chain(&actor.collider())
                 .chain(actor.assets())

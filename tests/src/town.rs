@@ -112,7 +112,7 @@ impl Town {
                 2 if in_full && rng.bool() => {
                     format!("mesh = 'models/0.obj'\nproxy = '{}'", ["signs", "middle"][rng.usize(..2)])
                 }
-                0 if in_full && rng.u8(..4) == 0 => "mesh = 'poster.obj'".into(),
+                0 if in_full && prop % 3 == 0 => "mesh = 'poster.obj'".into(),
                 4 if in_full => "mesh = 'models/1.obj'".into(),
                 _ => String::new(),
             };

@@ -21,6 +21,8 @@ pub(super) struct Admission {
     order: Order,
     /// How many times a demand has been admitted or dropped.
     pub changes: u64,
+    /// Some group has come to cost less since the last run, so what was too large may fit.
+    has_cheapened: bool,
 }
 
 fn is_candidate(demand: &Demand) -> bool {
@@ -30,7 +32,15 @@ fn is_candidate(demand: &Demand) -> bool {
 impl Admission {
     pub(super) fn new(budget: Cost) -> Self {
         let [wanted, admitted, alone] = std::array::from_fn(|_| Tally::new());
-        Self { budget, wanted, admitted, alone, order: Vec::with_capacity(EXPECTED), changes: 0 }
+        Self {
+            budget,
+            wanted,
+            admitted,
+            alone,
+            order: Vec::with_capacity(EXPECTED),
+            changes: 0,
+            has_cheapened: false,
+        }
     }
 
     /// Makes room for groups below `groups`.
@@ -49,6 +59,7 @@ impl Admission {
         self.wanted.reprice(group, costs);
         self.admitted.reprice(group, costs);
         self.changes += 1;
+        self.has_cheapened |= !costs[0].fits(costs[1]);
     }
 
     pub(super) fn budget(&self) -> Cost {
@@ -82,11 +93,15 @@ impl Admission {
     }
 
     pub(super) fn run(&mut self, demands: &mut Demands, catalog: &Catalog, failures: &mut VecDeque<Failure>) {
+        let has_cheapened = std::mem::take(&mut self.has_cheapened);
         for demand in demands.iter_mut() {
-            if demand.wanted() == State::Unloaded {
+            let is_too_large = |demand: &Demand| demand.failure.as_ref().is_some_and(Failure::is_too_large);
+            if demand.wanted() == State::Unloaded
+                || has_cheapened && is_too_large(demand) && self.too_large(demand, catalog).is_none()
+            {
                 demand.failure = None;
             }
-            let too_large = demand.failure.as_ref().is_some_and(Failure::is_too_large);
+            let too_large = is_too_large(demand);
             let (candidate, group) = (is_candidate(demand), demand.group);
             self.wanted.set(&mut demand.counted, candidate || too_large, group, catalog, drop);
             if !candidate {

@@ -102,7 +102,7 @@ fn proxies_follow_layers_and_neither_a_server_nor_a_source_that_declines_loads_a
     let (site, pack) = town();
     let ruins = pack.settings().find_layer("ruins").unwrap();
     let proxies = |is_server, source: Source, state| {
-        let mut host = Host::simulated(&site, disk(0), |world| world.server(is_server));
+        let mut host = Host::simulated(&site, disk(0), |world| world.server(is_server)).server(is_server);
         host.add(source);
         host.world.set_layer(ruins, state);
         host.settle();
