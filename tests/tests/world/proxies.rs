@@ -34,7 +34,8 @@ fn neither_distance_nor_eviction_leaves_a_hole_on_any_disk() {
     for seed in chosen_seeds().unwrap_or(0..24) {
         with_seed(seed, || {
             let mut rng = Rng::with_seed(seed);
-            let (budget, pace) = (rng.usize(480_000..1_500_000), Pace::Events(rng.usize(1..60)));
+            // The least of these budgets holds the cells underfoot and the coarsest proxies.
+            let (budget, pace) = (rng.usize(560_000..1_500_000), Pace::Events(rng.usize(1..60)));
             let mut host =
                 Host::simulated(&site, disk(rng.u64(..200)), |world| world.memory_budget(budget).pace(pace));
             host.set_layer("market", State::Activated);
@@ -65,7 +66,8 @@ fn neither_distance_nor_eviction_leaves_a_hole_on_any_disk() {
                             .count();
                         assert!(
                             count == 1 || count == 0 && !kept.contains(&nth),
-                            "{count} of {line:?} are shown"
+                            "{count} of {line:?} are shown with {budget} bytes; the coarsest: {:?}",
+                            host.world.explain(line[line.len() - 1])
                         );
                         _ = if count == 1 { shown.insert(nth) } else { shown.remove(&nth) };
                     }
