@@ -66,7 +66,7 @@ fn a_cell_arrives_before_its_detail_and_outlasts_it() {
     host.settle_with(|world, event| match event {
         Event::Swap(_) => shown += 1,
         Event::AssetReady(id) if world.asset(id).unwrap().refines().is_some() => {
-            levels += usize::from(shown > 0)
+            levels += usize::from(shown > 0);
         }
         _ => {}
     });
