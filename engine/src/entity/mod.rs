@@ -3,7 +3,9 @@
 mod actors;
 mod component;
 mod field;
+mod placement;
 
 pub use actors::{Actor, Actors, Column};
 pub use component::{BindError, Binding, Component, FieldLayout};
 pub use field::{Field, Flag, Text};
+pub use placement::Placement;

@@ -68,6 +68,11 @@ impl Scope {
     pub(crate) fn apply(self, id: AssetId) -> AssetId {
         AssetId(id.0 ^ self.0)
     }
+
+    /// That of the actors of a mount or a generator. The base pack's name is empty.
+    pub(crate) fn of_owner(name: &str) -> Self {
+        if name.is_empty() { Self::default() } else { Self::of_pack(name) }
+    }
 }
 
 impl From<AssetId> for u64 {
@@ -85,6 +90,17 @@ impl ActorId {
     /// The id of the actor whose `id` key, with any prefab prefixes, is `name`.
     pub fn named(name: &str) -> Self {
         Self(id_of(u8::MAX, name))
+    }
+
+    /// The world's id for an actor of the mount or generator that is called `owner`. With an empty one it is
+    /// [`Self::named`].
+    pub fn owned(owner: &str, name: &str) -> Self {
+        Self::named(name).within(Scope::of_owner(owner))
+    }
+
+    /// Moves it into a scope, or back out of it.
+    pub(crate) fn within(self, scope: Scope) -> Self {
+        Self(self.0 ^ scope.0)
     }
 }
 
