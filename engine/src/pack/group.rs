@@ -54,6 +54,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether an add-on may link to such an object of its base pack.
+    pub fn is_exported(self) -> bool {
+        matches!(self, Self::Entry | Self::Model | Self::Clip)
+    }
+
     /// Whether a host copies its bytes elsewhere, and a world never reads them.
     pub(crate) fn is_bulk(self) -> bool {
         matches!(self, Self::File | Self::Image | Self::Mips | Self::Mesh)
@@ -224,8 +229,10 @@ impl<'a> Group<'a> {
     }
 
     fn sections_without(&self, is_dropped: impl Fn(AssetId) -> bool) -> impl Iterator<Item = &'a [u8]> {
+        // A damaged group may give one id to several objects, and a world goes on reading all but the bulk.
+        let goes = move |object: Object<'_>| object.kind.is_bulk() && is_dropped(object.id);
         (0..self.sections.count()).map(move |at| match at.checked_sub(TABLES) {
-            Some(object) if is_dropped(self.records[object].id) => &[],
+            Some(position) if self.object(position).is_ok_and(&goes) => &[],
             _ => self.sections.array(at).unwrap_or_default(),
         })
     }

@@ -47,7 +47,7 @@ pub use nearby::CellRows;
 pub use place::{CellInfo, CellPlace, StandIn};
 pub use preset::{Coverage, Preset, Shape};
 pub use reader::{Import, Pack, RootInfo};
-pub use schema::{Layer, LayerLogic, NestedPack, Settings, State};
+pub use schema::{Layer, LayerLogic, NestedPack, Rename, Settings, State};
 pub use sections::Malformed;
 pub(crate) use sections::{ALIGN, Span};
 pub use selection::{Presence, Selection, SelectionError};

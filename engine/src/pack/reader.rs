@@ -188,10 +188,14 @@ impl Pack {
         self.index.imports.iter().map(|it| Import { id: it.id, name: self.name(it), group: it.group })
     }
 
-    /// The group of an `[[asset]]` entry or a model that an add-on may link to.
+    /// The group of an `[[asset]]` entry, a model or a clip that an add-on may link to.
     pub fn find_export(&self, id: AssetId) -> Option<GroupId> {
-        let exports = &self.index.exports;
-        exports.binary_search_by_key(&id, |export| export.id).ok().map(|at| exports[at].group)
+        self.index.find_home(id).filter(|home| home.is_exported != 0).map(|home| home.group)
+    }
+
+    /// The group of an entry, a model, a clip or a collider, unless the cook left it out.
+    pub fn find_home(&self, id: AssetId) -> Option<GroupId> {
+        self.index.find_home(id).map(|home| home.group)
     }
 
     fn name(&self, record: &NamedRecord) -> &str {

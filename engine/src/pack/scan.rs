@@ -67,6 +67,23 @@ impl Pack {
         self.decode(group, &stored, visit).map_err(PackError::damaged(path))
     }
 
+    /// The cell of each actor. This blocks while it reads.
+    pub fn locate(&self, ids: &[ActorId]) -> Result<Vec<Option<CellId>>, PackError> {
+        let mut found = vec![None; ids.len()];
+        let is_proxy =
+            |cell| self.cell(cell).place.is_some_and(|at| self.settings().grids[at.grid.index()].is_proxy());
+        for cell in self.cells().filter(|&cell| self.is_installed(self.cell(cell).group) && !is_proxy(cell)) {
+            self.read(self.cell(cell).group, |objects| {
+                let Some(Ok(columns)) = objects.first().map(|cell| CellColumns::open(cell.bytes)) else {
+                    return;
+                };
+                let held = ids.iter().zip(&mut found).filter(|(id, _)| columns.ids.binary_search(id).is_ok());
+                held.for_each(|(_, found)| *found = Some(cell));
+            })?;
+        }
+        Ok(found)
+    }
+
     /// The installed cell that holds an actor. This reads every cell until it is found, so it is for tools.
     pub fn find_actor(&self, id: ActorId) -> Result<Option<CellId>, PackError> {
         let holds = |objects: &[Object<'_>]| {
@@ -121,7 +138,7 @@ impl Pack {
             "a level of detail is not in its group",
         )?;
         let roots = self.index.roots.iter().map(|root| (root.id, root.group));
-        let listed = roots.chain(self.index.exports.iter().map(|export| (export.id, export.group)));
+        let listed = roots.chain(self.index.homes.iter().map(|home| (home.id, home.group)));
         let mut listed = listed.filter(|&(_, group)| self.is_installed(group));
         require(listed.all(|(id, group)| homes.get(&id) == Some(&group)), "a root is not in its group")
     }

@@ -39,6 +39,8 @@ pub struct Settings {
     pub classes: Vec<String>,
     /// The classes that the cook left out. Links to their objects lead nowhere.
     pub left_out: Vec<super::ClassId>,
+    /// The ids that actors had before, sorted by the old id. None of those is an actor's now, or comes twice.
+    pub renames: Vec<Rename>,
 }
 
 impl Settings {
@@ -84,8 +86,18 @@ impl Default for Settings {
             sets: Vec::new(),
             classes: Vec::new(),
             left_out: Vec::new(),
+            renames: Vec::new(),
         }
     }
+}
+
+/// An actor's `renamed_from`: what a save holds for `from` belongs to `to`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rename {
+    /// The id that it had, with any prefab prefixes.
+    pub from: String,
+    /// The id that it has.
+    pub to: String,
 }
 
 /// Another pack that a world starts with.
@@ -112,6 +124,8 @@ pub struct Layer {
     pub priority: i32,
     /// Whether the game should wait for its cells when they are late.
     pub blocking: bool,
+    /// The names that it had before, and that saves may still use.
+    pub renamed_from: Vec<String>,
 }
 
 /// How the states of an actor's layers combine.

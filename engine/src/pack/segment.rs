@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use bytemuck::{Pod, Zeroable};
 use cellstream_io::FileId;
+use foldhash::HashSet;
 
-use super::index::{MAX_BYTES, SegmentRecord};
+use super::index::{HomeRecord, MAX_BYTES, SegmentRecord};
 use super::sections::{AlignedBytes, SectionWriter, Sections, Span};
-use super::{AssetId, ClassId, ContentHash, GroupId, GroupInfo, Kind, Object, PackError, StoredBlock};
+use super::{ClassId, ContentHash, GroupId, GroupInfo, Kind, Object, PackError, StoredBlock};
 use super::{block, folder, group};
 
 /// The most bytes in a group, its tables included.
@@ -31,7 +32,8 @@ pub(super) struct StoredGroup {
     pub offset: u64,
     pub len: u32,
     pub assets: usize,
-    pub exports: Vec<AssetId>,
+    /// Their groups are yet to be set.
+    pub homes: Vec<HomeRecord>,
     pub blocks: Vec<StoredBlock>,
     pub needs: Vec<GroupId>,
 }
@@ -47,13 +49,8 @@ impl SegmentWriter {
         let (offset, blocks) = block::store(&bytes, &mut self.bytes);
         let assets = objects.iter().filter(|object| object.kind != Kind::Cell).count();
         let (hash, len) = (ContentHash::of(&bytes), bytes.len() as u32);
-        // What follows a cell in its group is that cell's alone.
-        let shared = objects.iter().take_while(|object| object.kind != Kind::Cell);
-        let exports = shared
-            .filter(|it| matches!(it.kind, Kind::Entry | Kind::Model | Kind::Clip))
-            .map(|it| it.id)
-            .collect();
-        self.groups.push(StoredGroup { hash, offset, len, assets, exports, blocks, needs: needs.to_vec() });
+        let homes = homes_in(objects);
+        self.groups.push(StoredGroup { hash, offset, len, assets, homes, blocks, needs: needs.to_vec() });
         Ok(())
     }
 
@@ -76,6 +73,23 @@ impl SegmentWriter {
     }
 }
 
+/// The objects of a group that the index lists.
+fn homes_in(objects: &[Object<'_>]) -> Vec<HomeRecord> {
+    // What follows a cell in its group is that cell's alone.
+    let shared = objects.iter().take_while(|object| object.kind != Kind::Cell);
+    let colliders: HashSet<_> =
+        shared.clone().filter(|it| it.kind == Kind::Collider).map(|it| it.id).collect();
+    // An alias is in its original's group.
+    let is_collider = |it: &Object<'_>| match (it.kind, it.links) {
+        (Kind::Alias, [original]) => colliders.contains(original),
+        _ => it.kind == Kind::Collider,
+    };
+    let listed = shared.filter(|it| it.kind.is_exported() || is_collider(it));
+    listed
+        .map(|it| HomeRecord { id: it.id, group: GroupId(0), is_exported: it.kind.is_exported().into() })
+        .collect()
+}
+
 /// A segment that is on the disk, and in no index yet.
 #[derive(Debug)]
 pub struct WrittenSegment {
@@ -91,7 +105,7 @@ struct Line {
     offset: u64,
     len: u32,
     assets: u32,
-    exports: Span,
+    homes: Span,
     blocks: Span,
 }
 
@@ -109,17 +123,17 @@ impl WrittenSegment {
     /// What a later cook needs to list this segment without making it again. It leaves out what the groups
     /// need, so it holds when other groups are renumbered.
     pub fn receipt(&self) -> Vec<u8> {
-        let (mut exports, mut blocks) = (Vec::new(), Vec::new());
+        let (mut homes, mut blocks) = (Vec::new(), Vec::new());
         let lines = Vec::from_iter(self.groups.iter().map(|group| Line {
             hash: group.hash,
             offset: group.offset,
             len: group.len,
             assets: group.assets as u32,
-            exports: Span::append(&mut exports, group.exports.iter().copied()),
+            homes: Span::append(&mut homes, group.homes.iter().copied()),
             blocks: Span::append(&mut blocks, group.blocks.iter().copied()),
         }));
         let mut writer = SectionWriter::new(4);
-        writer.push(&[self.record]).push(&lines).push(&exports).push(&blocks);
+        writer.push(&[self.record]).push(&lines).push(&homes).push(&blocks);
         writer.finish()
     }
 
@@ -128,14 +142,14 @@ impl WrittenSegment {
     pub fn from_receipt(receipt: &[u8], needs: impl IntoIterator<Item = Vec<GroupId>>) -> Option<Self> {
         let receipt = AlignedBytes::from(receipt);
         let (sections, mut needs) = (Sections::open(&receipt).ok()?, needs.into_iter());
-        let (exports, blocks) = (sections.array(2).ok()?, sections.array(3).ok()?);
+        let (homes, blocks) = (sections.array(2).ok()?, sections.array(3).ok()?);
         let group = |line: &Line| {
             Some(StoredGroup {
                 hash: line.hash,
                 offset: line.offset,
                 len: line.len,
                 assets: line.assets as usize,
-                exports: line.exports.of(exports).ok()?.to_vec(),
+                homes: line.homes.of(homes).ok()?.to_vec(),
                 blocks: line.blocks.of(blocks).ok()?.to_vec(),
                 needs: needs.next()?,
             })

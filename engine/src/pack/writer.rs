@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::folder::{self, INDEX, Lock, READERS_LOCK, WRITER_LOCK};
-use super::index::{CellRecord, ExportRecord, GroupRecord, Index, NamedRecord, SegmentRecord, Totals};
+use super::index::{CellRecord, GroupRecord, HomeRecord, Index, NamedRecord, SegmentRecord, Totals};
 use super::sections::Span;
 use super::segment::{SegmentWriter, StoredGroup, WrittenSegment, require_size};
 use super::{
@@ -153,7 +153,7 @@ impl Pack {
 fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
     let Contents { actors, triangles, savings, .. } = *contents;
     let mut totals = Totals { actors, triangles, savings, assets: 0 };
-    let (mut groups, mut blocks, mut needs, mut exports) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut groups, mut blocks, mut needs, mut homes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut left_out = contents.left_out.iter().peekable();
     let mut skip_left_out = |groups: &mut Vec<GroupRecord>| {
         while left_out.next_if(|group| group.index() == groups.len()).is_some() {
@@ -167,18 +167,14 @@ fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
             let blocks = Span::append(&mut blocks, group.blocks.iter().copied());
             let needs = Span::append(&mut needs, group.needs.iter().copied());
             let id = GroupId(groups.len() as u32);
-            exports.extend(group.exports.iter().map(|&export| ExportRecord {
-                id: export,
-                group: id,
-                reserved: 0,
-            }));
+            homes.extend(group.homes.iter().map(|&home| HomeRecord { group: id, ..home }));
             groups.push(GroupRecord { hash, offset, segment, len, blocks, needs });
             totals.assets += group.assets as u64;
             skip_left_out(&mut groups);
         }
     }
 
-    exports.sort_unstable_by_key(|export| (export.id, export.group));
+    homes.sort_unstable_by_key(|home| (home.id, home.group));
 
     let (mut cell_layers, mut names) = (Vec::new(), Vec::new());
     let cell = |cell: &CellInfo<'_>| {
@@ -216,7 +212,7 @@ fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
         roots,
         imports,
         names,
-        exports,
+        homes,
         stand_ins,
         serial: 0,
     }

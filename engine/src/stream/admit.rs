@@ -21,12 +21,18 @@ pub(super) struct Admission {
     order: Order,
     /// How many times a demand has been admitted or dropped.
     pub changes: u64,
+    /// Some cell or root is wanted and not admitted. Detail does not count.
+    pub is_short: bool,
     /// Some group has come to cost less since the last run, so what was too large may fit.
     has_cheapened: bool,
 }
 
 fn is_candidate(demand: &Demand) -> bool {
     demand.wanted() > State::Unloaded && demand.failure.is_none() && demand.stock == Stock::Ready
+}
+
+fn is_detail(demand: &Demand) -> bool {
+    matches!(demand.subject, Subject::Detail { .. })
 }
 
 impl Admission {
@@ -39,6 +45,7 @@ impl Admission {
             alone,
             order: Vec::with_capacity(EXPECTED),
             changes: 0,
+            is_short: false,
             has_cheapened: false,
         }
     }
@@ -108,10 +115,12 @@ impl Admission {
                 self.admit(demand, false, catalog);
             }
         }
+        self.is_short = false;
         if self.wanted.cost().fits(self.budget) {
             demands.iter_mut().for_each(|demand| self.admit(demand, is_candidate(demand), catalog));
         } else {
             self.admit_prefix(demands, catalog, failures);
+            self.is_short = demands.iter().any(|it| it.counted && !it.admitted && !is_detail(it));
         }
     }
 
@@ -131,7 +140,10 @@ impl Admission {
                 self.admit(demand, false, catalog);
                 // One that could never fit must not keep out all that come after it.
                 let Some(cause) = self.too_large(demand, catalog) else { break };
-                failures.push_back(demand.fail(cause, catalog));
+                // Doing without detail is no failure.
+                if !is_detail(demand) {
+                    failures.push_back(demand.fail(cause, catalog));
+                }
             }
         }
     }
@@ -145,14 +157,10 @@ impl Admission {
         self.alone.add(demand.group, catalog, drop);
         let (needed, budget) = (self.alone.cost(), self.budget);
         self.alone.remove(demand.group, catalog, drop);
-        match demand.subject {
-            // Doing without detail is no failure.
-            Subject::Detail { .. } => None,
-            _ if needed.memory > budget.memory => {
-                Some(Cause::TooLarge { needed: needed.memory, budget: budget.memory })
-            }
-            _ => (!needed.fits(budget))
-                .then_some(Cause::TooLargeForDevice { needed: needed.device, budget: budget.device }),
+        if needed.memory > budget.memory {
+            return Some(Cause::TooLarge { needed: needed.memory, budget: budget.memory });
         }
+        (!needed.fits(budget))
+            .then_some(Cause::TooLargeForDevice { needed: needed.device, budget: budget.device })
     }
 }

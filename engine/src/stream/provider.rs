@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::Supply;
+use super::{Cause, Supply};
 use crate::pack::{
-    AssetId, Bounds, CellId, CellInfo, ContentHash, DetailInfo, GridId, GroupId, GroupInfo, Import, Pack,
-    RootId, RootInfo, Settings, StandIn,
+    ActorId, AssetId, Bounds, CellId, CellInfo, ContentHash, DetailInfo, GridId, GroupId, GroupInfo, Import,
+    Pack, RootId, RootInfo, Settings, StandIn,
 };
 
 /// How many of each thing a [`Provider`] has. Ids of each kind count up from zero.
@@ -93,6 +93,19 @@ pub trait Provider: fmt::Debug + Send + Sync {
     fn find_export(&self, _id: AssetId) -> Option<GroupId> {
         None
     }
+
+    /// The group of an entry, a model, a clip or a collider that one of its actors or spawnable prefabs links to.
+    /// There is none for an [import](Self::imports), for a heightfield, which is its cell's alone, or for what the
+    /// cook left out. This must not block.
+    fn find_home(&self, _id: AssetId) -> Option<GroupId> {
+        None
+    }
+
+    /// The cell of each actor, whether or not that is installed. Proxies have no part in it.
+    /// It may block, so it is called from background jobs, and with as many ids at once as there are.
+    fn locate(&self, ids: &[ActorId]) -> Result<Vec<Option<CellId>>, Cause> {
+        Ok(vec![None; ids.len()])
+    }
 }
 
 impl Provider for Pack {
@@ -161,6 +174,14 @@ impl Provider for Pack {
 
     fn find_export(&self, id: AssetId) -> Option<GroupId> {
         self.find_export(id)
+    }
+
+    fn find_home(&self, id: AssetId) -> Option<GroupId> {
+        self.find_home(id)
+    }
+
+    fn locate(&self, ids: &[ActorId]) -> Result<Vec<Option<CellId>>, Cause> {
+        self.locate(ids).map_err(|error| Cause::Pack(error.into()))
     }
 }
 
@@ -235,5 +256,13 @@ impl<P: Provider + ?Sized> Provider for Arc<P> {
 
     fn find_export(&self, id: AssetId) -> Option<GroupId> {
         P::find_export(self, id)
+    }
+
+    fn find_home(&self, id: AssetId) -> Option<GroupId> {
+        P::find_home(self, id)
+    }
+
+    fn locate(&self, ids: &[ActorId]) -> Result<Vec<Option<CellId>>, Cause> {
+        P::locate(self, ids)
     }
 }

@@ -144,13 +144,14 @@ impl CellRecord {
     }
 }
 
-/// An object that other packs may link to.
+/// An object that actors can link to.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct ExportRecord {
+pub(crate) struct HomeRecord {
     pub id: AssetId,
     pub group: GroupId,
-    pub reserved: u32,
+    /// Whether other packs may link to it too.
+    pub is_exported: u32,
 }
 
 /// A root with the group that holds it, or an import with a group that links to it.
@@ -182,7 +183,7 @@ pub(crate) struct Index {
     /// Of the roots, then of the imports.
     pub names: Vec<u8>,
     /// Sorted by id.
-    pub exports: Vec<ExportRecord>,
+    pub homes: Vec<HomeRecord>,
     /// Sorted.
     pub stand_ins: Vec<StandIn>,
     /// By group.
@@ -224,7 +225,7 @@ impl Index {
             roots: sections.array(8)?.to_vec(),
             imports: sections.array(9)?.to_vec(),
             names: sections.array(10)?.to_vec(),
-            exports: sections.array(11)?.to_vec(),
+            homes: sections.array(11)?.to_vec(),
             stand_ins: sections.array(12)?.to_vec(),
             serial: *sections.record(13)?,
             classes: sections.array(14)?.to_vec(),
@@ -243,7 +244,7 @@ impl Index {
         writer.push(&settings::encode(&self.settings)).push(&[self.totals]).push(&self.segments);
         writer.push(&self.groups).push(&self.blocks).push(&self.needs);
         writer.push(&self.cells).push(&self.cell_layers).push(&self.roots).push(&self.imports);
-        writer.push(&self.names).push(&self.exports).push(&self.stand_ins).push(&[self.serial]);
+        writer.push(&self.names).push(&self.homes).push(&self.stand_ins).push(&[self.serial]);
         writer.push(&self.classes).push(&self.details);
         writer.finish()
     }
@@ -263,6 +264,10 @@ impl Index {
 
     pub(crate) fn group_ids(&self) -> impl ExactSizeIterator<Item = GroupId> + DoubleEndedIterator + use<> {
         (0..self.groups.len() as u32).map(GroupId)
+    }
+
+    pub(crate) fn find_home(&self, id: AssetId) -> Option<&HomeRecord> {
+        self.homes.binary_search_by_key(&id, |home| home.id).ok().map(|at| &self.homes[at])
     }
 
     pub(crate) fn find_root(&self, id: AssetId) -> Option<RootId> {

@@ -17,7 +17,7 @@ impl Index {
         let mut groups =
             Vec::from_iter(self.groups.iter().map(|it| bytemuck::cast::<_, [u32; 4]>(it.hash)[0]));
         let assets = self.roots.iter().map(|it| (it.group, it.id));
-        let assets = self.exports.iter().map(|it| (it.group, it.id)).chain(assets);
+        let assets = self.homes.iter().map(|it| (it.group, it.id)).chain(assets);
         assets.for_each(|(group, id)| groups[group.index()] = u64::from(id) as u32);
         self.cells.iter().zip(&cells).for_each(|(cell, &key)| groups[cell.group.index()] = key);
         let groups = distinct(groups.into_iter());
@@ -59,7 +59,7 @@ impl Index {
         let named = self.roots.iter_mut().chain(&mut self.imports).map(|it| &mut it.group);
         let cells = self.cells.iter_mut().map(|it| &mut it.group);
         let cells = cells.chain(self.details.iter_mut().map(|it| &mut it.group));
-        self.needs.iter_mut().chain(cells).chain(named).chain(self.exports.iter_mut().map(|it| &mut it.group))
+        self.needs.iter_mut().chain(cells).chain(named).chain(self.homes.iter_mut().map(|it| &mut it.group))
     }
 
     fn cell_links(&mut self) -> impl Iterator<Item = &mut CellId> {

@@ -7,7 +7,7 @@ use super::sets;
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
 use crate::pack::{
     ComponentSchema, Coverage, FieldSchema, FieldType, Grid, GridSet, Layer, LayerLogic, NestedPack, Preset,
-    Settings, Shape, State,
+    Rename, Settings, Shape, State,
 };
 
 const LOGICS: &[LayerLogic] = &[LayerLogic::Or, LayerLogic::And];
@@ -45,6 +45,7 @@ struct LayerRecord {
     initial: u32,
     priority: i32,
     blocking: u32,
+    renamed_from: Span,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -107,12 +108,14 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         let (name, proxy_of) = (name(&grid.name), grid.proxy_of.unwrap_or_default().0);
         GridRecord { name, cell_size, loading_range, unload_margin, origin, proxy_of, priority, flags }
     }));
+    let mut old_layers = Vec::new();
     let layers = Vec::from_iter(settings.layers.iter().map(|layer| LayerRecord {
         name: name(&layer.name),
         parent: layer.parent.map_or(NO_PARENT, |parent| parent as u32),
         initial: code(STATES, layer.initial),
         priority: layer.priority,
         blocking: layer.blocking.into(),
+        renamed_from: Span::append(&mut old_layers, layer.renamed_from.iter().map(|old| name(old))),
     }));
     let components = Vec::from_iter(settings.components.iter().map(|component| {
         let own_name = name(&component.name);
@@ -151,10 +154,11 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
     };
     let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
     let classes = Vec::from_iter(settings.classes.iter().map(|class| name(class)));
-    let mut writer = SectionWriter::new(12);
+    let renames = Vec::from_iter(settings.renames.iter().map(|it| [name(&it.from), name(&it.to)]));
+    let mut writer = SectionWriter::new(14);
     writer.push(&[world]).push(&grids).push(&layers).push(&components).push(&fields).push(&text);
     writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
-    writer.push(&classes).push(&settings.left_out);
+    writer.push(&classes).push(&settings.left_out).push(&old_layers).push(&renames);
     writer.finish()
 }
 
@@ -188,7 +192,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     let layer = |layer: &LayerRecord| {
         let parent = (layer.parent != NO_PARENT).then_some(layer.parent as usize);
         let (initial, blocking) = (variant(STATES, layer.initial)?, layer.blocking != 0);
-        Ok(Layer { name: name(layer.name)?, parent, initial, priority: layer.priority, blocking })
+        let (own_name, old_names) = (name(layer.name)?, layer.renamed_from.of(sections.array(12)?)?);
+        let renamed_from = old_names.iter().copied().map(name).collect::<Result<_, _>>()?;
+        Ok(Layer { name: own_name, parent, initial, priority: layer.priority, blocking, renamed_from })
     };
     let field =
         |field: &Coded| Ok(FieldSchema { name: name(field.name)?, ty: variant(FieldType::ALL, field.code)? });
@@ -225,6 +231,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     let mount = |it: &MountRecord| {
         Ok(NestedPack { name: name(it.name)?, pack: name(it.pack)?, at: DAffine3::from_cols_array(&it.at) })
     };
+    let rename = |&[from, to]: &[Span; 2]| Ok(Rename { from: name(from)?, to: name(to)? });
+    let layers = sections.array::<LayerRecord>(2)?;
+    require(Span::are_consecutive(layers.iter().map(|layer| layer.renamed_from)), "names overlap")?;
     let (components, presets) = (sections.array::<ComponentRecord>(3)?, sections.array::<PresetRecord>(6)?);
     require(Span::are_consecutive(presets.iter().map(|preset| preset.shapes)), "shapes overlap")?;
     require(Span::are_consecutive(components.iter().map(|component| component.fields)), "fields overlap")?;
@@ -232,12 +241,13 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         name: name(world.name)?,
         layer_logic: variant(LOGICS, world.code)?,
         grids: sections.array(1)?.iter().map(grid).collect::<Result<_, _>>()?,
-        layers: sections.array(2)?.iter().map(layer).collect::<Result<_, _>>()?,
+        layers: layers.iter().map(layer).collect::<Result<_, _>>()?,
         components: components.iter().map(component).collect::<Result<_, _>>()?,
         presets: presets.iter().map(preset).collect::<Result<_, _>>()?,
         mounts: sections.array(8)?.iter().map(mount).collect::<Result<_, _>>()?,
         sets: sets::decode(sections.array(9)?)?,
         classes: sections.array(10)?.iter().copied().map(name).collect::<Result<_, _>>()?,
         left_out: sections.array(11)?.to_vec(),
+        renames: sections.array(13)?.iter().map(rename).collect::<Result<_, _>>()?,
     })
 }

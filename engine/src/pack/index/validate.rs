@@ -38,9 +38,9 @@ impl Index {
 
         require(self.roots.is_sorted_by(|before, after| before.id < after.id), "roots are out of order")?;
         require(self.imports.is_sorted_by_key(|import| import.group), "imports are out of order")?;
-        require(self.exports.is_sorted_by_key(|export| export.id), "exports are out of order")?;
+        require(self.homes.is_sorted_by_key(|home| home.id), "assets are out of order")?;
         self.named().try_for_each(|record| record.name.text(&self.names).map(drop))?;
-        let mut homes = self.named().map(|it| it.group).chain(self.exports.iter().map(|it| it.group));
+        let mut homes = self.named().map(|it| it.group).chain(self.homes.iter().map(|it| it.group));
         require(homes.all(|group| group.index() < self.groups.len()), "an asset's group is missing")?;
         self.validate_details()?;
         self.validate_stand_ins()

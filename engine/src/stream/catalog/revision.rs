@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Catalog, Cost, IdRuns, Mount, MountError, Shelf, declarations};
-use crate::pack::{CellId, CellInfo, GroupId, Settings};
+use crate::pack::{CellId, CellInfo, GroupId, Layer, Settings};
 use crate::stream::demand::Key;
 use crate::stream::{Provider, Subject, Supply};
 
@@ -126,7 +126,9 @@ impl Catalog {
         }
         let awaited = shelves.iter().map(|shelf| (shelf.groups.start, shelf.imported.clone())).collect();
         // Only what mounted packs add to is the world's own.
-        let Settings { grids, layers, components, presets, .. } = self.settings.clone();
+        let Settings { grids, mut layers, components, presets, .. } = self.settings.clone();
+        let revised = &shelves[0].provider.settings().layers;
+        layers.splice(..revised.len(), revised.iter().cloned());
         let settings =
             Settings { grids, layers, components, presets, ..shelves[0].provider.settings().clone() };
         let (without, repriced) = (self.without.clone(), HashMap::default());
@@ -164,9 +166,12 @@ fn kept_cells(mount: &Mount, new: &Shelf, groups: &Successors) -> Vec<Option<Cel
 
 /// The first kind of declaration in which two versions differ. Hosts and sources hold ids and copies of these.
 fn difference(old: &Settings, new: &Settings) -> Option<&'static str> {
+    fn layers(settings: &Settings) -> impl Iterator<Item = Layer> {
+        settings.layers.iter().map(|layer| Layer { renamed_from: Vec::new(), ..layer.clone() })
+    }
     let differences = [
         ("grids", old.grids != new.grids),
-        ("layers", old.layers != new.layers || old.layer_logic != new.layer_logic),
+        ("layers", !layers(old).eq(layers(new)) || old.layer_logic != new.layer_logic),
         ("components", old.components != new.components),
         ("presets", old.presets != new.presets),
         ("mounts", old.mounts != new.mounts),

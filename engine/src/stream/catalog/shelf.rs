@@ -88,13 +88,18 @@ impl Shelf {
         let shelf = Self::new(provider, scope, (ids.grids, without), runs)?;
         let (provider, mut imported) = (&*shelf.provider, Vec::new());
         for import in &provider.imports() {
-            let is_model = import.id == AssetId::of(Kind::Model, import.name);
+            let is_left_out = |&(kind, class): &(Kind, ClassId)| {
+                import.id == AssetId::of(kind, import.name)
+                    && base.provider.settings().left_out.contains(&class)
+            };
             match base.provider.find_export(import.id) {
                 Some(home) if base.leaves_out(home) => {}
                 Some(home) if !matches!(base.provider.supply(home), Supply::Absent) => {
                     imported.push((import.group.0, home));
                 }
-                None if is_model && base.provider.settings().left_out.contains(&ClassId::RENDER) => {}
+                None if [(Kind::Model, ClassId::RENDER), (Kind::Clip, ClassId::ANIMATION)]
+                    .iter()
+                    .any(is_left_out) => {}
                 _ => return Err(missing(provider, import)),
             }
         }

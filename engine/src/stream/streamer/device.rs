@@ -40,7 +40,8 @@ impl Streamer {
         }
         let before = self.residency.uploads.charge(id, (group, expected), bytes);
         if before != bytes {
-            self.reprice(group, |cost| Cost { device: cost.device + bytes - before, ..cost });
+            // A damaged pack may give one id to assets of several groups, so `before` may be another's.
+            self.reprice(group, |cost| Cost { device: (cost.device + bytes).saturating_sub(before), ..cost });
         }
         Ok(())
     }

@@ -182,7 +182,7 @@ impl Streamer {
         self.awaiting = supply::take_stock(demands, &mut self.fetching, catalog, &mut self.transitions);
         admission.run(demands, catalog, &mut self.transitions.failures);
         hold_admitted(demands, residency, catalog);
-        let room = !self.cramped && admission.shortfall() == 0;
+        let room = !self.cramped && !admission.is_short;
         self.prefetcher.choose(room, admission, residency, catalog);
         demands.sweep();
         self.stirred |= has_details && self.details.is_outdated(demands);

@@ -149,8 +149,12 @@ impl<'a> Oracle<'a> {
             )
         };
         assert!(resident.is_subset(&levels.may) && (resident.is_empty() || !is_full), "{resident:?}");
-        let all_fit = !is_full && lost_levels.is_empty() && !is_over(&with(&admitted, &levels.may));
-        assert!(levels.must.is_subset(&resident) || !all_fit, "{:?} are missing", &levels.must - &resident);
+        let could_fit = |levels: &BTreeSet<_>| {
+            BTreeSet::from_iter(levels.iter().copied().filter(|&level| !is_over(&self.closure(level))))
+        };
+        let (must, may) = (could_fit(&levels.must), could_fit(&levels.may));
+        let all_fit = !is_full && lost_levels.is_empty() && !is_over(&with(&admitted, &may));
+        assert!(must.is_subset(&resident) || !all_fit, "{:?} are missing", &must - &resident);
         let admitted = with(&admitted, &resident);
         assert!(!is_over(&admitted));
         self.check_cells(world, cells);
@@ -169,7 +173,7 @@ impl<'a> Oracle<'a> {
         let [least, most] =
             [&wanted, &with(&wanted, &levels.may)].map(|it| self.footprint(&(it - &admitted)));
         assert!((least..=most).contains(&stats.shortfall_bytes), "{stats:?}: not from {least} to {most}");
-        assert!(stats.shortfall_bytes == 0 || stats.cached_bytes == 0, "a cache takes memory that is wanted");
+        assert!(least == 0 || stats.cached_bytes == 0, "a cache takes memory that a cell or a root wants");
     }
 
     /// `targets` has every admitted cell with the state that it would have if it had no relatives.

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use cellstream::io::FileId;
 use cellstream::jobs::{BackgroundJob, Priority, Scheduler};
 use cellstream::pack::{
-    AssetId, Bounds, CellId, CellInfo, CellRows, ContentHash, DetailInfo, GridId, GroupId, GroupInfo, Import,
-    NestedPack, Pack, PackError, RootId, RootInfo, Settings, StandIn,
+    ActorId, AssetId, Bounds, CellId, CellInfo, CellRows, ContentHash, DetailInfo, GridId, GroupId,
+    GroupInfo, Import, NestedPack, Pack, PackError, RootId, RootInfo, Settings, StandIn,
 };
-use cellstream::{Counts, Provider, Supply};
+use cellstream::{Cause, Counts, Provider, Supply};
 use glam::DVec3;
 
 use super::maker::{Group, Maker};
@@ -197,5 +197,18 @@ impl Provider for Unpacked {
 
     fn find_export(&self, id: AssetId) -> Option<GroupId> {
         self.maker.plan.find_export(id)
+    }
+
+    fn find_home(&self, id: AssetId) -> Option<GroupId> {
+        self.maker.plan.find_home(id)
+    }
+
+    fn locate(&self, ids: &[ActorId]) -> Result<Vec<Option<CellId>>, Cause> {
+        let works = &self.maker.plan.works;
+        let actors = (0..).map(CellId).zip(&works.cells).flat_map(|(id, cell)| {
+            cell.actors.iter().map(move |actor| (ActorId::named(&works.world().actors[actor.index()].id), id))
+        });
+        let cells: foldhash::HashMap<_, _> = actors.collect();
+        Ok(ids.iter().map(|id| cells.get(id).copied()).collect())
     }
 }

@@ -42,11 +42,17 @@ impl Plan {
 
     /// The group of an entry, a model or a clip.
     pub(crate) fn find_export(&self, id: AssetId) -> Option<GroupId> {
-        let object = self.objects.find(id)?;
-        self.grouping
-            .find(object)
-            .filter(|&group| !self.is_declassed(group))
-            .filter(|_| matches!(self.objects.get(object).kind, Kind::Entry | Kind::Model | Kind::Clip))
+        self.find_group(id, Kind::is_exported)
+    }
+
+    /// The same, or that of a collider.
+    pub(crate) fn find_home(&self, id: AssetId) -> Option<GroupId> {
+        self.find_group(id, |kind| kind.is_exported() || kind == Kind::Collider)
+    }
+
+    fn find_group(&self, id: AssetId, is_listed: fn(Kind) -> bool) -> Option<GroupId> {
+        let object = self.objects.find(id).filter(|&object| is_listed(self.objects.get(object).kind))?;
+        self.grouping.find(object).filter(|&group| !self.is_declassed(group))
     }
 
     /// Each link to the base pack, once for every group that has it.

@@ -71,7 +71,7 @@ impl Plan {
 
     fn key_of_segment(&self, groups: &[GroupId], jobs: &Scheduler) -> Result<Key, BuildError> {
         let keys = jobs.map(groups, |&group| self.key(group)).into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(Inputs::of("segment", 1).list(&keys).key())
+        Ok(Inputs::of("segment", 2).list(&keys).key())
     }
 
     /// The segment of `groups`, if an earlier cook has left it in `folder` and it is undamaged.

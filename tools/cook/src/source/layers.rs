@@ -83,7 +83,14 @@ impl<'d> Layers<'d> {
                 let parent = parent.and_then(|&(parent, _)| self.cooked[parent]).map(LayerId::index);
                 self.cooked[place] = Some(LayerId(self.runtime.len() as u32));
                 let Written { initial, priority, blocking, .. } = *layer;
-                self.runtime.push(Layer { name: name.text.clone(), parent, initial, priority, blocking });
+                self.runtime.push(Layer {
+                    name: name.text.clone(),
+                    parent,
+                    initial,
+                    priority,
+                    blocking,
+                    renamed_from: Vec::new(),
+                });
             } else if let Some(&(parent, at)) = parent
                 && let (parent, Written { kind: Some(Kind::Runtime), .. }) = &written[parent]
             {
@@ -142,7 +149,7 @@ impl<'d> Layers<'d> {
 
 fn inherit(base: &Base) -> impl Iterator<Item = (Name, Written)> {
     let layers = &base.settings().layers;
-    layers.iter().map(|&Layer { ref name, parent, initial, priority, blocking }| {
+    layers.iter().map(|&Layer { ref name, parent, initial, priority, blocking, .. }| {
         let parent = parent.map(|parent| base.name(&layers[parent].name));
         (base.name(name), Written { parent, kind: Some(Kind::Runtime), initial, priority, blocking })
     })
