@@ -41,8 +41,7 @@ struct OpenCell {
 }
 
 pub(super) fn prepare() -> Result<Box<dyn Contest>> {
-    let fields = vec![FieldSchema { name: "hp".into(), ty: FieldType::F32 }];
-    let health = ComponentSchema { name: "health".into(), persist: false, replicate: false, fields };
+    let health = ComponentSchema::new("health", [FieldSchema::new("hp", FieldType::F32)]);
     let settings = Settings { components: vec![health], ..Settings::default() };
     let (names, tags) =
         (Vec::from_iter((0..ACTORS).map(|nth| format!("town/prop{nth}"))), ["flammable".into()]);

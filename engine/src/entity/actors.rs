@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Binding, Component, Text, field};
+use super::{Binding, Component, Text};
 use crate::pack::{
     ActorId, AssetId, CellColumns, ComponentId, Malformed, Settings, Span, Transform, VALIDATED, Value,
 };
@@ -89,7 +89,11 @@ impl<'a> Actors<'a> {
 
     /// The content of a string field of one of these actors.
     pub fn text(&self, text: Text) -> &'a str {
-        text.0.text(self.cell.text).unwrap_or_default()
+        self.cell.pool.text(text.0)
+    }
+
+    fn label(&self, span: Span) -> &'a str {
+        span.text(self.cell.text).unwrap_or_default()
     }
 
     /// The actor at this position.
@@ -165,7 +169,7 @@ impl<'a> Actor<'a> {
 
     /// Its `id` key, with any prefab prefixes.
     pub fn name(&self) -> &'a str {
-        self.0.text(Text(self.0.cell.lists[self.0.start].name))
+        self.0.label(self.0.cell.lists[self.0.start].name)
     }
 
     /// Where it is in the world, to a tenth of a millimetre.
@@ -220,7 +224,7 @@ impl<'a> Actor<'a> {
     pub fn tags(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
         let actors = self.0;
         let tags: &[Span] = &actors.cell.tags[actors.cell.lists[actors.start].tags.range()];
-        tags.iter().map(move |&tag| actors.text(Text(tag)))
+        tags.iter().map(move |&tag| actors.label(tag))
     }
 
     /// Its value of a component, if it has one.
@@ -235,6 +239,6 @@ impl<'a> Actor<'a> {
         let schema = &self.0.settings.components[id.index()];
         let (declared, offset) = schema.layout().find(|(declared, _)| declared.name == field)?;
         let (owners, row) = self.0.raw_column(Some(id), schema.row_size());
-        (!owners.is_empty()).then(|| field::read(declared.ty, &row[offset..], |text| self.0.text(text)))
+        (!owners.is_empty()).then(|| self.0.cell.pool.read(declared, &row[offset..]))
     }
 }

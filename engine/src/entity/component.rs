@@ -22,13 +22,14 @@ pub trait Component: Pod {
 pub struct FieldLayout<'a> {
     name: &'a str,
     ty: FieldType,
+    is_list: bool,
     offset: usize,
 }
 
 impl<'a> FieldLayout<'a> {
     /// The field that `_project` picks, which lies `offset` bytes into its row.
     pub const fn new<Row, F: Field>(name: &'a str, offset: usize, _project: fn(&Row) -> &F) -> Self {
-        Self { name, ty: F::TYPE, offset }
+        Self { name, ty: F::TYPE, is_list: F::IS_LIST, offset }
     }
 }
 
@@ -103,12 +104,17 @@ impl<T: Component> Binding<T> {
 }
 
 fn declared(schema: &ComponentSchema) -> impl Iterator<Item = FieldLayout<'_>> {
-    schema.layout().map(|(field, offset)| FieldLayout { name: &field.name, ty: field.ty, offset })
+    schema.layout().map(|(field, offset)| {
+        let ty = if field.ty.is_actor() { FieldType::Actor } else { field.ty };
+        FieldLayout { name: &field.name, ty, is_list: field.is_list, offset }
+    })
 }
 
 fn describe<'a>(fields: impl Iterator<Item = FieldLayout<'a>>, size: usize) -> String {
-    let fields: Vec<_> =
-        fields.map(|FieldLayout { name, ty, offset }| format!("{name}: {ty} at {offset}")).collect();
+    let fields = Vec::from_iter(fields.map(|FieldLayout { name, ty, is_list, offset }| match is_list {
+        true => format!("{name}: [{ty}] at {offset}"),
+        false => format!("{name}: {ty} at {offset}"),
+    }));
     format!("{{ {} }} in {size} bytes", fields.join(", "))
 }
 

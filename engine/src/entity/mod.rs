@@ -7,5 +7,5 @@ mod placement;
 
 pub use actors::{Actor, Actors, Column};
 pub use component::{BindError, Binding, Component, FieldLayout};
-pub use field::{Field, Flag, Text};
+pub use field::{ActorRef, AssetRef, Field, Flag, List, Text, Variant};
 pub use placement::Placement;

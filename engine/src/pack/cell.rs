@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
 
+use super::pool::{Pool, PoolChecker, PoolView, extent, first, put};
 use super::sections::{Malformed, SectionWriter, Sections, Span, array_mut, require};
 use super::{ActorId, AssetId, ComponentId, ComponentSchema, FieldType, Settings, Transform, Value};
 
 /// The sections before the components, which take two each: owners, then rows.
-const FIXED: usize = 14;
+const FIXED: usize = 15;
 const MODELS: usize = 4;
 const ASSETS: usize = 6;
+const COMPONENTS: usize = 10;
 const COLLIDERS: usize = 13;
+const POOL: usize = 14;
 
 /// A cell stores residuals if rounding to `f32` would move one of its actors further than this, in metres.
 const TOLERANCE: f64 = 1e-4;
@@ -57,6 +60,8 @@ pub(crate) struct CellColumns<'a> {
     pub instances: &'a [Transform],
     /// One for each actor; or empty, if none has any.
     pub colliders: &'a [AssetId],
+    /// The strings and lists of its components.
+    pub pool: PoolView<'a>,
     sections: Sections<'a>,
 }
 
@@ -74,10 +79,11 @@ impl<'a> CellColumns<'a> {
             references: sections.array(7)?,
             tags: sections.array(8)?,
             text: sections.array(9)?,
-            components: sections.array(10)?,
+            components: sections.array(COMPONENTS)?,
             batches: sections.array(11)?,
             instances: sections.array(12)?,
             colliders: sections.array(COLLIDERS)?,
+            pool: PoolView(sections.array(POOL)?),
             sections,
         })
     }
@@ -113,28 +119,48 @@ impl<'a> CellColumns<'a> {
             && self.batches.iter().all(|it| (it.row as usize) < count && it.instances.fits(self.instances));
         require(batched, "an instance batch runs past its cell")?;
 
+        let mut checker = PoolChecker::new(self.pool);
         for (nth, component) in self.components.iter().enumerate() {
             let schema = components.get(component.index()).ok_or(Malformed("an unknown component"))?;
             let ((owners, rows), size) = (self.component(nth)?, schema.row_size());
             let owned = ascends(owners) && owners.last().is_none_or(|&last| (last as usize) < count);
             require(owned && rows.len() == owners.len() * size, "a component's rows and owners disagree")?;
-            for (_, offset) in schema.layout().filter(|(field, _)| field.ty == FieldType::String) {
-                let span = |row: &[u8]| bytemuck::pod_read_unaligned(&row[offset..][..size_of::<Span>()]);
-                require(
-                    rows.chunks_exact(size).map(span).all(is_text),
-                    "a string runs past the cell's text",
-                )?;
+            for (field, offset) in schema.layout().filter(|(field, _)| !PoolChecker::accepts_any(field)) {
+                rows.chunks_exact(size).try_for_each(|row| checker.check(field, &row[offset..]))?;
             }
         }
         Ok(())
     }
 }
 
-/// Replaces each link to an asset in the bytes of a cell.
-pub(super) fn relink(bytes: &mut [u8], target: impl Fn(AssetId) -> AssetId) -> Result<(), Malformed> {
+/// Replaces each link to an asset in the bytes of a validated cell.
+pub(super) fn relink(
+    bytes: &mut [u8],
+    components: &[ComponentSchema],
+    target: impl Fn(AssetId) -> AssetId,
+) -> Result<(), Malformed> {
+    let replace = |links: &mut [u8]| {
+        for link in links.chunks_exact_mut(size_of::<AssetId>()).filter(|it| AssetId::NONE != first(it)) {
+            put(link, target(first(link)));
+        }
+    };
     for section in [MODELS, ASSETS, COLLIDERS] {
-        let links = array_mut::<AssetId>(bytes, section)?.iter_mut().filter(|link| **link != AssetId::NONE);
-        links.for_each(|link| *link = target(*link));
+        replace(array_mut(bytes, section)?);
+    }
+    let pool = Sections::open(bytes)?.range(POOL)?;
+    for nth in 0..CellColumns::open(bytes)?.components.len() {
+        let sections = Sections::open(bytes)?;
+        let schema = &components[sections.array::<ComponentId>(COMPONENTS)?[nth].index()];
+        let rows = sections.range(FIXED + 2 * nth + 1)?;
+        for (field, offset) in schema.layout().filter(|(field, _)| field.ty == FieldType::Asset) {
+            for slot in rows.clone().step_by(schema.row_size()).map(|row| row + offset) {
+                let list = extent(first(&bytes[slot..]), size_of::<AssetId>());
+                replace(match field.is_list {
+                    true => &mut bytes[pool.clone()][list],
+                    false => &mut bytes[slot..][..size_of::<AssetId>()],
+                });
+            }
+        }
     }
     Ok(())
 }
@@ -210,14 +236,19 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
     };
     let batches: Vec<_> = (0..).zip(&actors).filter(|(_, it)| !it.instances.is_empty()).map(batch).collect();
 
-    let mut columns = BTreeMap::<ComponentId, (Vec<u32>, Vec<u8>)>::new();
+    let mut columns = BTreeMap::<ComponentId, (Vec<u32>, Vec<&[Value]>)>::new();
     for (row, actor) in (0..).zip(&actors) {
         for &(component, values) in &actor.components {
             let (owners, rows) = columns.entry(component).or_default();
             owners.push(row);
-            append_row(&settings.components[component.index()], values, rows, &mut text);
+            rows.push(values);
         }
     }
+    let mut pool = Pool::default();
+    let encode = |(id, (_, rows)): (&ComponentId, &(_, Vec<_>))| {
+        encode_rows(&settings.components[id.index()], rows, &mut pool)
+    };
+    let encoded = Vec::from_iter(columns.iter().map(encode));
 
     let mut writer = SectionWriter::new(FIXED + 2 * columns.len());
     writer.push(&[origin]).push(&ids).push(&transforms).push(&residuals).push(&models).push(&lists);
@@ -227,31 +258,23 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
         .push(&tags)
         .push(&text)
         .push(&Vec::from_iter(columns.keys().copied()));
-    writer.push(&batches).push(&instances).push(&colliders);
-    for (owners, rows) in columns.values() {
+    writer.push(&batches).push(&instances).push(&colliders).push(&pool.0);
+    for ((owners, _), rows) in columns.values().zip(&encoded) {
         writer.push(owners).push(rows);
     }
     writer.finish()
 }
 
-fn append_row(schema: &ComponentSchema, values: &[Value], rows: &mut Vec<u8>, text: &mut Vec<u8>) {
-    assert_eq!(values.len(), schema.fields.len(), "`{}` needs a value for each field", schema.name);
-    let start = rows.len();
-    for ((field, offset), value) in schema.layout().zip(values) {
-        rows.resize(start + offset, 0);
-        match (field.ty, value) {
-            (FieldType::Bool, &Value::Bool(value)) => rows.extend(u32::from(value).to_le_bytes()),
-            (FieldType::I32, Value::I32(value)) => rows.extend(value.to_le_bytes()),
-            (FieldType::U32, Value::U32(value)) => rows.extend(value.to_le_bytes()),
-            (FieldType::I64, Value::I64(value)) => rows.extend(value.to_le_bytes()),
-            (FieldType::U64, Value::U64(value)) => rows.extend(value.to_le_bytes()),
-            (FieldType::F32, Value::F32(value)) => rows.extend(value.to_le_bytes()),
-            (FieldType::F64, Value::F64(value)) => rows.extend(value.to_le_bytes()),
-            (FieldType::String, Value::String(value)) => {
-                rows.extend(bytemuck::bytes_of(&Span::append(text, value.bytes())));
-            }
-            (ty, value) => panic!("`{}.{}` is a {ty}, not {value:?}", schema.name, field.name),
+/// Fills `pool` field by field, which is the order of validation.
+fn encode_rows(schema: &ComponentSchema, rows: &[&[Value]], pool: &mut Pool) -> Vec<u8> {
+    let (name, size) = (&schema.name, schema.row_size());
+    assert!(rows.iter().all(|row| row.len() == schema.fields.len()), "`{name}` needs a value for each field");
+    let mut bytes = vec![0; rows.len() * size];
+    for (nth, (field, offset)) in schema.layout().enumerate() {
+        for (value, row) in rows.iter().map(|row| &row[nth]).zip(bytes.chunks_exact_mut(size)) {
+            assert!(value.fits(field), "`{name}.{}` is a {field}, not {value:?}", field.name);
+            pool.write(field, value, &mut row[offset..]);
         }
     }
-    rows.resize(start + schema.row_size(), 0);
+    bytes
 }

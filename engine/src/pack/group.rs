@@ -239,21 +239,20 @@ impl<'a> Group<'a> {
 }
 
 /// Moves a group's objects into `scope`, and with them every link but those for which `is_import` holds.
-/// The group is yet to be validated.
+/// The group has been validated with `settings`.
 pub(crate) fn relink(
     bytes: &mut [u8],
+    settings: &Settings,
     scope: Scope,
     is_import: impl Fn(AssetId) -> bool,
 ) -> Result<(), Malformed> {
-    // Objects that shared their bytes could make this take quadratic time.
-    Sections::open(bytes)?.validate()?;
     let target = |link| if is_import(link) { link } else { scope.apply(link) };
     array_mut::<AssetId>(bytes, 1)?.iter_mut().for_each(|link| *link = target(*link));
     for position in 0..Group::open(bytes)?.len() {
         let record = array_mut::<ObjectRecord>(bytes, 0)?.get_mut(position).ok_or(NO_OBJECT)?;
         record.id = scope.apply(record.id);
         if [Kind::Prefab as u32, Kind::Cell as u32].contains(&record.kind) {
-            cell::relink(array_mut(bytes, TABLES + position)?, target)?;
+            cell::relink(array_mut(bytes, TABLES + position)?, &settings.components, target)?;
         }
     }
     Ok(())

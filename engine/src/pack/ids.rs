@@ -14,6 +14,7 @@ pub(super) fn id_of(namespace: u8, name: &str) -> u64 {
 
 /// Names an asset in every cook of a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(transparent)]
 pub struct AssetId(u64);
 
@@ -83,10 +84,14 @@ impl From<AssetId> for u64 {
 
 /// Names an actor in every cook of a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(transparent)]
 pub struct ActorId(u64);
 
 impl ActorId {
+    /// Stands for no actor in a field. No name gives it.
+    pub(crate) const NONE: Self = Self(0);
+
     /// The id of the actor whose `id` key, with any prefab prefixes, is `name`.
     pub fn named(name: &str) -> Self {
         Self(id_of(u8::MAX, name))

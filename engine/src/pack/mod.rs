@@ -17,6 +17,7 @@ pub(crate) mod index;
 pub mod model;
 mod nearby;
 mod place;
+pub(crate) mod pool;
 mod preset;
 mod reader;
 mod scan;
@@ -25,13 +26,14 @@ pub(crate) mod sections;
 mod segment;
 mod selection;
 mod set;
+mod value;
 mod writer;
 
 pub use block::{GroupInfo, StoredBlock};
 pub(crate) use cell::CellColumns;
 pub use class::ClassId;
 pub use collider::{Collider, ColliderShape};
-pub use component::{ComponentSchema, FieldSchema, FieldType, Value};
+pub use component::{ComponentSchema, FieldSchema, FieldType};
 pub(crate) use detail::levels_of;
 pub use detail::{DetailInfo, Showing};
 pub use error::PackError;
@@ -52,6 +54,7 @@ pub use sections::Malformed;
 pub(crate) use sections::{ALIGN, Span};
 pub use selection::{Presence, Selection, SelectionError};
 pub use set::InstallSet;
+pub use value::Value;
 
 /// What a cooker needs to write a pack.
 pub mod write {

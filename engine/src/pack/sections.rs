@@ -118,7 +118,7 @@ impl<'a> Sections<'a> {
     }
 
     /// Where a section lies in the bytes.
-    fn range(&self, section: usize) -> Result<Range<usize>, Malformed> {
+    pub(super) fn range(&self, section: usize) -> Result<Range<usize>, Malformed> {
         self.array::<u8>(section).map(|_| self.table[section].range())
     }
 
@@ -188,6 +188,15 @@ struct Line([u8; ALIGN]);
 impl AlignedBytes {
     pub(crate) fn zeroed(len: usize) -> Self {
         Self { lines: bytemuck::zeroed_vec(len.div_ceil(ALIGN)), len }
+    }
+
+    /// Appends zeroes until it has `len` bytes.
+    pub(crate) fn grow(&mut self, len: usize) {
+        let before = std::mem::replace(&mut self.len, len);
+        if self.lines.len() * ALIGN < len {
+            self.lines.resize(len.div_ceil(ALIGN), Line::zeroed());
+        }
+        self[before..].fill(0);
     }
 }
 

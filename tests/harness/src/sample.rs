@@ -61,8 +61,8 @@ impl Sample {
 pub(crate) fn settings() -> Settings {
     use FieldType::{Bool, F32, F64, I32, I64, String, U32, U64};
     let component = |name: &str, fields: &[(&str, FieldType)]| {
-        let fields = fields.iter().map(|&(name, ty)| FieldSchema { name: name.into(), ty }).collect();
-        ComponentSchema { name: name.into(), persist: true, replicate: false, fields }
+        let fields = fields.iter().map(|&(name, ty)| FieldSchema::new(name, ty));
+        ComponentSchema { persist: true, ..ComponentSchema::new(name, fields) }
     };
     let layer =
         |name: &str, parent| Layer { name: name.into(), parent, initial: State::Loaded, ..Layer::default() };

@@ -1,5 +1,6 @@
 //! The index: a pack's settings and its tables of segments, groups, cells and roots. It holds no actor.
 
+mod components;
 #[cfg(feature = "sync")]
 mod portable;
 mod sets;

@@ -3,11 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
-use super::sets;
+use super::{components, sets};
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
 use crate::pack::{
-    ComponentSchema, Coverage, FieldSchema, FieldType, Grid, GridSet, Layer, LayerLogic, NestedPack, Preset,
-    Rename, Settings, Shape, State,
+    Coverage, Grid, GridSet, Layer, LayerLogic, NestedPack, Preset, Rename, Settings, Shape, State,
 };
 
 const LOGICS: &[LayerLogic] = &[LayerLogic::Or, LayerLogic::And];
@@ -15,7 +14,7 @@ const STATES: &[State] = &[State::Unloaded, State::Loaded, State::Activated];
 const NO_PARENT: u32 = u32::MAX;
 const NO_RANGE: f64 = -1.0;
 
-/// The world, or a field: a name and the code of an enum.
+/// The world: its name and the code of its layer logic.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Coded {
@@ -75,15 +74,6 @@ struct ShapeRecord {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct ComponentRecord {
-    name: Span,
-    fields: Span,
-    persist: u32,
-    replicate: u32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
 struct MountRecord {
     name: Span,
     pack: Span,
@@ -99,7 +89,7 @@ fn variant<T: Copy>(all: &[T], code: u32) -> Result<T, Malformed> {
 }
 
 pub(super) fn encode(settings: &Settings) -> Vec<u8> {
-    let (mut text, mut fields, mut shapes) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut text, mut shapes) = (Vec::new(), Vec::new());
     let mut name = |name: &str| Span::append(&mut text, name.bytes());
     let world = Coded { name: name(&settings.name), code: code(LOGICS, settings.layer_logic) };
     let grids = Vec::from_iter(settings.grids.iter().map(|grid| {
@@ -116,17 +106,6 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         priority: layer.priority,
         blocking: layer.blocking.into(),
         renamed_from: Span::append(&mut old_layers, layer.renamed_from.iter().map(|old| name(old))),
-    }));
-    let components = Vec::from_iter(settings.components.iter().map(|component| {
-        let own_name = name(&component.name);
-        let field =
-            |field: &FieldSchema| Coded { name: name(&field.name), code: code(FieldType::ALL, field.ty) };
-        ComponentRecord {
-            name: own_name,
-            fields: Span::append(&mut fields, component.fields.iter().map(field)),
-            persist: component.persist.into(),
-            replicate: component.replicate.into(),
-        }
     }));
     let shape = |&Shape { offset, yaw, angle, range, range_scale }| ShapeRecord {
         offset,
@@ -155,8 +134,13 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
     let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
     let classes = Vec::from_iter(settings.classes.iter().map(|class| name(class)));
     let renames = Vec::from_iter(settings.renames.iter().map(|it| [name(&it.from), name(&it.to)]));
-    let mut writer = SectionWriter::new(14);
-    writer.push(&[world]).push(&grids).push(&layers).push(&components).push(&fields).push(&text);
+    let mut writer = SectionWriter::new(13);
+    writer
+        .push(&[world])
+        .push(&grids)
+        .push(&layers)
+        .push(&components::encode(&settings.components))
+        .push(&text);
     writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
     writer.push(&classes).push(&settings.left_out).push(&old_layers).push(&renames);
     writer.finish()
@@ -164,8 +148,7 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     let sections = Sections::open(bytes)?;
-    let (world, fields, text) =
-        (sections.record::<Coded>(0)?, sections.array::<Coded>(4)?, sections.array(5)?);
+    let (world, text) = (sections.record::<Coded>(0)?, sections.array(4)?);
     // Names lie in the order that they are read. If they could overlap, a small index could fill memory.
     let read = std::cell::Cell::new(0);
     let name = |span: Span| {
@@ -192,19 +175,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     let layer = |layer: &LayerRecord| {
         let parent = (layer.parent != NO_PARENT).then_some(layer.parent as usize);
         let (initial, blocking) = (variant(STATES, layer.initial)?, layer.blocking != 0);
-        let (own_name, old_names) = (name(layer.name)?, layer.renamed_from.of(sections.array(12)?)?);
+        let (own_name, old_names) = (name(layer.name)?, layer.renamed_from.of(sections.array(11)?)?);
         let renamed_from = old_names.iter().copied().map(name).collect::<Result<_, _>>()?;
         Ok(Layer { name: own_name, parent, initial, priority: layer.priority, blocking, renamed_from })
-    };
-    let field =
-        |field: &Coded| Ok(FieldSchema { name: name(field.name)?, ty: variant(FieldType::ALL, field.code)? });
-    let component = |component: &ComponentRecord| {
-        Ok(ComponentSchema {
-            name: name(component.name)?,
-            persist: component.persist != 0,
-            replicate: component.replicate != 0,
-            fields: component.fields.of(fields)?.iter().map(field).collect::<Result<_, _>>()?,
-        })
     };
     let optional = |range: f64| (range != NO_RANGE).then_some(range);
     let shape = |&ShapeRecord { offset, yaw, angle, range, range_scale }| Shape {
@@ -224,7 +197,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
             range: optional(preset.range),
             range_scale: preset.range_scale,
             blocking,
-            shapes: preset.shapes.of(sections.array(7)?)?.iter().map(shape).collect(),
+            shapes: preset.shapes.of(sections.array(6)?)?.iter().map(shape).collect(),
         };
         Ok(Preset { name: name(preset.name)?, coverage })
     };
@@ -234,20 +207,19 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     let rename = |&[from, to]: &[Span; 2]| Ok(Rename { from: name(from)?, to: name(to)? });
     let layers = sections.array::<LayerRecord>(2)?;
     require(Span::are_consecutive(layers.iter().map(|layer| layer.renamed_from)), "names overlap")?;
-    let (components, presets) = (sections.array::<ComponentRecord>(3)?, sections.array::<PresetRecord>(6)?);
+    let presets = sections.array::<PresetRecord>(5)?;
     require(Span::are_consecutive(presets.iter().map(|preset| preset.shapes)), "shapes overlap")?;
-    require(Span::are_consecutive(components.iter().map(|component| component.fields)), "fields overlap")?;
     Ok(Settings {
         name: name(world.name)?,
         layer_logic: variant(LOGICS, world.code)?,
         grids: sections.array(1)?.iter().map(grid).collect::<Result<_, _>>()?,
         layers: layers.iter().map(layer).collect::<Result<_, _>>()?,
-        components: components.iter().map(component).collect::<Result<_, _>>()?,
+        components: components::decode(sections.array(3)?)?,
         presets: presets.iter().map(preset).collect::<Result<_, _>>()?,
-        mounts: sections.array(8)?.iter().map(mount).collect::<Result<_, _>>()?,
-        sets: sets::decode(sections.array(9)?)?,
-        classes: sections.array(10)?.iter().copied().map(name).collect::<Result<_, _>>()?,
-        left_out: sections.array(11)?.to_vec(),
-        renames: sections.array(13)?.iter().map(rename).collect::<Result<_, _>>()?,
+        mounts: sections.array(7)?.iter().map(mount).collect::<Result<_, _>>()?,
+        sets: sets::decode(sections.array(8)?)?,
+        classes: sections.array(9)?.iter().copied().map(name).collect::<Result<_, _>>()?,
+        left_out: sections.array(10)?.to_vec(),
+        renames: sections.array(12)?.iter().map(rename).collect::<Result<_, _>>()?,
     })
 }

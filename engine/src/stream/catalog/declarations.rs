@@ -55,10 +55,10 @@ pub(super) fn merge(world: &Settings, pack: &Settings) -> Result<(Settings, Renu
         }
     }
 
-    let known: HashMap<_, _> = world.components.iter().map(|it| (&it.name, &it.fields)).collect();
+    let known: HashMap<_, _> = world.components.iter().map(|it| (&it.name, it)).collect();
     for component in &pack.components {
         match known.get(&component.name) {
-            Some(&fields) if *fields != component.fields => {
+            Some(known) if !known.has_rows_of(component) => {
                 return Err(conflict("component", &component.name));
             }
             Some(_) => {}

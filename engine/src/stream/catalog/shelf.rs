@@ -25,12 +25,13 @@ pub(in crate::stream) struct Linker {
 }
 
 impl Linker {
-    /// Gives a decoded group the world's ids, and validates it.
+    /// Validates a decoded group, and gives it the world's ids.
     pub(in crate::stream) fn link(&self, group: &mut [u8]) -> Result<(), Malformed> {
+        Group::open(group)?.validate(&self.settings)?;
         if self.scope != Scope::default() {
-            relink(group, self.scope, |link| self.imports.contains(&link))?;
+            relink(group, &self.settings, self.scope, |link| self.imports.contains(&link))?;
         }
-        Group::open(group)?.validate(&self.settings)
+        Ok(())
     }
 }
 

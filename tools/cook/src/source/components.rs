@@ -101,8 +101,7 @@ fn read_schema(
     fields: &mut Names<'_, usize>,
     diagnostics: &Diagnostics,
 ) -> ComponentSchema {
-    let mut schema =
-        ComponentSchema { name: name.text, persist: false, replicate: false, fields: Vec::new() };
+    let mut schema = ComponentSchema::new(name.text, []);
     item.table(|table| {
         schema.persist = table.optional("persist").and_then(Item::boolean).unwrap_or(false);
         schema.replicate = table.optional("replicate").and_then(Item::boolean).unwrap_or(false);
@@ -118,7 +117,7 @@ fn declare_fields(
     names: &mut Names<'_, usize>,
     diagnostics: &Diagnostics,
 ) -> Vec<FieldSchema> {
-    let types: Vec<_> = FieldType::ALL.iter().map(|&ty| (ty.name(), ty)).collect();
+    let types: Vec<_> = FieldType::ALL[..8].iter().map(|&ty| (ty.name(), ty)).collect();
     let mut typed = Vec::new();
     for (name, item) in named_entries(fields, diagnostics) {
         match item.choice(&types) {
@@ -127,7 +126,7 @@ fn declare_fields(
         }
     }
     let declared = names.declare_all(typed, MAX_FIELDS, |place| place as usize);
-    declared.into_iter().map(|(name, ty)| FieldSchema { name: name.text, ty }).collect()
+    declared.into_iter().map(|(name, ty)| FieldSchema::new(name.text, ty)).collect()
 }
 
 /// The entries of a table of components or fields. Their names must be fit for `component.field`.
