@@ -148,7 +148,7 @@ impl Admission {
         }
     }
 
-    fn admit(&mut self, demand: &mut Demand, admitted: bool, catalog: &Catalog) {
+    pub(super) fn admit(&mut self, demand: &mut Demand, admitted: bool, catalog: &Catalog) {
         self.changes += u64::from(demand.admitted != admitted);
         self.admitted.set(&mut demand.admitted, admitted, demand.group, catalog, drop);
     }

@@ -51,6 +51,11 @@ impl<'a> Asset<'a> {
         Self::find(self.residency, *self.links().get(link.0 as usize)?)
     }
 
+    /// Those that it links to, but for any that are left out.
+    pub(super) fn linked(self) -> impl Iterator<Item = Self> {
+        self.links().iter().filter_map(move |&link| Self::find(self.residency, link))
+    }
+
     /// The asset that holds the bytes, and that events name: an entry's file, or else this asset itself.
     pub fn content(&self) -> Self {
         if self.kind() == Kind::Entry { self.link(LinkIndex(0)).unwrap_or(*self) } else { *self }

@@ -48,6 +48,8 @@ pub(super) struct Demand {
     pub group: GroupId,
     pub stock: Stock,
     pub is_proxy: bool,
+    /// It is a runtime cell that rests on others.
+    pub is_loose: bool,
     pub terms: Terms,
     /// The state that sources or requests ask of it, which their margins keep.
     pub reached: State,
@@ -81,6 +83,7 @@ impl Demand {
             group,
             stock: Stock::Awaited,
             is_proxy: false,
+            is_loose: false,
             terms,
             reached: State::Unloaded,
             reaching: Claim::NONE,
@@ -196,7 +199,12 @@ impl Demands {
     pub(super) fn cell_or_add(&mut self, cell: CellId, layers: &Layers, catalog: &Catalog) -> &mut Demand {
         self.or_add(Key(cell.0), |key| {
             let (group, terms) = (catalog.group_of(cell), catalog.terms(cell, layers));
-            Demand { is_proxy: catalog.is_proxy(cell), ..Demand::new(key, Subject::Cell(cell), group, terms) }
+            let is_loose = catalog.runtime.of_cell(cell).is_some_and(|slot| slot.is_loose);
+            Demand {
+                is_loose,
+                is_proxy: catalog.is_proxy(cell),
+                ..Demand::new(key, Subject::Cell(cell), group, terms)
+            }
         })
     }
 

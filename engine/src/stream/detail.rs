@@ -12,7 +12,7 @@ use super::catalog::{Catalog, Level};
 use super::demand::{Demand, Demands, Stage};
 use super::rank::{Claim, Rank};
 use super::residency::Residency;
-use super::source::Sources;
+use super::source::{Gaze, Sources};
 use crate::pack::{AssetId, Bounds, CellId, GroupId, State};
 
 #[derive(Debug, Default)]
@@ -89,6 +89,14 @@ fn look_at(
     residency: &Residency,
     catalog: &Catalog,
 ) {
+    if let Some(slot) = catalog.runtime.of_cell(cell) {
+        for ((gaze, resolution), &(asset, scale)) in
+            sources.gazes().flat_map(|gaze| slot.shows.iter().map(move |shown| (gaze, shown)))
+        {
+            ask_in_sight(catalog.levels(asset), (&slot.bounds, scale), (&gaze, resolution), demands);
+        }
+        return;
+    }
     let Some(group) = residency.group(group).filter(|group| !group.showings().is_empty()) else { return };
     let (mount, Ok(columns)) = (catalog.mount_of(cell), group.cell()) else { return };
     for (gaze, resolution) in sources.gazes() {
@@ -96,12 +104,23 @@ fn look_at(
         let least = (gaze.least_range(&mount.own_cell(cell).bounds) / resolution) as f32;
         for showing in group.showings().iter().take_while(|showing| showing.coarseness >= least) {
             let [min, max] = [showing.min, showing.max].map(|corner| columns.origin + corner.as_dvec3());
-            for level in catalog.levels_from(&mount.shelf, showing.asset) {
-                let range = f64::from(showing.scale * level.coarseness) * resolution;
-                let Some(remoteness) = gaze.remoteness(&Bounds { min, max }, range) else { break };
-                // Of those that the source is inside of, the coarser still come first.
-                ask(level, Rank::detail(1.0 + remoteness + (1.0 / range).min(1.0) as f32 / 16.0), demands);
-            }
+            let levels = catalog.levels_from(&mount.shelf, showing.asset);
+            ask_in_sight(levels, (&Bounds { min, max }, showing.scale), (&gaze, resolution), demands);
         }
+    }
+}
+
+/// Asks for those of an asset's levels that would show, where one of its units spans `scale` metres.
+fn ask_in_sight(
+    levels: impl Iterator<Item = Level>,
+    (bounds, scale): (&Bounds, f32),
+    (gaze, resolution): (&Gaze, f64),
+    demands: &mut Demands,
+) {
+    for level in levels {
+        let range = f64::from(scale * level.coarseness) * resolution;
+        let Some(remoteness) = gaze.remoteness(bounds, range) else { break };
+        // Of those that the source is inside of, the coarser still come first.
+        ask(level, Rank::detail(1.0 + remoteness + (1.0 / range).min(1.0) as f32 / 16.0), demands);
     }
 }

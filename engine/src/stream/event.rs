@@ -50,9 +50,9 @@ pub enum Event {
 /// A bounded run of one cell's actors. Read it with [`World::actors`](crate::World::actors).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Batch {
-    pub(super) cell: CellId,
-    pub(super) start: u32,
-    pub(super) end: u32,
+    pub(crate) cell: CellId,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
 }
 
 impl Batch {
@@ -115,6 +115,9 @@ pub enum Cause {
     /// It is a requested root that a [reload](crate::World::reload) has left uninstalled.
     #[error("it is not installed; sync it, or a set that has it")]
     Absent,
+    /// It is a runtime cell that links to an asset that no mounted pack has.
+    #[error("no mounted pack has {0:?} for its actors; name the asset in a spawnable prefab and cook again")]
+    MissingAsset(AssetId),
     /// Its provider could not make a group that it needs.
     #[error(transparent)]
     Provider(Arc<dyn std::error::Error + Send + Sync>),

@@ -9,11 +9,12 @@ use std::time::Duration;
 use cellstream_io::{Block, MoveAllowance, Room, Shape, Writer};
 use cellstream_jobs::memory::Tag;
 
+use super::Made;
 use super::catalog::Catalog;
 use super::demand::EXPECTED;
 use super::loader::{LANES, Loader, Verdict};
 use super::residency::{ASSETS, Bytes, CELLS, Residency};
-use crate::pack::{GroupId, PackError};
+use crate::pack::{GroupId, GroupInfo, PackError};
 
 /// Refilled once a frame, this keeps a disk of nearly 4 GB/s busy.
 const WINDOW_BYTES: usize = 64 << 20;
@@ -170,13 +171,9 @@ impl Pass<'_> {
         }
         let info = self.catalog.group(group);
         if matches!(self.residency.groups[at].bytes, Bytes::Absent) && !self.closed {
-            match self.allocate(info.shape(), tag, errand) {
-                Some((block, into)) => {
-                    let linker = &self.catalog.shelf_of(group).linker;
-                    let lane = self.fetcher.loader.start(group, (&info, linker), block, into);
-                    self.residency.begin_load(group, lane, info.shape());
-                }
-                None => self.closed = true,
+            match self.catalog.runtime.of_group(group) {
+                Some(slot) => slot.content.iter().for_each(|made| self.copy(group, made, slot.is_loose)),
+                None => self.read(group, &info, tag, errand),
             }
         }
         let bytes = &self.residency.groups[at].bytes;
@@ -187,10 +184,31 @@ impl Pass<'_> {
                 self.fetcher.loader.prioritise(lane, self.priority);
                 (self.bytes, self.loads) = (self.bytes + info.len, self.loads + 1);
             }
-            Bytes::Ready(_) => {}
+            Bytes::Ready(_) | Bytes::Shared(_) => {}
         }
-        self.fetcher.path.push(Step { group, needs_done: 0, whole: matches!(bytes, Bytes::Ready(_)) });
+        self.fetcher.path.push(Step { group, needs_done: 0, whole: bytes.is_ready() });
         Ok(true)
+    }
+
+    fn read(&mut self, group: GroupId, info: &GroupInfo<'_>, tag: Tag, errand: Errand) {
+        let Some((block, into)) = self.allocate(info.shape(), tag, errand) else { return self.closed = true };
+        let lane =
+            self.fetcher.loader.start(group, (info, &self.catalog.shelf_of(group).linker), block, into);
+        self.residency.begin_load(group, lane, info.shape());
+    }
+
+    /// Takes in the content of a runtime cell.
+    fn copy(&mut self, group: GroupId, made: &Made, is_loose: bool) {
+        if is_loose {
+            return self.residency.put(group, Bytes::Shared(made.clone()));
+        }
+        let len = made.bytes().len();
+        let Some((block, mut into)) = self.allocate(Shape::packed(len), CELLS, Errand::Cell) else {
+            return self.closed = true;
+        };
+        into[..len].copy_from_slice(made.bytes());
+        drop(into);
+        self.residency.put(group, Bytes::Ready(block));
     }
 
     fn allocate(&mut self, shape: Shape, tag: Tag, errand: Errand) -> Option<(Block, Writer)> {

@@ -77,7 +77,9 @@ impl Prefetcher {
             self.places.push(forecast.viewpoint.position);
             forecast.viewpoint.for_each_probe(catalog, |probe| {
                 probe.for_each_cell(|cell, bounds, reach| {
-                    let is_new = reach == Reach::Range && (forecast.is_lasting || !is_wanted(cell));
+                    let is_listed = catalog.listing(cell).is_some();
+                    let is_new =
+                        reach == Reach::Range && is_listed && (forecast.is_lasting || !is_wanted(cell));
                     let is_ready = || matches!(catalog.supply(catalog.group_of(cell)), Supply::Ready);
                     if is_new && catalog.terms(cell, layers).cap > State::Unloaded && is_ready() {
                         let remoteness = (probe.remoteness(bounds) as f32).to_bits();

@@ -29,6 +29,7 @@ pub(super) enum Band {
 
 impl Rank {
     pub(super) const PLACELESS: Self = Self(0);
+    pub(super) const LAST: Self = Self(u128::MAX - 1);
     pub(super) const UNWANTED: Self = Self(u128::MAX);
 
     pub(super) fn requested(nth: u64) -> Self {

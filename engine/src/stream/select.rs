@@ -1,17 +1,20 @@
 //! Works out which cells and roots are wanted, in which state, and in which order.
 
 use super::Lag;
-use super::catalog::{Catalog, Mount};
+use super::catalog::Catalog;
 use super::demand::{Demand, Demands};
 use super::layers::Layers;
 use super::rank::{Band, Claim, Rank};
 use super::source::{Probe, Reach, Sources, Viewpoint};
 use crate::pack::{Bounds, CellId, State};
 
-/// The cells of a mount that are asked for wherever the sources are.
-pub(super) fn placeless<'a>(mount: &'a Mount, catalog: &'a Catalog) -> impl Iterator<Item = CellId> + 'a {
-    let is_left_out = |&cell: &CellId| catalog.is_server && mount.own_cell(cell).client_only;
-    mount.shelf.placeless.iter().map(|&own| mount.cell_id(own)).filter(move |cell| !is_left_out(cell))
+/// The cells that are asked for wherever the sources are.
+pub(super) fn placeless(catalog: &Catalog) -> impl Iterator<Item = CellId> {
+    let listed = catalog.staying().flat_map(move |mount| {
+        let is_left_out = move |&cell: &CellId| catalog.is_server && mount.own_cell(cell).client_only;
+        mount.shelf.placeless.iter().map(|&own| mount.cell_id(own)).filter(move |cell| !is_left_out(cell))
+    });
+    listed.chain(catalog.runtime.open().filter(|slot| slot.grid.is_none()).map(|slot| slot.cell))
 }
 
 /// Sets each cell's terms anew, after a layer has changed.

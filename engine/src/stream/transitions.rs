@@ -5,12 +5,15 @@
 
 use std::collections::VecDeque;
 
+use glam::Vec3Swizzles;
+
 use super::catalog::Catalog;
 use super::demand::{Demand, Demands, EXPECTED, Key, Order, Stage};
 use super::proxy::Cut;
+use super::rank::Rank;
 use super::residency::Residency;
 use super::{Batch, Cause, Event, Failure, Subject, Swap};
-use crate::pack::{CellId, GroupId, Malformed, PackError, State};
+use crate::pack::{Bounds, CellId, GroupId, Malformed, PackError, State};
 
 #[derive(Debug)]
 pub(super) struct Transitions {
@@ -22,6 +25,8 @@ pub(super) struct Transitions {
     hiding: Order,
     leaving: Order,
     arriving: Order,
+    /// If any demand is loose: the other cells that were on their way to being shown.
+    ground: Vec<(Key, Bounds)>,
     batch: u32,
     /// The residency's, when the fetched demands were last known to be whole.
     era: u64,
@@ -43,9 +48,15 @@ fn is_arriving(demand: &Demand) -> bool {
     demand.stage >= Stage::Fetched && demand.state() == State::Unloaded && demand.target() > State::Unloaded
 }
 
-/// The demand's cell, if that is hidden and is to be shown.
-fn appearing(demand: &Demand, cut: Cut<'_>) -> Option<CellId> {
-    demand.cell().filter(|&cell| demand.state() == State::Loaded && cut.shows(cell))
+/// The demand's cell, if that is hidden and is to be shown. A loose one waits for the `ground` under it.
+fn appearing(demand: &Demand, cut: Cut<'_>, ground: &[(Key, Bounds)]) -> Option<CellId> {
+    let is_unsupported = |cell| {
+        let at = cut.catalog.own_bounds(cell).0.centre().xz();
+        let is_under = |bounds: &Bounds| bounds.min.xz().cmple(at).all() && at.cmple(bounds.max.xz()).all();
+        ground.iter().any(|(key, bounds)| is_under(bounds) && !cut.demands[*key].shown)
+    };
+    let hidden = demand.cell().filter(|_| demand.state() == State::Loaded);
+    hidden.filter(|&cell| cut.shows(cell) && !(demand.is_loose && is_unsupported(cell)))
 }
 
 /// Fails a demand because an intact group is not what the provider says it is.
@@ -65,6 +76,7 @@ impl Transitions {
             hiding,
             leaving,
             arriving,
+            ground: Vec::with_capacity(EXPECTED),
             batch,
             era: 1,
             swap: Swap(0),
@@ -76,13 +88,26 @@ impl Transitions {
     /// Lists the demands that have events to raise.
     pub(super) fn plan(&mut self, demands: &Demands, residency: &mut Residency, catalog: &Catalog) {
         let cut = Cut { demands, catalog };
-        demands.sort_into(&mut self.showing, |demand| appearing(demand, cut).map(|_| demand.claim.turn));
-        demands.sort_into(&mut self.hiding, |demand| is_hiding(demand).then_some(demand.claim.rank));
+        self.ground.clear();
+        if demands.iter().any(|demand| demand.is_loose && !demand.shown) {
+            let is_due =
+                |it: &&Demand| !(it.is_loose || it.is_proxy || it.shown) && it.expected() == State::Activated;
+            let place = |it: &Demand| Some((it.key, catalog.cell(it.cell()?).bounds));
+            self.ground.extend(demands.iter().filter(is_due).filter_map(place));
+        }
+        demands.sort_into(&mut self.showing, |it| appearing(it, cut, &self.ground).map(|_| it.claim.turn));
+        let hides_at = |it: &Demand| if it.is_loose { Rank::UNWANTED } else { it.claim.rank.min(Rank::LAST) };
+        demands.sort_into(&mut self.hiding, |demand| is_hiding(demand).then(|| hides_at(demand)));
         demands.sort_into(&mut self.leaving, |demand| is_leaving(demand).then_some(demand.claim.rank));
         demands.sort_into(&mut self.arriving, |demand| is_arriving(demand).then_some(demand.claim.turn));
         self.showing.reverse();
         self.arriving.reverse();
         residency.restart_announcing();
+    }
+
+    /// Whether only the ground under it keeps a loaded cell hidden.
+    pub(super) fn is_unsupported(&self, demand: &Demand, cut: Cut<'_>) -> bool {
+        appearing(demand, cut, &[]) != appearing(demand, cut, &self.ground)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -109,7 +134,7 @@ impl Transitions {
             return Some(Event::Absent(cell));
         }
         while let Some((_, key)) = self.showing.pop() {
-            if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }) {
+            if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }, &self.ground) {
                 return Some(self.swap(cell, demands, catalog));
             }
         }
@@ -140,7 +165,7 @@ impl Transitions {
                 return Some(event);
             }
             self.arriving.pop();
-            if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }) {
+            if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }, &self.ground) {
                 return Some(self.swap(cell, demands, catalog));
             }
         }
@@ -148,7 +173,7 @@ impl Transitions {
     }
 
     /// Shows a hidden cell or hides a shown one, along with the relatives that must change with it.
-    fn swap(&mut self, cell: CellId, demands: &mut Demands, catalog: &Catalog) -> Event {
+    pub(super) fn swap(&mut self, cell: CellId, demands: &mut Demands, catalog: &Catalog) -> Event {
         Cut { demands, catalog }.swap(cell, &mut self.swapped);
         self.swapped.iter().for_each(|cell| demands[Key(cell.0)].shown ^= true);
         self.swapped.sort_unstable_by_key(|&cell| (!demands[Key(cell.0)].shown, cell));

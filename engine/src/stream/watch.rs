@@ -8,7 +8,7 @@ use super::layers::Layers;
 use super::proxy::Cut;
 use super::source::{Reach, Sources, Viewpoint};
 use super::{SourceId, select};
-use crate::pack::{Bounds, CellId, GridId, State};
+use crate::pack::{Bounds, CellId, Grid, GridId, State};
 
 /// Some cells, each in the state that is needed of it, as far as its layers allow. Every watch includes the
 /// cells that are not spatial.
@@ -108,6 +108,15 @@ impl Gauge<'_> {
 
     fn count_within(self, region: Bounds, state: State, progress: &mut Progress) {
         self.count_placeless(state, progress);
+        let touches = |grid: &Grid, bounds: &Bounds, region: &Bounds| {
+            grid.flatten((bounds.min - region.max).max(region.min - bounds.max)).max_element() <= 0.0
+        };
+        for slot in self.catalog.runtime.open().filter(|_| !region.is_empty()) {
+            let grid = slot.grid.map(|grid| &self.catalog.settings.grids[grid.index()]);
+            if grid.is_some_and(|grid| touches(grid, &slot.bounds, &region)) {
+                self.count_cell(slot.cell, state, progress);
+            }
+        }
         for mount in self.catalog.staying().filter(|_| !region.is_empty()) {
             // No cell is this far out, and infinities would make the middle of the box NaN.
             let region = region.clamped(1e18).transformed(&mount.to_pack);
@@ -117,8 +126,7 @@ impl Gauge<'_> {
             {
                 let radius = grid.flatten(region.size()).length() / 2.0;
                 mount.shelf.provider.for_each_near(id, region.centre(), radius, &mut |cell, bounds| {
-                    let gap = (bounds.min - region.max).max(region.min - bounds.max);
-                    if grid.flatten(gap).max_element() <= 0.0 {
+                    if touches(grid, bounds, &region) {
                         self.count_cell(mount.cell_id(cell), state, progress);
                     }
                 });
@@ -127,8 +135,7 @@ impl Gauge<'_> {
     }
 
     fn count_placeless(self, state: State, progress: &mut Progress) {
-        let cells = self.catalog.staying().flat_map(|mount| select::placeless(mount, self.catalog));
-        cells.for_each(|cell| self.count_cell(cell, state, progress));
+        select::placeless(self.catalog).for_each(|cell| self.count_cell(cell, state, progress));
     }
 
     fn count_cell(self, cell: CellId, state: State, progress: &mut Progress) {

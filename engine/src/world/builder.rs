@@ -84,7 +84,7 @@ impl WorldBuilder {
         let base = Arc::new(Pack::open(folder)?);
         let mut world = self.build(base.clone())?;
         for nested in &base.settings().mounts {
-            let id = world.mount(base.open_nested(nested)?, nested.at)?;
+            let id = world.mount_as(&nested.name, base.open_nested(nested)?, nested.at)?;
             world.declared.push(id);
         }
         Ok(world)

@@ -141,7 +141,7 @@ impl World {
 
     /// The mount that a cell belongs to; `None` for the base pack. An actor's id is unique within its mount.
     pub fn mount_of(&self, cell: CellId) -> Option<MountId> {
-        self.streamer.catalog.mount_of(cell).id
+        self.streamer.catalog.owner_of(cell).0
     }
 
     /// The world's id for what a mounted pack calls `cell`; or, given `None`, for what the base pack does.

@@ -123,7 +123,23 @@ impl World {
     /// This takes time in proportion to the pack's index. [`Pack::open`](crate::pack::Pack::open) reads the
     /// disk, and can run on any thread.
     pub fn mount(&mut self, pack: impl Provider + 'static, at: DAffine3) -> Result<MountId, MountError> {
-        self.streamer.mount(Arc::new(pack), at)
+        self.streamer.mount(None, Arc::new(pack), at)
+    }
+
+    /// [Mounts](Self::mount) a pack under a name of the host's choice, by which saves know its actors.
+    pub fn mount_as(
+        &mut self,
+        name: &str,
+        pack: impl Provider + 'static,
+        at: DAffine3,
+    ) -> Result<MountId, MountError> {
+        self.streamer.mount(Some(name), Arc::new(pack), at)
+    }
+
+    /// A mount's name, which is the owner of its actors: that of `world.toml` or [`Self::mount_as`]; or else its pack's,
+    /// followed by `@X,Y,Z` if it is away from the origin.
+    pub fn mount_name(&self, id: MountId) -> Option<&str> {
+        self.streamer.catalog.mount_with(Some(id)).map(|mount| &*mount.name)
     }
 
     /// Starts to replace the base pack with another version of it: one that has been updated, had more

@@ -18,7 +18,8 @@ impl Cost {
     /// Before the host has said anything of the group. It is expected to copy what it draws.
     pub(in crate::stream) fn listed(group: &GroupInfo<'_>) -> Self {
         Self {
-            memory: group.shape().footprint(),
+            // A loose cell's content is not in the heap.
+            memory: if group.len == 0 { 0 } else { group.shape().footprint() },
             device: if group.class == ClassId::RENDER { group.len } else { 0 },
         }
     }

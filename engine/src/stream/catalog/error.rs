@@ -25,6 +25,8 @@ pub enum MountError {
         "another pack named `{pack}` is mounted; wait until it is unmounted, or give each its own `name` in world.toml"
     )]
     NameTaken { pack: String },
+    #[error("a mount or a generator is called `{name}` already; saves tell their actors apart by that name")]
+    OwnerTaken { name: String },
     #[error(
         "`{pack}` takes the world past {} names of grids; use the same names in each pack",
         Settings::MAX_GRIDS

@@ -2,7 +2,7 @@
 //!
 //! Each pack is a [`Shelf`] and takes a run of the world's ids for its groups, files and roots. Each place where
 //! one is mounted takes a run for its cells. The base pack comes first, so its ids are the world's own,
-//! but for those of its cells after a reload.
+//! but for those of its cells after a reload. Runtime cells take runs of their own, and lie in the world's space.
 
 mod cell_ids;
 mod cost;
@@ -12,6 +12,7 @@ mod levels;
 mod lists;
 mod revision;
 mod runs;
+mod runtime;
 mod shelf;
 mod supply;
 
@@ -24,16 +25,19 @@ use cellstream_io::FileId;
 pub(crate) use cost::Cost;
 pub use error::MountError;
 use foldhash::HashMap;
-use glam::{DAffine3, DMat3};
+use glam::{DAffine3, DMat3, DVec3};
 pub(super) use levels::Level;
 pub(super) use revision::{Revision, Successors};
 use runs::Runs;
+pub(super) use runtime::Outline;
+pub(crate) use runtime::Plot;
+use runtime::{Runtime, Slot};
 pub(super) use shelf::{Linker, Shelf};
 
 use super::Provider;
 use super::demand::Key;
 use super::layers::{Layers, Terms};
-use crate::pack::{AssetId, CellId, CellInfo, CellPlace, GroupId, GroupInfo, Settings};
+use crate::pack::{AssetId, Bounds, CellId, CellInfo, CellPlace, GroupId, GroupInfo, LayerLogic, Settings};
 
 /// Names one mounting of a pack in a world. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +48,8 @@ pub struct MountId(u64);
 pub(crate) struct Mount {
     /// `None` for the base pack.
     pub(crate) id: Option<MountId>,
+    /// The owner of its actors: empty for the base pack.
+    pub(crate) name: Arc<str>,
     pub(super) shelf: Arc<Shelf>,
     pub(super) cells: CellIds,
     pub(crate) to_world: DAffine3,
@@ -95,6 +101,7 @@ pub(crate) struct Catalog {
     /// In the order of their groups, and of their cells.
     shelves: Vec<Arc<Shelf>>,
     mounts: Vec<Mount>,
+    pub(crate) runtime: Runtime,
     runs: IdRuns,
     mounted: u64,
     /// The names of the classes that are left out of every pack.
@@ -129,13 +136,22 @@ impl Catalog {
         let cells = CellIds::new(provider.counts().cells, &mut runs.keys)?;
         let shelf = Arc::new(Shelf::base(provider, &without, &mut runs)?);
         let [to_world, to_pack] = [DAffine3::IDENTITY; 2];
-        let base = Mount { id: None, shelf: shelf.clone(), cells, to_world, to_pack, is_leaving: false };
+        let base = Mount {
+            id: None,
+            name: "".into(),
+            shelf: shelf.clone(),
+            cells,
+            to_world,
+            to_pack,
+            is_leaving: false,
+        };
         let (shelves, mounts, awaited) = (vec![shelf], vec![base], BTreeMap::new());
         Ok(Self {
             settings,
             is_server,
             shelves,
             mounts,
+            runtime: Runtime::default(),
             runs,
             mounted: 0,
             without,
@@ -148,6 +164,7 @@ impl Catalog {
     /// Adds a mount, or fails and changes nothing. A pack that is here already is shared.
     pub(super) fn mount(
         &mut self,
+        name: Option<&str>,
         provider: Arc<dyn Provider>,
         to_world: DAffine3,
     ) -> Result<MountId, MountError> {
@@ -163,6 +180,13 @@ impl Catalog {
         if !provider.settings().mounts.is_empty() {
             return Err(MountError::Nested { pack: provider.settings().name.clone() });
         }
+        let name = match name {
+            Some(name) if self.find_owner(name).is_some() => {
+                return Err(MountError::OwnerTaken { name: name.into() });
+            }
+            Some(name) => name.into(),
+            None => self.name_for(&provider.settings().name, to_world.translation).into(),
+        };
         let mut runs = self.runs.clone();
         let cells = CellIds::new(provider.counts().cells, &mut runs.keys)?;
         let shelf = match self.shelves.iter().find(|shelf| shelf.holds(&*provider)) {
@@ -172,8 +196,27 @@ impl Catalog {
         (self.runs, self.mounted) = (runs, self.mounted + 1);
         let (id, to_pack) = (MountId(self.mounted), to_world.inverse());
         let at = self.mounts.partition_point(|mount| mount.cells.start() < cells.start());
-        self.mounts.insert(at, Mount { id: Some(id), shelf, cells, to_world, to_pack, is_leaving: false });
+        self.mounts
+            .insert(at, Mount { id: Some(id), name, shelf, cells, to_world, to_pack, is_leaving: false });
         Ok(id)
+    }
+
+    /// A name that the same mount gets in every run, unless it has a twin in the same place.
+    fn name_for(&self, pack: &str, at: DVec3) -> String {
+        let placed =
+            if at == DVec3::ZERO { pack.into() } else { format!("{pack}@{},{},{}", at.x, at.y, at.z) };
+        let mut names = [placed.clone()].into_iter().chain((2_u64..).map(|nth| format!("{placed}#{nth}")));
+        names.find(|name| self.find_owner(name).is_none()).unwrap_or_default()
+    }
+
+    /// The mount of this name, unless it is leaving.
+    pub(crate) fn find_owner(&self, name: &str) -> Option<&Mount> {
+        self.staying().find(|mount| *mount.name == *name)
+    }
+
+    /// Makes room for one more runtime cell.
+    pub(super) fn extend_runtime(&mut self, revision: Option<&mut Revision>) -> Result<(), MountError> {
+        self.runtime.extend(&mut self.runs, revision.map(|revision| &mut revision.catalog.runs))
     }
 
     fn shelve(&mut self, provider: Arc<dyn Provider>, runs: &mut IdRuns) -> Result<Arc<Shelf>, MountError> {
@@ -215,7 +258,7 @@ impl Catalog {
         &self.mounts
     }
 
-    pub(super) fn mount_with(&self, id: Option<MountId>) -> Option<&Mount> {
+    pub(crate) fn mount_with(&self, id: Option<MountId>) -> Option<&Mount> {
         self.mounts.iter().find(|mount| mount.id == id)
     }
 
@@ -232,11 +275,46 @@ impl Catalog {
         (self.runs.keys.end(), self.runs.groups.end())
     }
 
+    /// The mount that lists a cell, which is not a runtime cell.
     #[inline]
-    pub(crate) fn mount_of(&self, cell: CellId) -> &Mount {
+    pub(super) fn mount_of(&self, cell: CellId) -> &Mount {
         let likeliest = &self.mounts[self.mounts.partition_point(|mount| mount.cells.start() <= cell.0) - 1];
         let mount = [likeliest].into_iter().chain(&self.mounts).find(|mount| mount.cells.contains(cell));
         mount.expect("the cell is not one of this world's")
+    }
+
+    /// The mount whose actors a cell holds, and the name of their owner.
+    pub(crate) fn owner_of(&self, cell: CellId) -> (Option<MountId>, &Arc<str>) {
+        match self.runtime.of_cell(cell) {
+            Some(slot) => (slot.mount, &slot.owner),
+            None => (self.mount_of(cell).id, &self.mount_of(cell).name),
+        }
+    }
+
+    /// A cell's bounds in the space that it is probed in, and the way from there to the world's.
+    pub(super) fn own_bounds(&self, cell: CellId) -> (Bounds, DAffine3) {
+        match self.runtime.of_cell(cell) {
+            Some(slot) => (slot.bounds, DAffine3::IDENTITY),
+            None => (self.mount_of(cell).own_cell(cell).bounds, self.mount_of(cell).to_world),
+        }
+    }
+
+    /// What the components of a cell that has content are numbered by, and the way from its space to the world's.
+    pub(crate) fn frame_of(&self, cell: CellId) -> Option<(&Arc<Settings>, &DAffine3)> {
+        match self.runtime.of_cell(cell) {
+            Some(slot) => Some((&slot.outline.as_ref()?.settings, &slot.to_world)),
+            None => Some((&self.mount_of(cell).shelf.linker.settings, &self.mount_of(cell).to_world)),
+        }
+    }
+
+    pub(crate) fn layer_logic(&self, cell: CellId) -> LayerLogic {
+        self.runtime
+            .of_cell(cell)
+            .map_or_else(|| self.mount_of(cell).settings().layer_logic, |slot| slot.logic)
+    }
+
+    pub(super) fn is_unmounting(&self, cell: CellId) -> bool {
+        self.mount_with(self.owner_of(cell).0).is_none_or(|mount| mount.is_leaving)
     }
 
     /// The world's id for a cell of a pack.
@@ -251,6 +329,9 @@ impl Catalog {
 
     /// A cell with the world's ids, and its bounds in the world's space.
     pub(crate) fn cell(&self, cell: CellId) -> CellInfo<'_> {
+        if let Some(slot) = self.runtime.of_cell(cell) {
+            return slot.info(&self.settings);
+        }
         let mount @ Mount { shelf, .. } = self.mount_of(cell);
         let own = mount.own_cell(cell);
         if mount.id.is_none() {
@@ -266,18 +347,27 @@ impl Catalog {
     }
 
     pub(super) fn group_of(&self, cell: CellId) -> GroupId {
+        if let Some(slot) = self.runtime.of_cell(cell) {
+            return slot.group;
+        }
         let mount = self.mount_of(cell);
         GroupId(mount.shelf.groups.start + mount.own_cell(cell).group.0)
     }
 
     /// The terms that its layers set for a cell.
     pub(super) fn terms(&self, cell: CellId, layers: &Layers) -> Terms {
+        if let Some(slot) = self.runtime.of_cell(cell) {
+            return layers.terms(&slot.layers, slot.logic);
+        }
         let mount = self.mount_of(cell);
         layers.terms(mount.shelf.layers_of(mount.cells.own(cell)), mount.settings().layer_logic)
     }
 
     /// A cell's name, after that of its pack if it is mounted.
     pub(crate) fn cell_name(&self, cell: CellId) -> String {
+        if let Some(Slot { owner, name, .. }) = self.runtime.of_cell(cell) {
+            return if owner.is_empty() { name.clone() } else { format!("{owner}:{name}") };
+        }
         let mount = self.mount_of(cell);
         let (info, settings) = (mount.own_cell(cell), mount.settings());
         let name = info.name(settings);
@@ -285,18 +375,37 @@ impl Catalog {
     }
 
     pub(crate) fn is_proxy(&self, cell: CellId) -> bool {
-        let mount = self.mount_of(cell);
+        let Some(mount) = self.listing(cell) else { return false };
         mount.own_cell(cell).place.is_some_and(|place| mount.settings().grids[place.grid.index()].is_proxy())
     }
 
     /// The proxies that stand for a cell.
     pub(crate) fn proxies_of(&self, cell: CellId) -> impl Iterator<Item = CellId> {
-        self.mount_of(cell).related(cell, |shelf| &shelf.coarser)
+        self.listing(cell).into_iter().flat_map(move |mount| mount.related(cell, |shelf| &shelf.coarser))
     }
 
     /// The cells that a proxy stands for.
     pub(crate) fn stands_for(&self, proxy: CellId) -> impl Iterator<Item = CellId> {
-        self.mount_of(proxy).related(proxy, |shelf| &shelf.finer)
+        self.listing(proxy).into_iter().flat_map(move |mount| mount.related(proxy, |shelf| &shelf.finer))
+    }
+
+    /// The mount that lists a cell, unless it is a runtime cell.
+    #[inline]
+    pub(super) fn listing(&self, cell: CellId) -> Option<&Mount> {
+        self.runtime.of_cell(cell).is_none().then(|| self.mount_of(cell))
+    }
+
+    /// Whether a link from a group may lead nowhere, because a class is left out.
+    pub(super) fn is_partial(&self, group: GroupId) -> bool {
+        match self.runtime.of_group(group) {
+            Some(_) => self.shelves.iter().any(|shelf| shelf.is_partial),
+            None => self.shelf_of(group).is_partial,
+        }
+    }
+
+    /// The group of an asset that some actor links to, in any pack that is staying.
+    pub(super) fn find_home(&self, id: AssetId) -> Option<GroupId> {
+        self.staying().find_map(|mount| mount.shelf.find_home(id))
     }
 
     #[inline]
@@ -306,15 +415,18 @@ impl Catalog {
 
     #[inline]
     pub(super) fn group(&self, group: GroupId) -> GroupInfo<'_> {
-        self.shelf_of(group).group(group)
+        self.runtime.of_group(group).map_or_else(|| self.shelf_of(group).group(group), Slot::group_info)
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = (FileId, &Path)> {
         self.shelves.iter().flat_map(|shelf| shelf.files())
     }
 
-    /// The file that holds a group.
+    /// The file that holds a group, or the name of a runtime cell.
     pub(super) fn path(&self, group: GroupId) -> &Path {
+        if let Some(slot) = self.runtime.of_group(group) {
+            return Path::new(&slot.name);
+        }
         let shelf = self.shelf_of(group);
         &shelf.paths[(shelf.group(group).file.0 - shelf.files.start) as usize]
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Catalog, Cost, IdRuns, Mount, MountError, Shelf, declarations};
+use super::{Catalog, Cost, IdRuns, Mount, MountError, Runtime, Shelf, declarations};
 use crate::pack::{CellId, CellInfo, GroupId, Layer, Settings};
 use crate::stream::demand::Key;
 use crate::stream::{Provider, Subject, Supply};
@@ -122,7 +122,7 @@ impl Catalog {
             let kept = kept_cells(mount, &shelves[at], &groups);
             cells.extend(kept.iter().flatten());
             let ids = mount.cells.revised(&kept, &mut runs.keys)?;
-            mounts.push(Mount { shelf: shelves[at].clone(), cells: ids, ..*mount });
+            mounts.push(Mount { name: mount.name.clone(), shelf: shelves[at].clone(), cells: ids, ..*mount });
         }
         let awaited = shelves.iter().map(|shelf| (shelf.groups.start, shelf.imported.clone())).collect();
         // Only what mounted packs add to is the world's own.
@@ -132,8 +132,18 @@ impl Catalog {
         let settings =
             Settings { grids, layers, components, presets, ..shelves[0].provider.settings().clone() };
         let (without, repriced) = (self.without.clone(), HashMap::default());
-        let catalog =
-            Self { without, repriced, settings, shelves, mounts, runs, awaited, is_withheld: false, ..*self };
+        let catalog = Self {
+            runtime: Runtime::default(),
+            without,
+            repriced,
+            settings,
+            shelves,
+            mounts,
+            runs,
+            awaited,
+            is_withheld: false,
+            ..*self
+        };
         Ok(Revision { catalog, groups, cells })
     }
 
@@ -146,6 +156,8 @@ impl Catalog {
         catalog.repriced =
             self.repriced.drain().filter_map(|(group, cost)| Some((groups.of(group)?, cost))).collect();
         catalog.mounts.iter_mut().zip(&self.mounts).for_each(|(new, old)| new.is_leaving = old.is_leaving);
+        catalog.runtime = take(&mut self.runtime);
+        catalog.runtime.renumber(&mut catalog.runs);
         *self = catalog;
     }
 }

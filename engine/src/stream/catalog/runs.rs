@@ -19,6 +19,19 @@ impl Runs {
         Ok(gap.start..gap.start + len as u32)
     }
 
+    /// A run that is free in `other` too, and is taken there as well.
+    pub(super) fn take_in_both(
+        &mut self,
+        other: Option<&mut Self>,
+        len: usize,
+    ) -> Result<Range<u32>, MountError> {
+        let Some(other) = other else { return self.take(len) };
+        let start = self.end().max(other.end());
+        let run = start as u32..u32::try_from(start + len).map_err(|_| MountError::TooLarge)?;
+        [self, other].into_iter().for_each(|runs| runs.0.push(run.clone()));
+        Ok(run)
+    }
+
     pub(super) fn give_back(&mut self, run: &Range<u32>) {
         self.0.retain(|taken| taken.start != run.start);
     }

@@ -19,7 +19,7 @@ use crate::stream::{Provider, Supply};
 /// What a job needs to make one of a pack's groups ready.
 #[derive(Debug, Default)]
 pub(in crate::stream) struct Linker {
-    settings: Settings,
+    pub settings: Arc<Settings>,
     pub scope: Scope,
     imports: HashSet<AssetId>,
 }
@@ -128,7 +128,7 @@ impl Shelf {
             (provider.settings(), provider.imports().iter().map(|import| import.id).collect());
         let without = Vec::from_iter(without.iter().filter_map(|name| settings.find_class(name)));
         Ok(Self {
-            linker: Arc::new(Linker { settings: settings.clone(), scope, imports }),
+            linker: Arc::new(Linker { settings: Arc::new(settings.clone()), scope, imports }),
             groups: runs.groups.take(counts.groups)?,
             files: runs.files.take(paths.len())?,
             roots: runs.keys.take(counts.roots + provider.details().len())?,
@@ -153,6 +153,13 @@ impl Shelf {
                 self.provider.group(GroupId(group)).needs.iter().filter(|&&need| !self.leaves_out(need));
             kept.map(move |need| (group, GroupId(self.groups.start + need.0)))
         })
+    }
+
+    /// Takes and gives the world's ids.
+    pub(super) fn find_home(&self, id: AssetId) -> Option<GroupId> {
+        let own =
+            self.provider.find_home(self.linker.scope.apply(id)).filter(|&own| !self.leaves_out(own))?;
+        Some(GroupId(self.groups.start + own.0))
     }
 
     fn leaves_out(&self, own: GroupId) -> bool {

@@ -7,6 +7,13 @@ use crate::stream::Supply;
 impl Catalog {
     /// An add-on waits as a whole for all that it imports.
     pub(in crate::stream) fn supply(&self, group: GroupId) -> Supply {
+        if let Some(slot) = self.runtime.of_group(group) {
+            if self.is_withheld || slot.is_stale || slot.outline.is_none() {
+                return Supply::Pending;
+            }
+            let mut supplies = slot.needs.iter().map(|&need| self.supply(need));
+            return supplies.find(|supply| !matches!(supply, Supply::Ready)).unwrap_or(Supply::Ready);
+        }
         let shelf = self.shelf_of(group);
         match self.awaited_by(shelf) {
             _ if self.is_withheld => Supply::Pending,
@@ -20,6 +27,10 @@ impl Catalog {
 
     /// Returns whether there is room for more.
     pub(in crate::stream) fn prepare(&self, group: GroupId) -> bool {
+        if let Some(slot) = self.runtime.of_group(group) {
+            let is_pending = |need: &&GroupId| matches!(self.supply(**need), Supply::Pending);
+            return slot.needs.iter().filter(is_pending).all(|&need| self.prepare(need));
+        }
         let shelf = self.shelf_of(group);
         let own = || shelf.provider.prepare(GroupId(group.0 - shelf.groups.start));
         !self.is_withheld && (self.awaited_by(shelf).is_some() || own())

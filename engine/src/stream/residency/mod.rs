@@ -21,7 +21,7 @@ use super::directory::{Directory, Home};
 use super::loader::Lane;
 use super::tally::Tally;
 use super::uploads::Uploads;
-use super::{Counts, Provider, SharedAssets};
+use super::{Counts, Made, Provider, SharedAssets};
 use crate::pack::{AssetId, Group, GroupId, Kind, Object, PackError, VALIDATED};
 
 /// The tag of a cell's own group, which holds its actors.
@@ -39,8 +39,16 @@ pub(super) enum Bytes {
     Absent,
     Loading(Lane),
     Ready(Block),
+    /// A loose cell's.
+    Shared(Made),
     /// It stays so for one pass of the fetcher, which fails all that wait for it.
     Failed(Arc<PackError>),
+}
+
+impl Bytes {
+    pub(super) fn is_ready(&self) -> bool {
+        matches!(self, Self::Ready(_) | Self::Shared(_))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,6 +61,8 @@ pub(super) struct GroupState {
     fully_announced: bool,
     /// What it adds to [`Residency::spare_bytes`].
     spare: u32,
+    /// It is a runtime cell's.
+    is_runtime: bool,
     /// It is in the queue of orphans.
     queued: bool,
     /// It is among those to thin; it has been thinned; and it has begun to leave since.
@@ -71,8 +81,9 @@ pub(super) struct Residency {
     cache: Tally,
     /// The footprint of the groups that are in the heap only for the cache.
     pub spare_bytes: usize,
-    /// Groups that nothing held when last seen. The highest id comes first, so before all that it needs.
-    orphans: BinaryHeap<GroupId>,
+    /// Groups that nothing held when last seen. Runtime cells come first and then the highest id, so each before
+    /// all that it needs.
+    orphans: BinaryHeap<(bool, GroupId)>,
     /// The announced objects.
     assets: Directory,
     /// The announcement under way: each group with how many of its needs are done.
@@ -188,6 +199,16 @@ impl Residency {
         }
     }
 
+    /// Takes in the content of a runtime cell, whose group is held.
+    pub(super) fn put(&mut self, group: GroupId, bytes: Bytes) {
+        let state = &mut self.groups[group.index()];
+        (state.bytes, state.is_runtime) = (bytes, true);
+    }
+
+    pub(super) fn is_announced(&self, group: GroupId) -> bool {
+        self.groups[group.index()].fully_announced
+    }
+
     /// Records how a load ended.
     pub(super) fn settle(&mut self, group: GroupId, bytes: Bytes) {
         self.groups[group.index()].bytes = bytes;
@@ -219,7 +240,7 @@ impl Residency {
 
     /// Frees orphans, or leaves them to the cache, until one has an asset that the host must hear is gone.
     pub(super) fn retire_next(&mut self, catalog: &Catalog) -> Option<AssetId> {
-        while let Some(&group) = self.orphans.peek() {
+        while let Some(&(_, group)) = self.orphans.peek() {
             let state = &mut self.groups[group.index()];
             if self.held.contains(group) && !state.is_spent {
                 state.queued = false;
@@ -237,6 +258,8 @@ impl Residency {
                 self.set_spare(group, catalog.group(group).shape().footprint());
             } else if let Bytes::Ready(block) = state.bytes {
                 self.free(group, block);
+            } else if let Bytes::Shared(_) = state.bytes {
+                *state = GroupState::default();
             }
             self.orphans.pop();
         }
@@ -303,7 +326,7 @@ impl Residency {
         let needs = catalog.group(group).needs;
         // A cooked pack sorts its needs, but a provider does not have to.
         let stays = |home| home == group || needs.binary_search(&home).is_ok() || needs.contains(&home);
-        let is_partial = || catalog.shelf_of(group).is_partial;
+        let is_partial = || catalog.is_partial(group);
         if object.links.iter().all(|&link| self.home(link).map_or_else(is_partial, stays)) {
             Ok(())
         } else {
@@ -313,7 +336,11 @@ impl Residency {
 
     /// A group's content, if it is ready.
     pub(super) fn group(&self, group: GroupId) -> Option<Group<'_>> {
-        Some(Group::open(self.heap.bytes(self.block(group)?)?).expect(VALIDATED))
+        match &self.groups[group.index()].bytes {
+            Bytes::Ready(block) => Some(Group::open(self.heap.bytes(*block)?).expect(VALIDATED)),
+            Bytes::Shared(made) => Some(made.group()),
+            _ => None,
+        }
     }
 
     /// An announced object and its group.
@@ -342,10 +369,10 @@ impl Residency {
     }
 }
 
-fn orphan(group: GroupId, groups: &mut [GroupState], orphans: &mut BinaryHeap<GroupId>) {
+fn orphan(group: GroupId, groups: &mut [GroupState], orphans: &mut BinaryHeap<(bool, GroupId)>) {
     let state = &mut groups[group.index()];
-    if matches!(state.bytes, Bytes::Ready(_)) && !std::mem::replace(&mut state.queued, true) {
-        orphans.push(group);
+    if state.bytes.is_ready() && !std::mem::replace(&mut state.queued, true) {
+        orphans.push((state.is_runtime, group));
     }
 }
 

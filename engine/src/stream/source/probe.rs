@@ -46,7 +46,7 @@ impl<'a> Viewpoint<'a> {
                 let is_left_out =
                     grid.client_only && catalog.is_server || grid.is_proxy() && !mount.shelf.draws();
                 if !is_left_out && self.streams(mount, id) {
-                    each(&Probe::new(self, mount, id));
+                    each(&Probe::new(self, catalog, mount, id));
                 }
             }
         }
@@ -75,6 +75,7 @@ pub(in crate::stream) struct Lobe {
 /// A viewpoint on one grid, in the space of that grid's pack.
 #[derive(Debug)]
 pub(in crate::stream) struct Probe<'a> {
+    catalog: &'a Catalog,
     pub mount: &'a Mount,
     pub grid: &'a Grid,
     pub lobes: ArrayVec<Lobe, { Coverage::MAX_SHAPES }>,
@@ -91,7 +92,7 @@ pub(in crate::stream) struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    fn new(viewpoint: &Viewpoint<'_>, mount: &'a Mount, id: GridId) -> Self {
+    fn new(viewpoint: &Viewpoint<'_>, catalog: &'a Catalog, mount: &'a Mount, id: GridId) -> Self {
         let (Viewpoint { source, .. }, grid, to_pack) =
             (viewpoint, &mount.settings().grids[id.index()], &mount.to_pack);
         let Coverage { range, range_scale, ref shapes, .. } = source.coverage;
@@ -111,6 +112,7 @@ impl<'a> Probe<'a> {
         let lobes: ArrayVec<_, _> =
             if shapes.is_empty() { &[Shape::SPHERE] } else { &shapes[..] }.iter().map(lobe).collect();
         Self {
+            catalog,
             mount,
             grid,
             id,
@@ -132,13 +134,37 @@ impl<'a> Probe<'a> {
     /// Visits each cell that it reaches, with the cell's bounds in its pack's space.
     #[inline]
     pub(in crate::stream) fn for_each_cell(&self, mut visit: impl FnMut(CellId, &Bounds, Reach)) {
-        // A wedge's margin is a box, whose corners reach further.
-        let radius = self.extent + self.grid.unload_margin * 3_f64.sqrt();
+        let radius = self.radius();
         self.mount.shelf.provider.for_each_near(self.id, self.position, radius, &mut |cell, bounds| {
             if let Some(reach) = self.reach(bounds) {
                 visit(self.mount.cell_id(cell), bounds, reach);
             }
         });
+        let Some(grid) = self.runtime_grid().filter(|_| !self.catalog.runtime.is_unused()) else { return };
+        for slot in self.catalog.runtime.open().filter(|slot| slot.grid == Some(grid)) {
+            let bounds = self.mount.id.map_or(slot.bounds, |_| slot.bounds.transformed(&self.mount.to_pack));
+            if let Some(reach) = self.reach(&bounds) {
+                visit(slot.cell, &bounds, reach);
+            }
+        }
+    }
+
+    /// The world's grid whose runtime cells it probes. The base pack sets the ranges of the grids that it has.
+    pub(in crate::stream) fn runtime_grid(&self) -> Option<GridId> {
+        let (grid, of_base) =
+            (self.mount.shelf.grids[self.id.index()], &self.catalog.mounts()[0].shelf.grids);
+        (!self.grid.is_proxy() && (self.mount.id.is_none() || grid.index() >= of_base.len())).then_some(grid)
+    }
+
+    /// In the world's space.
+    pub(in crate::stream) fn centre(&self) -> DVec3 {
+        self.mount.to_world.transform_point3(self.position)
+    }
+
+    /// No cell that it wants or keeps is further from its centre.
+    pub(in crate::stream) fn radius(&self) -> f64 {
+        // A wedge's margin is a box, whose corners reach further.
+        self.extent + self.grid.unload_margin * 3_f64.sqrt()
     }
 
     #[inline]

@@ -56,10 +56,9 @@ impl Streamer {
             } else {
                 GRIDS[place.grid.index() % GRIDS.len()]
             };
-            let mount = self.catalog.mount_of(cell);
-            edges(mount.own_cell(cell).bounds).for_each(|ends| {
-                draw(Line { ends: ends.map(|end| mount.to_world.transform_point3(end)), colour });
-            });
+            let (bounds, to_world) = self.catalog.own_bounds(cell);
+            edges(bounds)
+                .for_each(|ends| draw(Line { ends: ends.map(|end| to_world.transform_point3(end)), colour }));
         }
         for viewpoint in self.sources.viewpoints() {
             viewpoint.for_each_probe(&self.catalog, |probe| {

@@ -43,6 +43,8 @@ pub enum Reason {
     EventsWaiting,
     /// The host holds its activation.
     Held,
+    /// It is a moved or spawned actor's, and waits for the cells under it.
+    Ground,
     /// It is a proxy whose place another cell takes, or a cell whose proxies have yet to arrive.
     Proxies,
 }
@@ -67,6 +69,7 @@ impl fmt::Display for Reason {
             Self::Loading => f.write_str("it is loading"),
             Self::EventsWaiting => f.write_str("its events have not been taken yet"),
             Self::Held => f.write_str("the host holds its activation"),
+            Self::Ground => f.write_str("the cells under it have to be shown first"),
             Self::Proxies => f.write_str("a finer or a coarser cell has to be shown or loaded first"),
         }
     }
@@ -74,16 +77,15 @@ impl fmt::Display for Reason {
 
 impl Streamer {
     pub(crate) fn explain(&self, cell: CellId) -> Option<Reason> {
-        let (mount, info, demand) =
-            (self.catalog.mount_of(cell), self.catalog.cell(cell), self.demands.cell(cell));
+        let (info, demand) = (self.catalog.cell(cell), self.demands.cell(cell));
         let states = info.layers.iter().map(|&layer| (self.layers.effective(layer), layer));
         let deciding =
-            if mount.settings().layer_logic == LayerLogic::Or { states.max() } else { states.min() };
+            if self.catalog.layer_logic(cell) == LayerLogic::Or { states.max() } else { states.min() };
         let cut = Cut { demands: &self.demands, catalog: &self.catalog };
         Some(match (demand, deciding) {
             (Some(Demand { shown: true, .. }), _) => return None,
             _ if info.client_only && self.catalog.is_server => Reason::ClientOnly,
-            _ if mount.is_leaving => Reason::Unmounting,
+            _ if self.catalog.is_unmounting(cell) => Reason::Unmounting,
             (_, Some((state, layer))) if state < State::Activated => Reason::Layer(
                 self.catalog.settings.layers[self.layers.limiting(layer).index()].name.clone(),
                 state,
@@ -97,6 +99,7 @@ impl Streamer {
                 Demand { stage: Stage::Idle | Stage::Fetching, .. } => Reason::Loading,
                 Demand { activation_held: true, .. } => Reason::Held,
                 _ if demand.state() == State::Loaded && !cut.shows(cell) => Reason::Proxies,
+                _ if self.transitions.is_unsupported(demand, cut) => Reason::Ground,
                 _ => Reason::EventsWaiting,
             },
             _ => self.out_of_reach(cell),
@@ -104,13 +107,13 @@ impl Streamer {
     }
 
     fn out_of_reach(&self, cell: CellId) -> Reason {
-        let mount = self.catalog.mount_of(cell);
-        let (info, mut nearest) = (mount.own_cell(cell), None::<(f64, f64)>);
+        let (listing, (bounds, _)) = (self.catalog.listing(cell), self.catalog.own_bounds(cell));
+        let (grid, mut nearest) = (self.catalog.cell(cell).place.map(|place| place.grid), None::<(f64, f64)>);
         for viewpoint in self.sources.viewpoints() {
             viewpoint.for_each_probe(&self.catalog, |probe| {
-                let (distance, range) = (probe.distance(&info.bounds), probe.extent());
-                if probe.mount.id == mount.id
-                    && info.place.is_some_and(|place| place.grid == probe.id)
+                let (distance, range) = (probe.distance(&bounds), probe.extent());
+                if probe.mount.id == listing.and_then(|mount| mount.id)
+                    && grid == Some(probe.mount.shelf.grids[probe.id.index()])
                     && nearest.is_none_or(|(best, reach)| distance - range < best - reach)
                 {
                     nearest = Some((distance, range));

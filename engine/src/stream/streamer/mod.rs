@@ -7,6 +7,7 @@ mod mounting;
 mod reloading;
 mod requests;
 mod resident;
+mod runtime;
 
 use std::mem::take;
 use std::sync::Arc;
@@ -35,7 +36,7 @@ use super::source::Sources;
 use super::transitions::Transitions;
 use super::watch::{Gauge, Watches};
 use super::{Cause, Event, Lag, Motion, MountError, Progress, Provider, Watch, proxy, select, supply};
-use crate::pack::{CellId, PackError, State};
+use crate::pack::{CellId, GroupId, PackError, State};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -61,6 +62,11 @@ pub(crate) struct Streamer {
     residency: Residency,
     transitions: Transitions,
     fetching: Order,
+    /// The runtime cells whose content is wanted, and those that are leaving to have it forgotten.
+    asked: Order,
+    stale: Vec<CellId>,
+    /// Scratch.
+    homes: Vec<GroupId>,
     /// The version that a reload is clearing the way for.
     revision: Option<Revision>,
     /// That reload is to keep nothing.
@@ -105,6 +111,9 @@ impl Streamer {
             residency,
             transitions: Transitions::new(options.batch),
             fetching: Vec::with_capacity(EXPECTED),
+            asked: Vec::new(),
+            stale: Vec::new(),
+            homes: Vec::new(),
             revision: None,
             is_device_lost: false,
             outdated: true,
@@ -130,6 +139,7 @@ impl Streamer {
         }
         self.residency.reclaim();
         self.thin();
+        self.forget_stale();
         let Self { demands, sources, layers, catalog, .. } = self;
         let mut replan =
             self.fetcher.collect(elapsed, &mut self.residency, catalog) | self.starved | self.awaiting;
@@ -152,6 +162,9 @@ impl Streamer {
         }
         replan |= take(&mut self.stirred);
         let has_details = catalog.has_details();
+        if has_details && replan {
+            runtime::survey(demands, &self.residency, catalog);
+        }
         if anew || has_details && (take(&mut sources.glanced) || replan && self.details.is_outdated(demands))
         {
             replan |= self.details.select(demands, sources, &self.residency, catalog);
@@ -187,6 +200,7 @@ impl Streamer {
         demands.sweep();
         self.stirred |= has_details && self.details.is_outdated(demands);
         let blocked = self.fetch();
+        self.list_asked();
         self.transitions.plan(&self.demands, &mut self.residency, &self.catalog);
         self.lag.is_due = true;
 
@@ -264,7 +278,7 @@ impl Streamer {
         let has_news =
             || self.layers.has_news() || self.watches.are_due() || self.lag.has_news(&self.demands);
         let is_unmounting = || self.catalog.mounts().iter().any(|mount| mount.is_leaving);
-        let is_changing = || self.revision.is_some() || is_unmounting();
+        let is_changing = || self.revision.is_some() || !self.stale.is_empty() || is_unmounting();
         self.settled && !(self.stirred || self.is_outdated() || has_news() || is_changing())
     }
 
@@ -273,7 +287,7 @@ impl Streamer {
     }
 
     pub(crate) fn is_loading(&self) -> bool {
-        self.awaiting || !self.fetcher.loader.is_idle()
+        self.awaiting || !self.asked.is_empty() || !self.fetcher.loader.is_idle()
     }
 
     pub(crate) fn lag(&self) -> Lag {

@@ -11,8 +11,13 @@ use crate::stream::rank::{Claim, Rank};
 use crate::stream::{Event, MountError, MountId, Provider, select};
 
 impl Streamer {
-    pub(crate) fn mount(&mut self, provider: Arc<dyn Provider>, at: DAffine3) -> Result<MountId, MountError> {
-        let id = self.catalog.mount(provider, at)?;
+    pub(crate) fn mount(
+        &mut self,
+        name: Option<&str>,
+        provider: Arc<dyn Provider>,
+        at: DAffine3,
+    ) -> Result<MountId, MountError> {
+        let id = self.catalog.mount(name, provider, at)?;
         self.take_in(Some(id));
         Ok(id)
     }
@@ -45,7 +50,7 @@ impl Streamer {
 
     pub(super) fn want_placeless(&mut self) {
         let Self { catalog, demands, layers, .. } = self;
-        for cell in catalog.staying().flat_map(|mount| select::placeless(mount, catalog)) {
+        for cell in select::placeless(catalog) {
             demands.cell_or_add(cell, layers, catalog).claim = Claim::new(State::Activated, Rank::PLACELESS);
         }
     }
@@ -66,6 +71,10 @@ impl Streamer {
                 demand.requests = 0;
             }
         }
+        let (shelf, slots) = (mount.shelf.clone(), self.catalog.runtime.open());
+        let stranded =
+            slots.filter(|slot| is_last && slot.needs.iter().any(|it| shelf.groups.contains(&it.0)));
+        Vec::from_iter(stranded.map(|slot| slot.cell)).into_iter().for_each(|cell| self.renew_cell(cell));
         self.outdated = true;
         true
     }
@@ -85,7 +94,9 @@ impl Streamer {
         let shelf = &mount.shelf;
         let is_shared = self.catalog.mounts_of(shelf).count() > 1;
         let names = |key: u32| mount.cells.contains(CellId(key)) || !is_shared && shelf.roots.contains(&key);
+        let needs = || self.catalog.runtime.all().iter().flat_map(|slot| &slot.needs);
         !self.demands.iter().any(|demand| names(demand.key.0))
+            && (is_shared || !needs().any(|need| shelf.groups.contains(&need.0)))
             && (is_shared || self.residency.has_none_of(shelf.groups.clone()))
     }
 }

@@ -56,6 +56,8 @@ impl Streamer {
         self.catalog.files().for_each(|(file, _)| reader.set_file(file, None));
         self.catalog.adopt(revision);
         self.catalog.files().for_each(|(file, path)| reader.set_file(file, Some(path.into())));
+        let (keys, groups) = self.catalog.ends();
+        self.grow(keys, groups);
         self.want_placeless();
         self.is_device_lost = false;
         (self.outdated, self.sources.replaced) = (true, true);

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::Streamer;
 use crate::entity::Actors;
-use crate::pack::{AssetId, CellColumns, CellId, GridId, Heightfield, Kind, State, VALIDATED};
+use crate::pack::{AssetId, Bounds, CellColumns, CellId, GridId, Heightfield, Kind, State, VALIDATED};
 use crate::stream::catalog::{Catalog, Mount};
 use crate::stream::demand::{Demand, Demands, Stage, Stock};
 use crate::stream::residency::Residency;
@@ -51,11 +51,10 @@ pub(super) fn actors<'a>(
     catalog: &'a Catalog,
 ) -> Actors<'a> {
     let present = demands.cell(cell).filter(|demand| demand.stage == Stage::Present);
-    let Some(columns) = present.and_then(|demand| residency.group(demand.group)?.cell().ok()) else {
-        return Actors::new(CellColumns::default(), &catalog.settings, rows);
-    };
-    let mount = catalog.mount_of(cell);
-    Actors::new(columns, mount.settings(), rows).mounted_at(&mount.to_world)
+    match present.and_then(|demand| residency.group(demand.group)?.cell().ok().zip(catalog.frame_of(cell))) {
+        Some((columns, (settings, to_world))) => Actors::new(columns, settings, rows).mounted_at(to_world),
+        None => Actors::new(CellColumns::default(), &catalog.settings, rows),
+    }
 }
 
 impl Streamer {
@@ -89,6 +88,7 @@ impl Streamer {
 
     pub(crate) fn terrain_height(&self, point: DVec3) -> Option<f64> {
         let mut nearest: Option<f64> = None;
+        let nearer = |one: &f64, other: &f64| (one - point.y).abs().total_cmp(&(other - point.y).abs());
         let is_level = |mount: &&Mount| mount.to_world.y_axis.abs_diff_eq(DVec3::Y, 1e-9);
         for mount in self.catalog.mounts().iter().filter(is_level) {
             let (local, base) = (mount.to_pack.transform_point3(point), mount.to_world.translation.y);
@@ -96,7 +96,7 @@ impl Streamer {
                 let heights =
                     self.tiles_in(mount.cell_id(cell)).filter_map(|tile| tile.height_at(local.xz()));
                 let all = heights.map(|height| base + height).chain(nearest);
-                nearest = all.min_by(|one, other| (one - point.y).abs().total_cmp(&(other - point.y).abs()));
+                nearest = all.min_by(nearer);
             };
             mount.shelf.placeless.iter().copied().for_each(&mut sample);
             for (id, grid) in (0..).map(GridId).zip(&mount.settings().grids).filter(|(_, it)| !it.is_proxy())
@@ -105,7 +105,13 @@ impl Streamer {
                 mount.shelf.provider.for_each_near(id, local, radius, &mut |cell, _| sample(cell));
             }
         }
-        nearest
+        let is_over = |bounds: &Bounds| {
+            (bounds.min.xz() - point.xz()).max(point.xz() - bounds.max.xz()).max_element() <= 0.0
+        };
+        let tiles = self.catalog.runtime.ground().filter(|slot| is_over(&slot.bounds));
+        let heights =
+            tiles.flat_map(|slot| self.tiles_in(slot.cell)).filter_map(|tile| tile.height_at(point.xz()));
+        heights.chain(nearest).min_by(nearer)
     }
 
     /// The tiles of terrain of a cell, if it is activated.
