@@ -36,6 +36,7 @@ pub mod entity;
 pub mod install;
 mod os;
 pub mod pack;
+pub mod persist;
 mod stream;
 mod world;
 
