@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Binding, Component, Text};
+use super::{Binding, Component, Placement, Text};
+use crate::pack::pool::PoolView;
 use crate::pack::{
-    ActorId, AssetId, CellColumns, ComponentId, Malformed, Settings, Span, Transform, VALIDATED, Value,
+    ActorId, AssetId, CellColumns, ComponentId, Malformed, Scope, Settings, Span, Transform, VALIDATED, Value,
 };
 
 /// Some actors of one cell, sorted by id. Every column has a row for each, but for [`Self::column`].
@@ -77,14 +78,14 @@ impl<'a> Actors<'a> {
     }
 
     /// The values of a component, for the actors that have it.
-    pub fn column<T: Component>(&self, component: Binding<T>) -> Column<'a, T> {
+    pub fn column<T: Component>(&self, component: Binding<T>) -> CellColumn<'a, T> {
         let (owners, rows) = self.raw_column(component.id_in(self.settings), size_of::<T>());
         let rows = match size_of::<T>() {
             // A type with no fields has rows but no bytes, so this neither allocates nor leaks.
             0 => &*bytemuck::zeroed_vec(owners.len()).leak(),
             _ => bytemuck::try_cast_slice(rows).unwrap_or_default(),
         };
-        Column { owners, rows, start: self.start }
+        CellColumn { owners, rows, start: self.start }
     }
 
     /// The content of a string field of one of these actors.
@@ -116,6 +117,51 @@ impl<'a> Actors<'a> {
         Actor(Self { start: row, end: row + 1, ..*self })
     }
 
+    /// Those of their own pack.
+    pub(crate) fn settings(&self) -> &'a Settings {
+        self.settings
+    }
+
+    pub(super) fn pool(&self) -> PoolView<'a> {
+        self.cell.pool
+    }
+
+    /// The world's id for an actor that one of their fields names.
+    pub(crate) fn target(&self, id: ActorId, scope: Scope) -> ActorId {
+        if id == ActorId::NONE { id } else { id.within(scope) }
+    }
+
+    /// The [`Actor::transform`] of each.
+    pub(super) fn placements(&self) -> impl Iterator<Item = Placement> {
+        let to_world = self.to_world();
+        (self.start..self.end).map(move |row| self.transform(row, &to_world).into())
+    }
+
+    fn transform(&self, row: usize, to_world: &DAffine3) -> DAffine3 {
+        let local = DAffine3::from(self.cell.transforms[row]);
+        let residual = self.cell.residuals.get(row).copied().unwrap_or_default();
+        *to_world * DAffine3 { translation: local.translation + residual.as_dvec3(), ..local }
+    }
+
+    /// Each component that any of them has, the positions of those that do, and their rows.
+    pub(super) fn columns(
+        &self,
+    ) -> impl Iterator<Item = (ComponentId, impl Iterator<Item = usize>, &'a [u8])> {
+        self.cell.components.iter().enumerate().filter_map(|(nth, &id)| {
+            let (owners, rows) = self.nth_column(nth);
+            (!owners.is_empty()).then(|| (id, owners.iter().map(|&row| row as usize - self.start), rows))
+        })
+    }
+
+    /// The rows of the cell that have its `nth` component and are among these, and their values.
+    fn nth_column(&self, nth: usize) -> (&'a [u32], &'a [u8]) {
+        let (owners, rows) = self.cell.component(nth).expect(VALIDATED);
+        let size = rows.len().checked_div(owners.len()).unwrap_or(0);
+        let [first, end] =
+            [self.start, self.end].map(|row| owners.partition_point(|&owner| (owner as usize) < row));
+        (&owners[first..end], &rows[first * size..end * size])
+    }
+
     /// The owners among these actors and their rows. Empty unless rows have `size` bytes.
     fn raw_column(&self, component: Option<ComponentId>, size: usize) -> (&'a [u32], &'a [u8]) {
         let Some(Ok(nth)) = component.map(|id| self.cell.components.binary_search(&id)) else {
@@ -133,13 +179,13 @@ impl<'a> Actors<'a> {
 
 /// The values of one component among some [`Actors`].
 #[derive(Clone, Copy, Debug)]
-pub struct Column<'a, T> {
+pub struct CellColumn<'a, T> {
     owners: &'a [u32],
     rows: &'a [T],
     start: usize,
 }
 
-impl<'a, T> Column<'a, T> {
+impl<'a, T> CellColumn<'a, T> {
     /// The values, packed.
     pub fn rows(&self) -> &'a [T] {
         self.rows
@@ -174,15 +220,12 @@ impl<'a> Actor<'a> {
 
     /// Where it is in the world, to a tenth of a millimetre.
     pub fn position(&self) -> DVec3 {
-        let residual = self.0.cell.residuals.get(self.0.start).copied().unwrap_or_default();
-        self.0
-            .to_world()
-            .transform_point3(self.0.transforms()[0].translation.as_dvec3() + residual.as_dvec3())
+        self.transform().translation
     }
 
     /// From its space to the world's.
     pub fn transform(&self) -> DAffine3 {
-        DAffine3 { translation: self.position(), ..*self.0.mount * DAffine3::from(self.0.transforms()[0]) }
+        self.0.transform(self.0.start, &self.0.to_world())
     }
 
     /// The model that it draws.
@@ -225,6 +268,18 @@ impl<'a> Actor<'a> {
         let actors = self.0;
         let tags: &[Span] = &actors.cell.tags[actors.cell.lists[actors.start].tags.range()];
         tags.iter().map(move |&tag| actors.label(tag))
+    }
+
+    pub(super) fn alone(&self) -> Actors<'a> {
+        self.0
+    }
+
+    /// Its components as they were cooked, in its own pack's numbering.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (ComponentId, Vec<Value>)> {
+        self.0.columns().map(|(id, _, row)| {
+            let fields = self.0.settings.components[id.index()].layout();
+            (id, fields.map(|(field, offset)| self.0.cell.pool.read(field, &row[offset..])).collect())
+        })
     }
 
     /// Its value of a component, if it has one.

@@ -96,6 +96,10 @@ impl<T: Component> Binding<T> {
         Err(BindError::Layout { name: T::NAME, cooked, rust })
     }
 
+    pub(super) fn id(self) -> ComponentId {
+        self.0
+    }
+
     /// A mounted pack numbers its components in its own way. One of the same name has the same fields.
     pub(super) fn id_in(self, settings: &Settings) -> Option<ComponentId> {
         let is_same = settings.components.get(self.0.index()).is_some_and(|schema| schema.name == T::NAME);

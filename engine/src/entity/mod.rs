@@ -1,11 +1,14 @@
-//! Actors and their components, read in place from the packed columns of a loaded cell.
+//! Actors and their components: [`Actors`] as a cell was cooked, and [`Entities`] as they are now.
 
 mod actors;
 mod component;
 mod field;
+mod live;
 mod placement;
 
-pub use actors::{Actor, Actors, Column};
+pub use actors::{Actor, Actors, CellColumn};
 pub use component::{BindError, Binding, Component, FieldLayout};
 pub use field::{ActorRef, AssetRef, Field, Flag, List, Text, Variant};
+pub(crate) use live::Seat;
+pub use live::{Column, ColumnMut, Entities, Entity, FieldError, Pool};
 pub use placement::Placement;

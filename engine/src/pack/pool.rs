@@ -44,7 +44,7 @@ impl Pool {
             return Span::default();
         }
         let start = self.0.len().next_multiple_of(alignment(size));
-        self.0.grow(start + count * size);
+        self.0.resize(start + count * size);
         Span { start: start as u32, len: count as u32 }
     }
 

@@ -190,13 +190,22 @@ impl AlignedBytes {
         Self { lines: bytemuck::zeroed_vec(len.div_ceil(ALIGN)), len }
     }
 
-    /// Appends zeroes until it has `len` bytes.
-    pub(crate) fn grow(&mut self, len: usize) {
-        let before = std::mem::replace(&mut self.len, len);
-        if self.lines.len() * ALIGN < len {
+    /// Cuts it short, or appends zeroes.
+    pub(crate) fn resize(&mut self, len: usize) {
+        let (before, written) = (std::mem::replace(&mut self.len, len), self.lines.len() * ALIGN);
+        if written < len {
             self.lines.resize(len.div_ceil(ALIGN), Line::zeroed());
         }
-        self[before..].fill(0);
+        self[before.min(len)..written.min(len)].fill(0);
+    }
+
+    /// Makes room for `bytes` in all.
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.lines.reserve(bytes.div_ceil(ALIGN).saturating_sub(self.lines.len()));
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.lines.capacity() * ALIGN
     }
 }
 
