@@ -40,6 +40,9 @@ pub(super) trait Put {
     /// Their count, then themselves.
     fn bytes(&mut self, bytes: &[u8]);
 
+    /// The same for whatever `put` appends.
+    fn counted(&mut self, put: impl FnOnce(&mut Self));
+
     fn text(&mut self, text: &str) {
         self.bytes(text.as_bytes());
     }
@@ -94,6 +97,21 @@ impl Put for Vec<u8> {
     fn bytes(&mut self, bytes: &[u8]) {
         self.number(bytes.len() as u64);
         self.extend_from_slice(bytes);
+    }
+
+    fn counted(&mut self, put: impl FnOnce(&mut Self)) {
+        // One byte is enough for nearly every count.
+        self.push(0);
+        let start = self.len();
+        put(self);
+        match self.len() - start {
+            len @ ..0x80 => self[start - 1] = len as u8,
+            len => {
+                let mut count = Vec::new();
+                count.number(len as u64);
+                self.splice(start - 1..start, count);
+            }
+        }
     }
 }
 

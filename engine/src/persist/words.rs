@@ -54,6 +54,15 @@ impl Words {
         (0..).map(Word).zip(self.0.texts.iter().map(|text| &**text))
     }
 
+    /// The place of each word in the order of their texts.
+    pub(super) fn ranks(&self) -> Vec<usize> {
+        let mut sorted = Vec::from_iter(self.iter());
+        sorted.sort_unstable_by_key(|&(_, text)| text);
+        let mut ranks = vec![0; sorted.len()];
+        sorted.iter().enumerate().for_each(|(rank, (word, _))| ranks[word.index()] = rank);
+        ranks
+    }
+
     /// Takes the number of one of these words.
     pub(super) fn read(&self, reader: &mut Reader<'_>) -> Result<Word, Malformed> {
         let word = Word(reader.number()?);

@@ -1,6 +1,7 @@
 //! The changes of every actor, packed, and cheap to snapshot.
 
 mod draft;
+mod exchange;
 mod record;
 mod shards;
 #[cfg(test)]

@@ -8,6 +8,7 @@ use bytemuck::bytes_of;
 use glam::Mat3;
 
 use crate::entity::Placement;
+use crate::pack::sections::require;
 use crate::pack::{Malformed, Value};
 use crate::persist::changes::{Changes, Fate, FieldChange, OriginRef};
 use crate::persist::codec::{Put, Reader};
@@ -98,6 +99,38 @@ impl<'a> Record<'a> {
         Self::open(words, Reader(bytes)).expect(SOUND)
     }
 
+    /// One from a file. `ranks` are those of `words`.
+    pub(super) fn checked(words: &'a Words, ranks: &[usize], bytes: &'a [u8]) -> Result<Self, Malformed> {
+        let record = Self::open(words, Reader(bytes))?;
+        record
+            .fate()
+            .check(record.origin())
+            .or(Err(Malformed("an actor's place is missing or not finite")))?;
+        require(record.head.says_something() || !record.fields.is_empty(), "a record says nothing")?;
+        record.read_tags().into_iter().flatten().try_for_each(|tag| tag.map(drop))?;
+        let mut last = None;
+        for field in record.read_fields() {
+            let rank = field.map(|(component, field, _)| (ranks[component.index()], ranks[field.index()]))?;
+            require(last.replace(rank) < Some(rank), "a field is listed twice, or out of order")?;
+        }
+        Ok(record)
+    }
+
+    /// Appends it, with other numbers for its words.
+    pub(super) fn put(&self, out: &mut Vec<u8>, mut renumber: impl FnMut(Word) -> Word) {
+        let flags = out.len();
+        self.head.put(out, &mut renumber);
+        if let Some(tags) = self.read_tags() {
+            out[flags] |= TAGGED;
+            out.counted(|out| tags.for_each(|tag| out.number(renumber(tag.expect(SOUND)).0.into())));
+        }
+        for (component, field, value) in self.read_fields().map(|field| field.expect(SOUND)) {
+            out.number(renumber(component).0.into());
+            out.number(renumber(field).0.into());
+            out.value(&value);
+        }
+    }
+
     fn open(words: &'a Words, mut reader: Reader<'a>) -> Result<Self, Malformed> {
         let flags: u8 = reader.plain()?;
         if flags & !(ORIGIN | FATE | TAGGED) != 0 {
@@ -114,6 +147,10 @@ impl<'a> Record<'a> {
         };
         let tags = (flags & TAGGED != 0).then(|| reader.bytes().map(Reader)).transpose()?;
         Ok(Self { words, head: Head { owner, name, origin, prefab, child, fate }, tags, fields: reader })
+    }
+
+    pub(super) fn owner_word(&self) -> Word {
+        self.head.owner
     }
 
     pub(crate) fn owner(&self) -> &'a str {
