@@ -5,6 +5,7 @@ mod component;
 mod field;
 mod live;
 mod placement;
+mod systems;
 
 pub use actors::{Actor, Actors, CellColumn};
 pub use component::{BindError, Binding, Component, FieldLayout};
@@ -12,3 +13,5 @@ pub use field::{ActorRef, AssetRef, Field, Flag, List, Text, Variant};
 pub(crate) use live::Seat;
 pub use live::{Column, ColumnMut, Entities, Entity, FieldError, Pool};
 pub use placement::Placement;
+pub(crate) use systems::Systems;
+pub use systems::{Access, Read, SystemError, Tick, Write};

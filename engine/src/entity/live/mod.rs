@@ -17,6 +17,8 @@ mod named;
 mod pool;
 mod roster;
 mod table;
+#[cfg(test)]
+pub(super) mod tests;
 
 use foldhash::HashMap;
 use glam::DVec3;
@@ -64,6 +66,11 @@ impl Entities {
     /// The memory that it has reserved.
     pub(crate) fn bytes(&self) -> usize {
         self.roster.bytes() + self.pool.bytes() + self.tables.iter().map(Table::bytes).sum::<usize>()
+    }
+
+    /// Whether there is such a table, and its rows have this size.
+    pub(super) fn has_rows_of(&self, id: TableId, size: usize) -> bool {
+        self.tables.get(id.index()).is_some_and(|table| table.row_size() == size)
     }
 
     fn table(&self, id: impl Into<TableId>) -> &Table {
@@ -190,8 +197,7 @@ impl Entities {
 
     fn bound<T: Component>(&self, component: Binding<T>) -> TableId {
         let id = TableId::from(component.id());
-        let suits = self.tables.get(id.index()).is_some_and(|table| table.row_size() == size_of::<T>());
-        assert!(suits, "`{}` was bound in another world", T::NAME);
+        assert!(self.has_rows_of(id, size_of::<T>()), "`{}` was bound in another world", T::NAME);
         id
     }
 
