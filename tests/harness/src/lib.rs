@@ -1,4 +1,4 @@
-//! Feeds arbitrary bytes to the validators of the index and of groups, through the public API.
+//! Feeds arbitrary bytes to the validators of the index, of groups and of saves, through the public API.
 //!
 //! Each harness gives its input a correct checksum, reads every view of what is accepted, and panics if one
 //! breaks a promise. The crate leaves out the cooker, so that a fuzzer builds quickly.
@@ -6,8 +6,10 @@
 mod group;
 mod index;
 mod sample;
+mod save;
 mod views;
 
 pub use group::GroupHarness;
 pub use index::IndexHarness;
 pub use sample::Sample;
+pub use save::SaveHarness;

@@ -1,6 +1,6 @@
 //! Runs the harnesses without a fuzzer, on every small change to the sample.
 
-use cellstream_harness::{GroupHarness, IndexHarness, Sample};
+use cellstream_harness::{GroupHarness, IndexHarness, Sample, SaveHarness};
 
 /// Sets each word to values at and near the edges of what it could mean, and cuts the input there.
 fn sweep(sample: &[u8], mut run: impl FnMut(&[u8]) -> bool) {
@@ -29,4 +29,29 @@ fn an_index_with_any_word_changed_is_refused_or_keeps_its_promises() {
 fn a_group_with_any_word_changed_is_refused_or_keeps_its_promises() {
     let mut harness = GroupHarness::default();
     sweep(&Sample::write().group, |input| harness.run(input));
+}
+
+#[test]
+fn a_save_of_either_form_with_a_few_bytes_changed_is_refused_or_keeps_its_promises() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for sample in SaveHarness::samples() {
+        assert!(SaveHarness::run(&sample), "the sample is refused");
+        let (mut accepted, mut refused) = (0, 0);
+        for round in 0..3000 {
+            let mut input = sample.clone();
+            for _ in 0..rng.u8(1..3) {
+                let (at, other) = (rng.usize(..input.len()), sample[rng.usize(..sample.len())]);
+                match rng.u8(..5) {
+                    0 => input[at] ^= 1 << rng.u8(..8),
+                    1 => input[at] = rng.u8(..),
+                    2 => input[at] = other,
+                    3 => input.insert(at, other),
+                    _ => _ = input.remove(at),
+                }
+            }
+            println!("round {round}");
+            *if SaveHarness::run(&input) { &mut accepted } else { &mut refused } += 1;
+        }
+        assert!(accepted > 50 && refused > 50, "{accepted} accepted and {refused} refused");
+    }
 }

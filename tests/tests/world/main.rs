@@ -28,6 +28,7 @@ mod random;
 mod reloading;
 #[cfg(target_os = "linux")]
 mod restricted;
+mod saving;
 mod sharing;
 mod simulation;
 mod sources;

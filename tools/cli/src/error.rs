@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use cellstream::MountError;
 use cellstream::install::InstallError;
 use cellstream::pack::PackError;
+use cellstream::persist::SaveError;
 use cellstream_cook::{CookError, Diagnostics, Severity};
 
 use crate::console::{counted, suggestion};
@@ -29,6 +30,8 @@ pub(crate) enum Error {
     Mount(#[from] MountError),
     #[error(transparent)]
     Install(#[from] InstallError),
+    #[error(transparent)]
+    Save(#[from] SaveError),
     #[error("{lack} `{name}`{}", .help.as_ref().map(|help| format!("; {help}")).unwrap_or_default())]
     Unknown { lack: &'static str, name: String, help: Option<String> },
     #[error("cannot start threads: {0}; ask for fewer with `--jobs`")]

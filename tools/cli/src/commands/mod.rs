@@ -9,6 +9,7 @@ mod inspect;
 mod profile;
 mod publish;
 mod run;
+mod save;
 mod sync;
 mod trim;
 mod verify;
@@ -37,6 +38,8 @@ pub(crate) enum Command {
     Sync(sync::Sync),
     Keygen(publish::Keygen),
     Run(run::Run),
+    #[command(subcommand)]
+    Save(save::SaveCommand),
     Profile(profile::Profile),
     Trim(trim::Trim),
 }
@@ -56,6 +59,7 @@ impl Command {
             Self::Sync(command) => command.run(format),
             Self::Keygen(command) => command.run(format),
             Self::Run(command) => command.run(format, extend),
+            Self::Save(command) => command.run(format),
             Self::Trim(command) => command.run(format),
             Self::Profile(command) => command.run(format),
         }

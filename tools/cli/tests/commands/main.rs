@@ -11,6 +11,7 @@ mod ordering;
 mod output;
 mod profile;
 mod sandbox;
+mod saves;
 mod script_mistakes;
 mod script_mounts;
 mod script_sources;
