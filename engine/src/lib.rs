@@ -37,6 +37,7 @@ pub mod install;
 mod os;
 pub mod pack;
 pub mod persist;
+pub mod procgen;
 mod stream;
 mod world;
 

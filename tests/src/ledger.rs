@@ -101,6 +101,11 @@ impl Ledger {
                 }
             }
             Event::Absent(cell) => assert_eq!(world.cell_state(cell), State::Unloaded),
+            Event::Surveyed(tract) | Event::Forgotten(tract) => {
+                let (landmarks, is_known) = (world.landmarks_in(tract), matches!(event, Event::Surveyed(_)));
+                assert!(!landmarks.is_empty(), "{tract:?} has no landmark to tell of");
+                assert!(landmarks.iter().all(|it| world.landmark(it.id) == is_known.then_some(it)));
+            }
             Event::Failed(_) => {}
             _ => panic!("the model host has no rule for {event:?}"),
         }

@@ -259,7 +259,7 @@ pub(crate) fn relink(
 }
 
 /// The bytes of a group that holds `objects`, in this order.
-pub(super) fn encode(objects: &[Object<'_>]) -> Vec<u8> {
+pub(crate) fn encode(objects: &[Object<'_>]) -> Vec<u8> {
     let (mut links, mut names) = (Vec::new(), Vec::new());
     let record = |object: &Object<'_>| ObjectRecord {
         id: object.id,

@@ -39,7 +39,7 @@ pub use detail::{DetailInfo, Showing};
 pub use error::PackError;
 pub use geometry::{Bounds, Transform};
 pub use grid::{Grid, GridSet};
-pub(crate) use group::{Group, relink};
+pub(crate) use group::{Group, encode as encode_group, relink};
 pub use group::{Kind, Object};
 pub use heightfield::{Heightfield, Lattice};
 pub(crate) use ids::Scope;

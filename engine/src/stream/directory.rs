@@ -1,7 +1,8 @@
 //! Where each announced asset lies, in a table that other threads read without a lock.
 //!
 //! The table is open-addressed and an id never leaves it, so a probe needs no tombstones and a second visit
-//! to a place changes entries in place. It is replaced, through an epoch, only to grow.
+//! to a place changes entries in place. It is replaced, through an epoch, only when it is full. The next one lacks
+//! the ids that have been forgotten, so endless generated land does not make it grow.
 //!
 //! Every access is Relaxed. To another thread an entry is only a hint, which may be stale or torn: the bytes
 //! are ordered by pinning the block, a stale block misses, and the object found there is checked for its id.
@@ -18,6 +19,8 @@ use crate::pack::{AssetId, GroupId};
 
 /// The place of an entry that has no id yet.
 const UNCLAIMED: u64 = u64::MAX;
+/// That of one whose id is not expected back.
+const FORGOTTEN: u64 = u64::MAX - 1;
 
 /// Where an announced object is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,6 +126,13 @@ impl Directory {
         self.table.entry(id).block.store(None);
     }
 
+    /// Removes an id, and lets the next table do without it.
+    pub(super) fn forget(&mut self, id: AssetId) {
+        Some(self.table.entry(id))
+            .filter(|entry| entry.is_claimed())
+            .inspect(|entry| entry.set(id, FORGOTTEN, None));
+    }
+
     pub(super) fn renumber(&mut self, successor: impl Fn(GroupId) -> GroupId) {
         for entry in &self.table.entries {
             if let Some(home) = entry.home() {
@@ -146,8 +156,11 @@ impl Directory {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = Table::for_ids(self.claimed);
-        for old in self.table.entries.iter().filter(|entry| entry.is_claimed()) {
+        let (old, room) = (&self.table.entries, self.table.entries.len() / 2);
+        let kept = || old.iter().filter(|entry| entry.place.load(Relaxed) < FORGOTTEN);
+        self.claimed = kept().count() + 1;
+        let larger = Table::for_ids(if 2 * self.claimed > room { 2 * room } else { room });
+        for old in kept() {
             larger.entry(old.id()).set(old.id(), old.place.load(Relaxed), old.block.load());
         }
         self.table.publish(larger);

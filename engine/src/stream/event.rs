@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::catalog::Catalog;
-use super::{Lag, MountId, Progress, WatchId};
+use super::{Lag, MountId, Progress, Tract, WatchId};
 use crate::pack::{AssetId, CellId, LayerId, PackError, State};
 
 /// A change in what is resident. It takes effect when [`World::next_event`](crate::World::next_event)
@@ -45,6 +45,11 @@ pub enum Event {
     /// All that a [reload](crate::World::reload) changes has left, and the new version is in use.
     /// The ids of the cells that have changed may be used again.
     Reloaded,
+    /// A generator's survey has found [landmarks](crate::World::landmarks_in) in a tile. This comes before any of
+    /// the tile's actors.
+    Surveyed(Tract),
+    /// Such a tile is out of the survey's range. Its landmarks can be read until the next event is taken.
+    Forgotten(Tract),
 }
 
 /// A bounded run of one cell's actors. Read it with [`World::actors`](crate::World::actors).
@@ -87,6 +92,8 @@ pub enum Subject {
         /// From 1.
         level: u8,
     },
+    /// The survey of a generated tile.
+    Survey(Tract),
 }
 
 /// Why a cell or a root cannot load.
@@ -137,13 +144,14 @@ struct Details {
 }
 
 impl Failure {
-    pub(super) fn new(subject: Subject, cause: Cause, catalog: &Catalog) -> Self {
+    pub(crate) fn new(subject: Subject, cause: Cause, catalog: &Catalog) -> Self {
         let name = match subject {
             Subject::Cell(cell) => format!("cell `{}`", catalog.cell_name(cell)),
             Subject::Root(id) => {
                 format!("root `{}`", catalog.find_root(id).map_or("", |root| root.name))
             }
             Subject::Detail { asset, level } => format!("level {level} of {asset:?}"),
+            Subject::Survey(Tract { tile, .. }) => format!("the survey of tile {tile}"),
         };
         Self(Arc::new(Details { subject, name, cause }))
     }

@@ -1,12 +1,14 @@
 //! Watches: how much of what a source, a region or the whole world needs is there.
 
 use cellstream_jobs::memory::{Handle, Pool, Tag};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::catalog::Catalog;
 use super::demand::{Demand, Demands, Stock};
 use super::layers::Layers;
 use super::proxy::Cut;
 use super::source::{Reach, Sources, Viewpoint};
+use super::tiling::Plane;
 use super::{SourceId, select};
 use crate::pack::{Bounds, CellId, Grid, GridId, State};
 
@@ -70,6 +72,7 @@ pub(super) struct Gauge<'a> {
     pub sources: &'a Sources,
     pub layers: &'a Layers,
     pub catalog: &'a Catalog,
+    pub planes: &'a [Plane],
     /// The host has changed what is wanted since the last update.
     pub is_outdated: bool,
 }
@@ -103,6 +106,11 @@ impl Gauge<'_> {
                     self.count_cell(cell, viewpoint.state, progress);
                 }
             });
+            if let Some(grid) = probe.runtime_grid() {
+                let area = (probe.centre(), DVec2::splat(probe.extent()));
+                let is_wanted = |bounds: &Bounds| probe.reach_in_world(bounds) == Some(Reach::Range);
+                self.count_unopened(grid, area, is_wanted, viewpoint.state, progress);
+            }
         });
     }
 
@@ -115,6 +123,13 @@ impl Gauge<'_> {
             let grid = slot.grid.map(|grid| &self.catalog.settings.grids[grid.index()]);
             if grid.is_some_and(|grid| touches(grid, &slot.bounds, &region)) {
                 self.count_cell(slot.cell, state, progress);
+            }
+        }
+        for (id, grid) in (0..).map(GridId).zip(&self.catalog.settings.grids) {
+            if !(region.is_empty() || grid.client_only && self.catalog.is_server) {
+                let near = region.clamped(1e18);
+                let area = (near.centre(), near.size().xz() / 2.0);
+                self.count_unopened(id, area, |bounds| touches(grid, bounds, &region), state, progress);
             }
         }
         for mount in self.catalog.staying().filter(|_| !region.is_empty()) {
@@ -130,6 +145,24 @@ impl Gauge<'_> {
                         self.count_cell(mount.cell_id(cell), state, progress);
                     }
                 });
+            }
+        }
+    }
+
+    /// Counts the generated tiles that have no cell yet. All those past the limit count as one.
+    fn count_unopened(
+        self,
+        grid: GridId,
+        (centre, reach): (DVec3, DVec2),
+        is_watched: impl Fn(&Bounds) -> bool,
+        state: State,
+        progress: &mut Progress,
+    ) {
+        for plane in self.planes.iter().filter(|plane| plane.tiling.terms().0 == grid) {
+            let cap = self.layers.terms(plane.tiling.terms().1, self.catalog.settings.layer_logic).cap;
+            let tiles = plane.unopened(centre, reach).filter(&is_watched).count();
+            for _ in 0..tiles + usize::from(plane.is_past_the_limit(reach)) {
+                self.count(None, state.min(cap), progress);
             }
         }
     }

@@ -9,9 +9,12 @@ use cellstream_io::Backend;
 use cellstream_jobs::Scheduler;
 
 use super::World;
+use super::generating::Generation;
 use super::pace::{Pace, Pacer};
-use crate::pack::Pack;
-use crate::stream::{Cost, MountError, Options, Provider, Streamer};
+use crate::pack::index::validate::validate_settings;
+use crate::pack::{Pack, Settings};
+use crate::procgen::TileCache;
+use crate::stream::{Cost, Empty, MountError, Options, Provider, Streamer};
 
 /// The settings of a [`World`].
 #[derive(Clone, Debug)]
@@ -20,6 +23,8 @@ pub struct WorldBuilder {
     jobs: Scheduler,
     options: Options,
     pace: Pace,
+    seed: u64,
+    tile_cache: Option<TileCache>,
 }
 
 impl WorldBuilder {
@@ -31,7 +36,13 @@ impl WorldBuilder {
             batch: 256,
             is_server: false,
         };
-        Self { jobs: jobs.clone(), options, pace: Pace::Time(Duration::from_millis(2)) }
+        Self {
+            jobs: jobs.clone(),
+            options,
+            pace: Pace::Time(Duration::from_millis(2)),
+            seed: 0,
+            tile_cache: None,
+        }
     }
 
     /// Sets the most bytes that cells and assets may take. The default is 1 GiB.
@@ -78,6 +89,22 @@ impl WorldBuilder {
         self
     }
 
+    /// Sets what [generated tiles](World::add_generator) follow from. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Keeps generated tiles on the disk. By default each is built again whenever it is needed.
+    pub fn tile_cache(self, cache: TileCache) -> Self {
+        Self { tile_cache: Some(cache), ..self }
+    }
+
+    /// Starts a world with no pack, for generators and mounts to fill.
+    pub fn empty(self, settings: Settings) -> Result<World, MountError> {
+        validate_settings(&settings).map_err(MountError::Settings)?;
+        self.build(Empty(settings))
+    }
+
     /// Opens the pack in `folder` and starts a world on it, with the packs that its `world.toml` mounts.
     /// Nothing loads before the first update.
     pub fn mount(self, folder: impl AsRef<Path>) -> Result<World, MountError> {
@@ -94,6 +121,13 @@ impl WorldBuilder {
     pub fn build(mut self, provider: impl Provider + 'static) -> Result<World, MountError> {
         self.options.without.extend(self.options.is_server.then(|| "render".into()));
         let streamer = Streamer::new(Arc::new(provider), &self.jobs, self.options)?;
-        Ok(World { streamer, pacer: Pacer::new(self.pace), jobs: self.jobs, declared: Vec::new() })
+        let generation = Generation::new(self.seed, self.tile_cache);
+        Ok(World {
+            streamer,
+            generation,
+            pacer: Pacer::new(self.pace),
+            jobs: self.jobs,
+            declared: Vec::new(),
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod device;
+mod generating;
 mod pace;
 mod resident;
 mod wants;
@@ -11,6 +12,7 @@ use std::time::Duration;
 pub use builder::WorldBuilder;
 use cellstream_io::BackendKind;
 use cellstream_jobs::Scheduler;
+use generating::Generation;
 pub use pace::Pace;
 use pace::Pacer;
 
@@ -27,6 +29,7 @@ const SIMULATED_ROUND: Duration = Duration::from_millis(16);
 #[derive(Debug)]
 pub struct World {
     streamer: Streamer,
+    generation: Generation,
     pacer: Pacer,
     jobs: Scheduler,
     /// The id of each of the settings' mounts.
@@ -48,7 +51,9 @@ impl World {
         let profiler = self.jobs.profiler();
         let _update = profiler.scope("World::update");
         self.pacer.begin_frame();
+        self.generation.supply(&mut self.streamer);
         self.streamer.update(elapsed);
+        self.generation.survey(&self.streamer);
         if profiler.is_enabled() {
             let heap = self.streamer.heap();
             profiler.counter("heap: cells", heap.used_by(CELLS) as u64);
@@ -60,14 +65,14 @@ impl World {
     /// The next change, or `None` if there is none or the frame's [`Pace`] is spent.
     /// What is not taken waits for a later frame.
     pub fn next_event(&mut self) -> Option<Event> {
-        self.pacer.take(|| self.streamer.next_event())
+        self.pacer.take(|| self.generation.next_event(&self.streamer).or_else(|| self.streamer.next_event()))
     }
 
     /// Whether the last update found nothing left to load, prefetch, unload or tell, and nothing has changed since.
     ///
     /// Cells that have failed, that do not fit, or whose activation is held do not count as left.
     pub fn is_settled(&self) -> bool {
-        self.streamer.is_settled()
+        self.streamer.is_settled() && self.generation.is_settled()
     }
 }
 
@@ -132,12 +137,16 @@ impl World {
             if self.is_settled() || is_done(self) {
                 return;
             }
-            while let Some(event) = self.streamer.next_event() {
+            while let Some(event) =
+                self.generation.next_event(&self.streamer).or_else(|| self.streamer.next_event())
+            {
                 handle(self, event);
             }
             self.jobs.pump();
             // Spinning would take a core from the threads that read and decode, and enough is queued for them.
-            if self.streamer.is_loading() && self.backend() != BackendKind::Simulated {
+            if (self.streamer.is_loading() || self.generation.is_busy())
+                && self.backend() != BackendKind::Simulated
+            {
                 std::thread::sleep(NAP);
             }
         }

@@ -5,7 +5,7 @@ mod components;
 mod portable;
 mod sets;
 mod settings;
-mod validate;
+pub(crate) mod validate;
 
 use std::fs::File;
 use std::io::Read;

@@ -118,7 +118,7 @@ impl Index {
     }
 }
 
-fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
+pub(crate) fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     require((1..=Settings::MAX_GRIDS).contains(&settings.grids.len()), "too many grids, or none")?;
     for grid in &settings.grids {
         let lengths = [grid.cell_size, grid.loading_range, grid.unload_margin];
@@ -132,6 +132,8 @@ fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     require(named.all(|layer| layer.index() < settings.layers.len()), "a set has an unknown layer")?;
     let is_small = |set: &InstallSet| set.regions.len() <= InstallSet::MAX_REGIONS;
     require(settings.sets.iter().all(is_small), "a set has too many regions")?;
+    let mut fields = settings.components.iter().flat_map(|component| &component.fields);
+    require(fields.all(|field| field.default.fits(field)), "a field's default does not suit its type")?;
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::pack::{PackError, Settings};
+use crate::pack::{Malformed, PackError, Settings};
 
 /// Why a world cannot start, or cannot take another pack. A running world is left as it was.
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +11,8 @@ use crate::pack::{PackError, Settings};
 pub enum MountError {
     #[error(transparent)]
     Pack(#[from] PackError),
+    #[error("the settings cannot be used: {0}")]
+    Settings(Malformed),
     #[error("cannot start streaming: {0}")]
     System(#[from] io::Error),
     #[error(

@@ -10,6 +10,7 @@ mod declarations;
 mod error;
 mod levels;
 mod lists;
+mod reading;
 mod revision;
 mod runs;
 mod runtime;
@@ -107,7 +108,7 @@ pub(crate) struct Catalog {
     /// The names of the classes that are left out of every pack.
     without: Vec<String>,
     /// The groups whose cost the host has changed.
-    repriced: HashMap<GroupId, Cost>,
+    pub(super) repriced: HashMap<GroupId, Cost>,
     /// By the first group of an add-on: those of the base pack that it imports, until they are known to be ready.
     awaited: BTreeMap<u32, Vec<GroupId>>,
     /// A reload is under way, so no group is supplied anew.
@@ -181,7 +182,7 @@ impl Catalog {
             return Err(MountError::Nested { pack: provider.settings().name.clone() });
         }
         let name = match name {
-            Some(name) if self.find_owner(name).is_some() => {
+            Some(name) if self.has_owner(name) => {
                 return Err(MountError::OwnerTaken { name: name.into() });
             }
             Some(name) => name.into(),
@@ -206,7 +207,12 @@ impl Catalog {
         let placed =
             if at == DVec3::ZERO { pack.into() } else { format!("{pack}@{},{},{}", at.x, at.y, at.z) };
         let mut names = [placed.clone()].into_iter().chain((2_u64..).map(|nth| format!("{placed}#{nth}")));
-        names.find(|name| self.find_owner(name).is_none()).unwrap_or_default()
+        names.find(|name| !self.has_owner(name)).unwrap_or_default()
+    }
+
+    /// Whether a mount that is staying or a generator has this name.
+    pub(crate) fn has_owner(&self, name: &str) -> bool {
+        self.find_owner(name).is_some() || self.runtime.generators.iter().any(|other| **other == *name)
     }
 
     /// The mount of this name, unless it is leaving.

@@ -82,6 +82,7 @@ impl Revision {
                 self.cells.contains(&cell).then(|| (Key(cell.0), self.catalog.group_of(cell)))
             }
             Subject::Root(id) => self.catalog.find_root(id).map(|root| (root.key, root.group)),
+            Subject::Survey(_) => None,
             Subject::Detail { asset, .. } => {
                 self.catalog.levels(asset).find(|level| level.subject == subject).map(|it| (it.key, it.group))
             }

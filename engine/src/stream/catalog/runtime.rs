@@ -144,6 +144,8 @@ pub(crate) struct Runtime {
     free: Vec<usize>,
     /// The open ones: those that are not loose, and those that are.
     open: [Vec<usize>; 2],
+    /// The names of the owners that are not mounts.
+    pub(in crate::stream) generators: Vec<Arc<str>>,
 }
 
 impl Runtime {

@@ -246,8 +246,9 @@ impl Residency {
                 state.queued = false;
             } else if let Some(last) = state.announced.checked_sub(1) {
                 (state.announced, state.fully_announced, state.is_spent) = (last, false, state.is_thin);
+                let remove = if state.is_runtime { Directory::forget } else { Directory::remove };
                 let Object { id, kind, .. } = self.object(group, last).expect(VALIDATED);
-                self.assets.remove(id);
+                remove(&mut self.assets, id);
                 self.uploads.release(id);
                 match has_events(kind) {
                     true => return Some(id),

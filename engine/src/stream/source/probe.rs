@@ -156,6 +156,11 @@ impl<'a> Probe<'a> {
         (!self.grid.is_proxy() && (self.mount.id.is_none() || grid.index() >= of_base.len())).then_some(grid)
     }
 
+    /// How it reaches a box of the world's space.
+    pub(in crate::stream) fn reach_in_world(&self, bounds: &Bounds) -> Option<Reach> {
+        self.reach(&self.mount.id.map_or(*bounds, |_| bounds.transformed(&self.mount.to_pack)))
+    }
+
     /// In the world's space.
     pub(in crate::stream) fn centre(&self) -> DVec3 {
         self.mount.to_world.transform_point3(self.position)

@@ -8,6 +8,7 @@ mod reloading;
 mod requests;
 mod resident;
 mod runtime;
+mod tiles;
 
 use std::mem::take;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use explain::Reason;
 use glam::DVec3;
 pub use requests::RequestError;
 pub use resident::Stats;
+use tiles::Tiler;
 
 use super::admit::Admission;
 use super::catalog::{Catalog, Cost, Revision};
@@ -65,6 +67,7 @@ pub(crate) struct Streamer {
     /// The runtime cells whose content is wanted, and those that are leaving to have it forgotten.
     asked: Order,
     stale: Vec<CellId>,
+    tiler: Tiler,
     /// Scratch.
     homes: Vec<GroupId>,
     /// The version that a reload is clearing the way for.
@@ -113,6 +116,7 @@ impl Streamer {
             fetching: Vec::with_capacity(EXPECTED),
             asked: Vec::new(),
             stale: Vec::new(),
+            tiler: Tiler::default(),
             homes: Vec::new(),
             revision: None,
             is_device_lost: false,
@@ -140,6 +144,7 @@ impl Streamer {
         self.residency.reclaim();
         self.thin();
         self.forget_stale();
+        self.place_tiles();
         let Self { demands, sources, layers, catalog, .. } = self;
         let mut replan =
             self.fetcher.collect(elapsed, &mut self.residency, catalog) | self.starved | self.awaiting;
@@ -172,6 +177,7 @@ impl Streamer {
         if replan {
             self.plan(has_details);
         }
+        self.order_tiles();
     }
 
     fn follow_actors(&mut self) {
@@ -257,10 +263,10 @@ impl Streamer {
         if let Some(lag) = self.lag.take_news() {
             return Some(Event::Lag(lag));
         }
-        let Self { demands, sources, layers, catalog, .. } = self;
+        let Self { demands, sources, layers, catalog, tiler: Tiler { planes, .. }, .. } = self;
         let is_outdated = self.outdated || sources.changed || layers.changed;
         if let Some((id, progress)) =
-            self.watches.take_ended(Gauge { demands, sources, layers, catalog, is_outdated })
+            self.watches.take_ended(Gauge { demands, sources, layers, catalog, planes, is_outdated })
         {
             return Some(Event::Watched(id, progress));
         }
@@ -295,8 +301,8 @@ impl Streamer {
     }
 
     pub(crate) fn progress(&self, watch: Watch) -> Option<Progress> {
-        let Self { demands, sources, layers, catalog, .. } = self;
-        Gauge { demands, sources, layers, catalog, is_outdated: self.is_outdated() }.measure(watch)
+        let Self { demands, sources, layers, catalog, tiler: Tiler { planes, .. }, .. } = self;
+        Gauge { demands, sources, layers, catalog, planes, is_outdated: self.is_outdated() }.measure(watch)
     }
 
     pub(crate) fn retry_failures(&mut self) {

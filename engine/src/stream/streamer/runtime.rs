@@ -94,7 +94,7 @@ impl Streamer {
         self.asked.iter().map(|&(_, key)| CellId(key.0)).filter(|&cell| self.is_asked(cell))
     }
 
-    fn is_asked(&self, cell: CellId) -> bool {
+    pub(super) fn is_asked(&self, cell: CellId) -> bool {
         let (Some(slot), Some(demand)) = (self.catalog.runtime.of_cell(cell), self.demands.cell(cell)) else {
             return false;
         };
@@ -179,7 +179,7 @@ impl Streamer {
     }
 
     pub(super) fn forget_stale(&mut self) {
-        let Self { catalog: Catalog { runtime, .. }, demands, residency, stirred, .. } = self;
+        let Self { catalog: Catalog { runtime, repriced, .. }, demands, residency, stirred, .. } = self;
         self.stale.retain(|&cell| {
             let slot = runtime.of_cell_mut(cell).expect(OPEN);
             let is_busy =
@@ -188,6 +188,9 @@ impl Streamer {
                 return true;
             }
             slot.forget_content();
+            if repriced.remove(&slot.group).is_some() {
+                residency.uploads.renumber(|group| (group != slot.group).then_some(group));
+            }
             *stirred |= !slot.is_closed;
             if slot.is_closed {
                 runtime.give_back(cell);
