@@ -6,17 +6,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// How many bits of an id, from the highest down, choose among a fork's children.
-const BITS: u32 = 4;
+const BITS: u32 = 3;
 const FAN: usize = 1 << BITS;
 /// These bound what a write moves or copies. A shard of one entry may have more bytes.
 const MAX_ENTRIES: usize = 128;
 const MAX_BYTES: usize = 16 << 10;
 
+/// One cache line.
 #[derive(Clone, Debug, Default)]
+#[repr(align(64))]
 pub(super) enum Node {
     #[default]
     Empty,
-    Shard(Arc<Shard>),
+    Shard(Arc<Shard>, Filter),
     Fork(Arc<[Node; FAN]>),
 }
 
@@ -25,8 +27,10 @@ impl Node {
         let (mut node, mut depth) = (self, 0);
         loop {
             match node {
-                Self::Empty => return None,
-                Self::Shard(shard) => return Some(&shard.bytes[shard.span(shard.find(key).ok()?)]),
+                Self::Shard(shard, filter) if filter.may_hold(key) => {
+                    return Some(&shard.bytes[shard.span(shard.find(key).ok()?)]);
+                }
+                Self::Shard(..) | Self::Empty => return None,
                 Self::Fork(children) => (node, depth) = (&children[branch(key, depth)], depth + 1),
             }
         }
@@ -42,11 +46,16 @@ impl Node {
             Self::Fork(children) => {
                 return Arc::make_mut(children)[branch(key, depth)].put_below(depth + 1, key, bytes);
             }
-            Self::Shard(shard) if bytes.is_none_or(|bytes| shard.has_room(key, bytes.len())) => {
-                return Arc::make_mut(shard).put(key, bytes);
+            Self::Shard(shard, filter) if bytes.is_none_or(|bytes| shard.has_room(key, bytes.len())) => {
+                Arc::make_mut(shard).put(key, bytes);
+                *filter = match bytes {
+                    Some(_) => filter.with(key),
+                    None => shard.entries.iter().map(|entry| entry.key).fold(Filter::default(), Filter::with),
+                };
+                return;
             }
-            Self::Shard(shard) => *self = shard.split(depth),
-            Self::Empty => *self = Self::Shard(Arc::default()),
+            Self::Shard(shard, _) => *self = shard.split(depth),
+            Self::Empty => *self = Self::Shard(Arc::default(), Filter::default()),
         }
         self.put_below(depth, key, bytes);
     }
@@ -54,7 +63,7 @@ impl Node {
     /// Every entry, by ascending key.
     pub(super) fn iter(&self) -> impl Iterator<Item = (u64, &[u8])> {
         let shards = self.nodes().filter_map(|node| match node {
-            Self::Shard(shard) => Some(shard),
+            Self::Shard(shard, _) => Some(shard),
             _ => None,
         });
         shards.flat_map(|shard| shard.iter())
@@ -65,8 +74,8 @@ impl Node {
         let counts = 2 * size_of::<usize>();
         let own = |node: &Self| match node {
             Self::Empty => 0,
-            Self::Fork(_) => counts + size_of::<[Self; FAN]>(),
-            Self::Shard(shard) => {
+            Self::Fork(_) => align_of::<Self>() + size_of::<[Self; FAN]>(),
+            Self::Shard(shard, _) => {
                 let entries = shard.entries.capacity() * size_of::<Entry>();
                 counts + size_of::<Shard>() + entries + shard.bytes.capacity()
             }
@@ -76,7 +85,8 @@ impl Node {
 
     /// Itself and all below it, depth first.
     fn nodes(&self) -> impl Iterator<Item = &Self> {
-        let mut stack = arrayvec::ArrayVec::<_, { FAN * (u64::BITS / BITS) as usize }>::from_iter([self]);
+        let mut stack =
+            arrayvec::ArrayVec::<_, { FAN * u64::BITS.div_ceil(BITS) as usize }>::from_iter([self]);
         std::iter::from_fn(move || {
             let node = stack.pop()?;
             if let Self::Fork(children) = node {
@@ -89,6 +99,31 @@ impl Node {
 
 fn branch(key: u64, depth: u32) -> usize {
     ((key << (depth * BITS)) >> (u64::BITS - BITS)) as usize
+}
+
+/// A Bloom filter of a shard's keys. Most actors have no record, and learn so without a visit to the shard.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Filter([u64; 6]);
+
+impl Filter {
+    /// A word and three bits in it, from the low half of `key`: a shard's keys begin alike.
+    fn place(key: u64) -> (usize, u64) {
+        (
+            (usize::from(key as u8) * 6) >> 8,
+            [8, 14, 20].iter().fold(0, |bits, by| bits | 1 << (key >> by & 63)),
+        )
+    }
+
+    fn with(mut self, key: u64) -> Self {
+        let (word, bits) = Self::place(key);
+        self.0[word] |= bits;
+        self
+    }
+
+    fn may_hold(&self, key: u64) -> bool {
+        let (word, bits) = Self::place(key);
+        self.0[word] & bits == bits
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
