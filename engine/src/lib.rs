@@ -46,11 +46,11 @@ pub use cellstream_jobs as jobs;
 pub use glam;
 pub use pack::{ActorId, AssetId, CellId, Shape, State};
 pub use stream::{
-    Asset, Batch, Cause, Colouring, Counts, Event, Failure, Lag, Line, Motion, MountError, MountId, Progress,
+    Asset, Batch, Cause, Colouring, Counts, Failure, Lag, Line, Motion, MountError, MountId, Progress,
     Provider, Reason, RequestError, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Supply,
     Swap, UploadError, Watch, WatchId,
 };
-pub use world::{Pace, World, WorldBuilder};
+pub use world::{Event, Pace, World, WorldBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

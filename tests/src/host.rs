@@ -85,6 +85,12 @@ impl Host {
         self
     }
 
+    /// Allows for actors that are moved, spawned or destroyed, and for saves that are loaded.
+    pub fn changing(mut self) -> Self {
+        self.ledger.has_whole_cells = false;
+        self
+    }
+
     /// Adds a source, which [`Self::unload`] removes.
     pub fn add(&mut self, source: Source) -> SourceId {
         *self.sources.push_mut(self.world.add_source(source).unwrap())
@@ -180,7 +186,10 @@ impl Host {
     pub fn snapshot(&self) -> Snapshot {
         let actors =
             self.world.cells().filter(|&(cell, _)| !self.world.is_proxy(cell)).flat_map(|(cell, state)| {
-                self.world.actors_in(cell).iter().map(move |actor| (actor.name().to_owned(), state))
+                self.world
+                    .entities_in(cell)
+                    .flat_map(|it| self.world.actor(it))
+                    .map(move |actor| (actor.name().to_owned(), state))
             });
         let assets = self
             .world

@@ -8,6 +8,8 @@ use std::ops::Range;
 use cellstream::pack::{Kind, LayerId};
 use cellstream::{AssetId, Batch, CellId, Event, Lag, State, World};
 
+use crate::roll::Roll;
+
 const RESERVED: usize = 1 << 11;
 
 #[derive(Debug, Default)]
@@ -45,6 +47,7 @@ pub(crate) struct Ledger {
     payloads: HashMap<AssetId, Payload>,
     links: Vec<AssetId>,
     cells: HashMap<CellId, Cell>,
+    roll: Roll,
     /// Whether each run of rows that has ever arrived is here now.
     batches: HashMap<Batch, bool>,
     roots: HashMap<AssetId, bool>,
@@ -53,6 +56,8 @@ pub(crate) struct Ledger {
     closure: Vec<AssetId>,
     /// Whether the world has the class `render`.
     pub draws: bool,
+    /// Whether cells come and go whole, because no actor is moved or destroyed and no save is loaded.
+    pub has_whole_cells: bool,
 }
 
 impl Ledger {
@@ -66,6 +71,8 @@ impl Ledger {
             layers: HashMap::with_capacity(RESERVED),
             lag: Lag::None,
             draws: true,
+            has_whole_cells: true,
+            roll: Roll::new(),
             closure: Vec::with_capacity(RESERVED),
         }
     }
@@ -94,7 +101,7 @@ impl Ledger {
             Event::Watched(_, progress) => assert!(progress.is_over()),
             Event::Unmounted(_) | Event::Reloaded => {
                 // The ids of its cells may come to mean others.
-                self.cells.retain(|_, cell| cell.arrived > 0);
+                self.cells.retain(|_, cell| cell.arrived > 0 || cell.shown);
                 self.batches.retain(|_, &mut is_here| is_here);
                 if matches!(event, Event::Reloaded) {
                     self.payloads.retain(|_, payload| payload.ready);
@@ -106,7 +113,12 @@ impl Ledger {
                 assert!(!landmarks.is_empty(), "{tract:?} has no landmark to tell of");
                 assert!(landmarks.iter().all(|it| world.landmark(it.id) == is_known.then_some(it)));
             }
-            Event::Failed(_) => {}
+            Event::BeginPlay(batch) => {
+                assert!(self.cells[&batch.cell()].shown, "{batch:?} plays unseen");
+                self.roll.play(world, batch, true);
+            }
+            Event::EndPlay(batch, _) => self.roll.play(world, batch, false),
+            Event::Failed(_) | Event::FactChanged(_) | Event::Recalled(_) | Event::Ownerless(_) => {}
             _ => panic!("the model host has no rule for {event:?}"),
         }
         let stats = world.stats();
@@ -119,9 +131,11 @@ impl Ledger {
     /// Checks that the world's own account is the one that its events have given, down to the bytes.
     pub(crate) fn audit(&self, world: &World) {
         let here = self.cells.iter().filter(|(_, cell)| cell.state() > State::Unloaded);
-        assert_eq!(world.cells().count(), here.count(), "cells came or went without an event");
-        for (&id, cell) in &self.cells {
-            assert_eq!(world.cell_state(id), cell.state(), "{id:?}");
+        if self.has_whole_cells {
+            assert_eq!(world.cells().count(), here.count(), "cells came or went without an event");
+            self.cells
+                .iter()
+                .for_each(|(&id, cell)| assert_eq!(world.cell_state(id), cell.state(), "{id:?}"));
         }
         let ready = || self.payloads.iter().filter(|(_, payload)| payload.ready);
         let resident = world.assets().filter(|asset| has_events(asset.kind())).count();
@@ -147,6 +161,7 @@ impl Ledger {
     pub(crate) fn audit_at_rest(&self, world: &World) {
         self.audit(world);
         assert_eq!(world.lag(), self.lag);
+        self.roll.audit_at_rest(world, |cell| self.cells.get(&cell).is_some_and(|cell| cell.shown));
         assert!(self.layers.iter().all(|(&layer, &state)| world.layer_state(layer) == state));
         assert!(
             self.cells.values().all(|cell| [0, cell.actors].contains(&cell.arrived)),
@@ -155,7 +170,7 @@ impl Ledger {
         let all_used = self.payloads.values().all(|payload| payload.ready == (payload.users > 0));
         let has_detail = || world.assets().any(|asset| asset.refines().is_some());
         assert!(
-            all_used || has_detail() || world.stats().shortfall_bytes > 0,
+            all_used || has_detail() || !self.has_whole_cells || world.stats().shortfall_bytes > 0,
             "an asset is resident for nobody"
         );
     }
@@ -203,15 +218,14 @@ impl Ledger {
     fn batch(&mut self, world: &World, batch: Batch, arrives: bool) {
         let (actors, rows) = (world.actors(batch), batch.rows());
         assert!(!rows.is_empty() && actors.len() == rows.len(), "{batch:?} cannot be read");
-        let was_here = self.batches.insert(batch, arrives).unwrap_or(false);
-        assert_ne!(was_here, arrives, "{batch:?} arrives twice, or leaves without having arrived");
-
-        let cell = self.cells.entry(batch.cell()).or_default();
-        assert!(!cell.shown, "{batch:?} comes or goes in plain sight");
-        let (before, after) = if arrives { (rows.start, rows.end) } else { (rows.end, rows.start) };
-        assert_eq!(cell.arrived, before, "{batch:?} skips or repeats actors");
-        (cell.actors, cell.arrived) = (world.actors_in(batch.cell()).len(), after);
-        assert_eq!(world.cell_state(batch.cell()), cell.state());
+        if arrives {
+            self.roll.arrive(world, batch)
+        } else {
+            self.roll.leave(world, batch)
+        }
+        if self.has_whole_cells {
+            self.count_in_turn(world, batch, arrives);
+        }
         for actor in actors.iter() {
             let model = actor.model().filter(|_| self.draws);
             model
@@ -222,11 +236,23 @@ impl Ledger {
         }
     }
 
+    fn count_in_turn(&mut self, world: &World, batch: Batch, arrives: bool) {
+        let was_here = self.batches.insert(batch, arrives).unwrap_or(false);
+        assert_ne!(was_here, arrives, "{batch:?} arrives twice, or leaves without having arrived");
+        let (cell, rows) = (self.cells.entry(batch.cell()).or_default(), batch.rows());
+        assert!(!cell.shown, "{batch:?} comes or goes in plain sight");
+        let (before, after) = if arrives { (rows.start, rows.end) } else { (rows.end, rows.start) };
+        assert_eq!(cell.arrived, before, "{batch:?} skips or repeats actors");
+        (cell.actors, cell.arrived) = (world.actors_in(batch.cell()).len(), after);
+        assert_eq!(world.cell_state(batch.cell()), cell.state());
+    }
+
     fn swap(&mut self, world: &World, id: CellId, shown: bool) {
-        let cell = self.cells.get_mut(&id).expect("a swapped cell has arrived");
+        assert!(self.cells.contains_key(&id) || !self.has_whole_cells, "{id:?} is swapped before it arrives");
+        let cell = self.cells.entry(id).or_default();
         assert_eq!(cell.arrived, cell.actors, "{id:?} is swapped while some of its actors are missing");
         assert_ne!(std::mem::replace(&mut cell.shown, shown), shown, "{id:?} is swapped the same way twice");
-        assert_eq!(world.cell_state(id), cell.state());
+        assert_eq!(world.cell_state(id), if shown { State::Activated } else { State::Loaded });
     }
 
     fn is_under_a_shown_proxy(&self, world: &World, cell: CellId) -> bool {

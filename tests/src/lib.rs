@@ -5,6 +5,7 @@ mod host;
 mod interrupt;
 mod ledger;
 mod process;
+mod roll;
 mod seeds;
 mod site;
 mod textures;

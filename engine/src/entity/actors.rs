@@ -274,6 +274,21 @@ impl<'a> Actor<'a> {
         self.0
     }
 
+    /// From its space to that of [`Actors::transforms`].
+    pub(crate) fn local_transform(&self) -> Transform {
+        self.0.transforms()[0]
+    }
+
+    /// Whether it has instances of its own.
+    pub(crate) fn is_batch(&self) -> bool {
+        self.0.cell.batches.binary_search_by_key(&self.0.start, |batch| batch.row as usize).is_ok()
+    }
+
+    /// Whether it has the component of this name.
+    pub fn has(&self, component: &str) -> bool {
+        self.0.columns().any(|(id, ..)| self.0.settings.components[id.index()].name == component)
+    }
+
     /// Its components as they were cooked, in its own pack's numbering.
     pub(crate) fn values(&self) -> impl Iterator<Item = (ComponentId, Vec<Value>)> {
         self.0.columns().map(|(id, _, row)| {

@@ -7,49 +7,23 @@ use super::catalog::Catalog;
 use super::{Lag, MountId, Progress, Tract, WatchId};
 use crate::pack::{AssetId, CellId, LayerId, PackError, State};
 
-/// A change in what is resident. It takes effect when [`World::next_event`](crate::World::next_event)
-/// returns it.
-///
-/// A cell's life is `AssetReady` for what it is the first to need, `Arrived`, a `Swap` that shows it, a
-/// `Swap` that hides it, `Left`, and `AssetReleased` for what it was the last to need.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Event {
-    /// A file, a part of a model, a level of detail or the like can be read, as can all that it links to. It comes once,
-    /// however many actors and `[[asset]]` entries share the asset.
+/// What streaming has to tell. Each is the [`Event`](crate::Event) of its name, for whole cells as they were made.
+#[derive(Debug)]
+pub(crate) enum Change {
     AssetReady(AssetId),
-    /// Some actors of a cell are loaded, with their assets. They are hidden until a swap shows the cell.
     Arrived(Batch),
-    /// Whole cells become part of the game, or stop being so.
     Swap(Swap),
-    /// Some hidden actors are unloaded. They can be read until the next event is taken.
     Left(Batch),
-    /// An asset is gone, after all that linked to it.
     AssetReleased(AssetId),
-    /// A requested root can be read, with all that it requires.
     RootReady(AssetId),
-    /// A root that was ready has been released, or evicted by something that outranks it.
     RootReleased(AssetId),
-    /// A cell or a root cannot load. It holds no memory, and its neighbours carry on.
     Failed(Failure),
-    /// A cell has become wanted, and is not installed. Its proxies stay in its place.
     Absent(CellId),
-    /// A layer has a new effective state, of its own or through an ancestor. Its cells follow.
     LayerChanged(LayerId, State),
-    /// Streaming has fallen behind, or has caught up.
     Lag(Lag),
-    /// Nothing that a [watch](crate::World::watch) covers is pending, and the watch has ended.
     Watched(WatchId, Progress),
-    /// All of an unmounted pack has left. The ids of its cells may be used again.
     Unmounted(MountId),
-    /// All that a [reload](crate::World::reload) changes has left, and the new version is in use.
-    /// The ids of the cells that have changed may be used again.
     Reloaded,
-    /// A generator's survey has found [landmarks](crate::World::landmarks_in) in a tile. This comes before any of
-    /// the tile's actors.
-    Surveyed(Tract),
-    /// Such a tile is out of the survey's range. Its landmarks can be read until the next event is taken.
-    Forgotten(Tract),
 }
 
 /// A bounded run of one cell's actors. Read it with [`World::actors`](crate::World::actors).
@@ -66,7 +40,8 @@ impl Batch {
         self.cell
     }
 
-    /// The actors' positions in their cell. Those that leave together are those that arrived together.
+    /// The actors' positions in their cell. Unless one of them has been moved or destroyed, those that leave together
+    /// are those that arrived together.
     pub fn rows(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -50,6 +50,10 @@ impl Layers {
         (self.changed, self.untold) = (true, self.untold.min(layer.index()));
     }
 
+    pub(crate) fn own(&self, layer: LayerId) -> State {
+        self.entries[layer.index()].own
+    }
+
     pub(crate) fn effective(&self, layer: LayerId) -> State {
         self.entries[layer.index()].effective
     }

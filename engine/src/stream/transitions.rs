@@ -12,7 +12,7 @@ use super::demand::{Demand, Demands, EXPECTED, Key, Order, Stage};
 use super::proxy::Cut;
 use super::rank::Rank;
 use super::residency::Residency;
-use super::{Batch, Cause, Event, Failure, Subject, Swap};
+use super::{Batch, Cause, Change, Failure, Subject, Swap};
 use crate::pack::{Bounds, CellId, GroupId, Malformed, PackError, State};
 
 #[derive(Debug)]
@@ -60,9 +60,9 @@ fn appearing(demand: &Demand, cut: Cut<'_>, ground: &[(Key, Bounds)]) -> Option<
 }
 
 /// Fails a demand because an intact group is not what the provider says it is.
-fn refuse(demand: &mut Demand, group: GroupId, fault: &'static str, catalog: &Catalog) -> Event {
+fn refuse(demand: &mut Demand, group: GroupId, fault: &'static str, catalog: &Catalog) -> Change {
     let error = PackError::damaged(catalog.path(group))(Malformed(fault));
-    Event::Failed(demand.fail(Cause::Pack(error.into()), catalog))
+    Change::Failed(demand.fail(Cause::Pack(error.into()), catalog))
 }
 
 impl Transitions {
@@ -126,12 +126,12 @@ impl Transitions {
         demands: &mut Demands,
         residency: &mut Residency,
         catalog: &Catalog,
-    ) -> Option<Event> {
+    ) -> Option<Change> {
         if let Some(failure) = self.failures.pop_front() {
-            return Some(Event::Failed(failure));
+            return Some(Change::Failed(failure));
         }
         if let Some(cell) = self.absent.pop() {
-            return Some(Event::Absent(cell));
+            return Some(Change::Absent(cell));
         }
         while let Some((_, key)) = self.showing.pop() {
             if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }, &self.ground) {
@@ -150,7 +150,7 @@ impl Transitions {
             };
         }
         if let Some(asset) = residency.retire_next(catalog) {
-            return Some(Event::AssetReleased(asset));
+            return Some(Change::AssetReleased(asset));
         }
         if std::mem::replace(&mut self.era, residency.era) != residency.era {
             // Something that they need may be gone.
@@ -173,40 +173,40 @@ impl Transitions {
     }
 
     /// Shows a hidden cell or hides a shown one, along with the relatives that must change with it.
-    pub(super) fn swap(&mut self, cell: CellId, demands: &mut Demands, catalog: &Catalog) -> Event {
+    pub(super) fn swap(&mut self, cell: CellId, demands: &mut Demands, catalog: &Catalog) -> Change {
         Cut { demands, catalog }.swap(cell, &mut self.swapped);
         self.swapped.iter().for_each(|cell| demands[Key(cell.0)].shown ^= true);
         self.swapped.sort_unstable_by_key(|&cell| (!demands[Key(cell.0)].shown, cell));
         self.shown = self.swapped.partition_point(|cell| demands[Key(cell.0)].shown);
         self.swap.0 += 1;
-        Event::Swap(self.swap)
+        Change::Swap(self.swap)
     }
 
-    fn leave(&self, demand: &mut Demand, residency: &mut Residency, catalog: &Catalog) -> Option<Event> {
+    fn leave(&self, demand: &mut Demand, residency: &mut Residency, catalog: &Catalog) -> Option<Change> {
         match demand.subject {
             _ if !is_leaving(demand) || demand.is_overruled() => None,
             Subject::Cell(cell) if demand.arrived > 0 => {
                 let end = demand.arrived;
                 demand.arrived = (end - 1) / self.batch * self.batch;
                 demand.activation_held &= demand.arrived > 0;
-                Some(Event::Left(Batch { cell, start: demand.arrived, end }))
+                Some(Change::Left(Batch { cell, start: demand.arrived, end }))
             }
             subject => {
                 demand.stage = Stage::Idle;
                 residency.release(demand.group, catalog);
-                if let Subject::Root(id) = subject { Some(Event::RootReleased(id)) } else { None }
+                if let Subject::Root(id) = subject { Some(Change::RootReleased(id)) } else { None }
             }
         }
     }
 
-    fn arrive(&self, demand: &mut Demand, residency: &mut Residency, catalog: &Catalog) -> Option<Event> {
+    fn arrive(&self, demand: &mut Demand, residency: &mut Residency, catalog: &Catalog) -> Option<Change> {
         if demand.is_overruled() || demand.failure.is_some() {
             residency.restart_announcing();
             return None;
         }
         if demand.stage == Stage::Fetched {
             match residency.announce_next(demand.group, catalog) {
-                Ok(Some(asset)) => return Some(Event::AssetReady(asset)),
+                Ok(Some(asset)) => return Some(Change::AssetReady(asset)),
                 Ok(None) => {}
                 Err(group) => {
                     return Some(refuse(
@@ -222,11 +222,11 @@ impl Transitions {
             }
             demand.stage = Stage::Present;
             if let Subject::Root(id) = demand.subject {
-                return Some(Event::RootReady(id));
+                return Some(Change::RootReady(id));
             }
         }
         let (cell, start) = (demand.cell().filter(|_| demand.arrived < demand.actors)?, demand.arrived);
         demand.arrived = start.saturating_add(self.batch).min(demand.actors);
-        Some(Event::Arrived(Batch { cell, start, end: demand.arrived }))
+        Some(Change::Arrived(Batch { cell, start, end: demand.arrived }))
     }
 }

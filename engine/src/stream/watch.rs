@@ -73,6 +73,8 @@ pub(super) struct Gauge<'a> {
     pub layers: &'a Layers,
     pub catalog: &'a Catalog,
     pub planes: &'a [Plane],
+    /// Other runtime cells that may be wanted, and are not open yet.
+    pub unopened: u32,
     /// The host has changed what is wanted since the last update.
     pub is_outdated: bool,
 }
@@ -80,7 +82,7 @@ pub(super) struct Gauge<'a> {
 impl Gauge<'_> {
     /// `None` if it names a source or a destination that is not there.
     pub(super) fn measure(self, watch: Watch) -> Option<Progress> {
-        let mut progress = Progress::default();
+        let mut progress = Progress { pending: self.unopened, ..Progress::default() };
         match watch {
             Watch::Source(id) => self.count_around(self.sources.viewpoint(id)?, &mut progress),
             Watch::Destination(id) => self.count_around(self.sources.destination(id)?, &mut progress),

@@ -10,9 +10,11 @@ use cellstream_jobs::Scheduler;
 
 use super::World;
 use super::generating::Generation;
+use super::keeping::Kept;
 use super::pace::{Pace, Pacer};
 use crate::pack::index::validate::validate_settings;
 use crate::pack::{Pack, Settings};
+use crate::persist::Persistence;
 use crate::procgen::TileCache;
 use crate::stream::{Cost, Empty, MountError, Options, Provider, Streamer};
 
@@ -120,9 +122,12 @@ impl WorldBuilder {
     /// Starts a world on an open [`Pack`], or on any other provider, and mounts no other.
     pub fn build(mut self, provider: impl Provider + 'static) -> Result<World, MountError> {
         self.options.without.extend(self.options.is_server.then(|| "render".into()));
+        let batch = self.options.batch;
         let streamer = Streamer::new(Arc::new(provider), &self.jobs, self.options)?;
         let generation = Generation::new(self.seed, self.tile_cache);
         Ok(World {
+            state: Persistence::new(&streamer.catalog.settings, &self.jobs, batch),
+            kept: Kept::default(),
             streamer,
             generation,
             pacer: Pacer::new(self.pace),

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::World;
+use super::{Event, World};
 use crate::pack::{ActorId, CellId};
 use crate::procgen::{
     Atlas, Generator, GeneratorError, GeneratorId, Landmark, Maker, News, TileCache, Tract,
 };
-use crate::stream::{Cause, Event, Failure, Streamer, Subject, Tiling};
+use crate::stream::{Cause, Failure, Streamer, Subject, Tiling};
 
 /// The world's seed, and its generators.
 #[derive(Debug)]
@@ -92,7 +92,9 @@ impl World {
         }
         let maker = Arc::new(maker.with_seed(self.generation.seed));
         self.generation.atlases.push(Atlas::new(maker.clone(), &self.jobs));
-        Ok(self.streamer.add_tiling(maker, &self.jobs))
+        let generator = self.streamer.add_tiling(maker, &self.jobs);
+        self.owners_changed();
+        Ok(generator)
     }
 
     /// What generated tiles follow from. [`WorldBuilder::seed`](super::WorldBuilder::seed) sets it.

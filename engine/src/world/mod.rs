@@ -1,8 +1,11 @@
 //! [`World`]: what a host holds. It owns the systems below it and has little logic of its own.
 
+mod actors;
 mod builder;
 mod device;
+mod event;
 mod generating;
+mod keeping;
 mod pace;
 mod resident;
 mod wants;
@@ -12,11 +15,14 @@ use std::time::Duration;
 pub use builder::WorldBuilder;
 use cellstream_io::BackendKind;
 use cellstream_jobs::Scheduler;
+pub use event::Event;
 use generating::Generation;
+use keeping::Kept;
 pub use pace::Pace;
 use pace::Pacer;
 
-use crate::stream::{ASSETS, CELLS, Event, Lag, MountId, Progress, SourceError, Streamer, Watch, WatchId};
+use crate::persist::Persistence;
+use crate::stream::{ASSETS, CELLS, Lag, MountId, Progress, SourceError, Streamer, Watch, WatchId};
 
 /// How long [`World::settle`] sleeps in each round while loads are under way.
 const NAP: Duration = Duration::from_micros(300);
@@ -29,6 +35,8 @@ const SIMULATED_ROUND: Duration = Duration::from_millis(16);
 #[derive(Debug)]
 pub struct World {
     streamer: Streamer,
+    state: Persistence,
+    kept: Kept,
     generation: Generation,
     pacer: Pacer,
     jobs: Scheduler,
@@ -43,14 +51,22 @@ impl World {
         WorldBuilder::new(jobs)
     }
 
-    /// Takes in finished loads, works out what is wanted, and starts reads. Call it once a frame.
+    /// Lets game time pass, finds what has been written to entities, takes in finished loads, works out what is wanted, and starts reads. Call it once a frame.
     /// It never waits for the disk or for a job.
     ///
     /// The scheduler's profiler records it as a scope, with counters of the heap's use and the shortfall.
     pub fn update(&mut self, elapsed: Duration) {
+        self.advance_clock(elapsed);
+        self.state.commit(&mut self.streamer);
+        self.stream(elapsed);
+    }
+
+    /// The part of an update that takes no game time.
+    fn stream(&mut self, elapsed: Duration) {
         let profiler = self.jobs.profiler();
         let _update = profiler.scope("World::update");
         self.pacer.begin_frame();
+        self.state.update(&mut self.streamer);
         self.generation.supply(&mut self.streamer);
         self.streamer.update(elapsed);
         self.generation.survey(&self.streamer);
@@ -65,18 +81,36 @@ impl World {
     /// The next change, or `None` if there is none or the frame's [`Pace`] is spent.
     /// What is not taken waits for a later frame.
     pub fn next_event(&mut self) -> Option<Event> {
-        self.pacer.take(|| self.generation.next_event(&self.streamer).or_else(|| self.streamer.next_event()))
+        if !self.state.is_mid_step() && self.pacer.is_spent() {
+            return None;
+        }
+        self.take_event().inspect(|_| self.pacer.count())
+    }
+
+    fn take_event(&mut self) -> Option<Event> {
+        let Self { state, kept, generation, streamer, .. } = self;
+        let news = (!state.is_mid_step()).then(|| {
+            (kept.facts.take_news().map(Event::FactChanged))
+                .or_else(|| state.ownerless.pop_front().map(Event::Ownerless))
+                .or_else(|| state.take_recalled().map(Event::Recalled))
+                .or_else(|| generation.next_event(streamer))
+        });
+        news.flatten().or_else(|| state.next_turn(streamer).map(Event::of))
     }
 
     /// Whether the last update found nothing left to load, prefetch, unload or tell, and nothing has changed since.
     ///
     /// Cells that have failed, that do not fit, or whose activation is held do not count as left.
     pub fn is_settled(&self) -> bool {
-        self.streamer.is_settled() && self.generation.is_settled()
+        self.streamer.is_settled()
+            && self.state.is_settled(&self.streamer)
+            && !self.kept.facts.has_news()
+            && self.generation.is_settled()
     }
 }
 
-/// Waiting. The calls that block give `handle` every event on the way, and help with background jobs.
+/// Waiting. The calls that block give `handle` every event on the way, and help with background jobs. They take
+/// no game time, and find what had been written to entities once, as they start.
 impl World {
     /// How far a watch's cells are. It is right at once, even for a source that has only just moved.
     ///
@@ -132,19 +166,18 @@ impl World {
     }
 
     fn run_until(&mut self, is_done: impl Fn(&Self) -> bool, mut handle: impl FnMut(&mut Self, Event)) {
+        self.state.commit(&mut self.streamer);
         loop {
-            self.update(SIMULATED_ROUND);
+            self.stream(SIMULATED_ROUND);
             if self.is_settled() || is_done(self) {
                 return;
             }
-            while let Some(event) =
-                self.generation.next_event(&self.streamer).or_else(|| self.streamer.next_event())
-            {
+            while let Some(event) = self.take_event() {
                 handle(self, event);
             }
             self.jobs.pump();
             // Spinning would take a core from the threads that read and decode, and enough is queued for them.
-            if (self.streamer.is_loading() || self.generation.is_busy())
+            if (self.streamer.is_loading() || self.state.is_looking_up() || self.generation.is_busy())
                 && self.backend() != BackendKind::Simulated
             {
                 std::thread::sleep(NAP);

@@ -29,17 +29,19 @@ impl Pacer {
         *self = Self::new(self.pace);
     }
 
-    /// Takes what `next` gives, unless the frame's share is spent.
-    pub(super) fn take<T>(&mut self, next: impl FnOnce() -> Option<T>) -> Option<T> {
-        let spent = match self.pace {
+    /// Whether the frame's share is.
+    pub(super) fn is_spent(&self) -> bool {
+        match self.pace {
             Pace::Time(limit) => self.began.is_some_and(|began| began.elapsed() >= limit),
             Pace::Events(limit) => self.taken >= limit.max(1),
-        };
-        let item = if spent { None } else { next() }?;
+        }
+    }
+
+    /// Notes that an event has been taken.
+    pub(super) fn count(&mut self) {
         self.taken += 1;
         if matches!(self.pace, Pace::Time(_)) {
             self.began.get_or_insert_with(Instant::now);
         }
-        Some(item)
     }
 }

@@ -28,7 +28,8 @@ impl World {
         self.streamer.actors(batch.cell(), batch.rows())
     }
 
-    /// All the actors of a cell; none, before it begins to arrive and once it has left.
+    /// All the actors that a cell was made with, even those that have moved away or been destroyed; none, before it
+    /// begins to arrive and once it has left. [`Self::entities_in`] gives those that are there.
     pub fn actors_in(&self, cell: CellId) -> Actors<'_> {
         self.streamer.actors(cell, 0..usize::MAX)
     }

@@ -123,7 +123,7 @@ impl World {
     /// This takes time in proportion to the pack's index. [`Pack::open`](crate::pack::Pack::open) reads the
     /// disk, and can run on any thread.
     pub fn mount(&mut self, pack: impl Provider + 'static, at: DAffine3) -> Result<MountId, MountError> {
-        self.streamer.mount(None, Arc::new(pack), at)
+        self.streamer.mount(None, Arc::new(pack), at).inspect(|_| self.owners_changed())
     }
 
     /// [Mounts](Self::mount) a pack under a name of the host's choice, by which saves know its actors.
@@ -133,7 +133,7 @@ impl World {
         pack: impl Provider + 'static,
         at: DAffine3,
     ) -> Result<MountId, MountError> {
-        self.streamer.mount(Some(name), Arc::new(pack), at)
+        self.streamer.mount(Some(name), Arc::new(pack), at).inspect(|_| self.owners_changed())
     }
 
     /// A mount's name, which is the owner of its actors: that of `world.toml` or [`Self::mount_as`]; or else its pack's,
@@ -173,6 +173,8 @@ impl World {
     /// Starts to unload a mount, and returns whether it was there. [`Event::Unmounted`](crate::Event::Unmounted)
     /// follows its last event. With a pack's last mount, the requests for its roots end too.
     pub fn unmount(&mut self, id: MountId) -> bool {
-        self.streamer.unmount(id)
+        let was_mounted = self.streamer.unmount(id);
+        self.owners_changed();
+        was_mounted
     }
 }

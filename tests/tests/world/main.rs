@@ -22,6 +22,7 @@ mod lods;
 mod memory;
 mod mounting;
 mod oracle;
+mod persisting;
 mod prefetch;
 mod proxies;
 mod random;

@@ -29,6 +29,10 @@ pub(crate) enum Error {
     #[error(transparent)]
     Mount(#[from] MountError),
     #[error(transparent)]
+    State(#[from] cellstream::persist::StateError),
+    #[error(transparent)]
+    Unsavable(#[from] cellstream::persist::Unsavable),
+    #[error(transparent)]
     Install(#[from] InstallError),
     #[error(transparent)]
     Save(#[from] SaveError),

@@ -23,6 +23,19 @@ pub enum FieldError {
 }
 
 impl FieldError {
+    /// The declarations of a component and of one of its fields.
+    pub(crate) fn resolve<'a>(
+        settings: &'a crate::pack::Settings,
+        component: &str,
+        field: &str,
+    ) -> Result<(&'a ComponentSchema, &'a FieldSchema), Self> {
+        let id = settings
+            .find_component(component)
+            .ok_or_else(|| Self::UnknownComponent { component: component.into() })?;
+        let schema = &settings.components[id.index()];
+        Ok((schema, find_field(schema, field)?.0))
+    }
+
     /// `value` does not [convert](Value::convert) to `field`.
     pub(crate) fn mismatch(component: &str, field: &FieldSchema, value: &Value) -> Self {
         let expected = match &field.variants[..] {

@@ -42,7 +42,7 @@ pub enum MountError {
     Redeclared { what: &'static str },
     #[error("the world has no class of assets `{name}`; its classes are {known}")]
     UnknownClass { name: String, known: String },
-    #[error("the base pack is being reloaded; mount the pack after `Event::Reloaded`")]
+    #[error("the base pack is being reloaded; mount the pack after `Change::Reloaded`")]
     Reloading,
     #[error("a pack can be moved and rotated, but not scaled, sheared or mirrored")]
     NotRigid,

@@ -272,7 +272,7 @@ impl Catalog {
         self.mounts.iter().filter(move |mount| Arc::ptr_eq(&mount.shelf, shelf))
     }
 
-    pub(super) fn staying(&self) -> impl Iterator<Item = &Mount> {
+    pub(crate) fn staying(&self) -> impl Iterator<Item = &Mount> {
         self.mounts.iter().filter(|mount| !mount.is_leaving)
     }
 

@@ -1,4 +1,4 @@
-//! Reads single groups outside the heap, and blocks while it does.
+//! Reads the actors of single groups outside the heap, and blocks while it does.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -11,23 +11,37 @@ use crate::entity::Actors;
 use crate::pack::block::BLOCK;
 use crate::pack::sections::AlignedBytes;
 use crate::pack::{AssetId, CellColumns, Group, GroupId, Kind, Malformed, PackError, Scope, VALIDATED};
-use crate::stream::{Cause, Supply};
+use crate::stream::{Cause, Miss, Supply};
 
 /// How long to sleep while another thread makes a group.
 const NAP: Duration = Duration::from_millis(1);
 
 impl Shelf {
-    /// One of its own groups, validated and with the world's ids for assets.
-    pub(in crate::stream) fn read(&self, own: GroupId, jobs: &Scheduler) -> Result<AlignedBytes, Cause> {
-        loop {
-            match self.provider.supply(own) {
-                Supply::Ready => return self.read_stored(own).map_err(|error| Cause::Pack(error.into())),
-                Supply::Absent => return Err(Cause::Absent),
-                Supply::Failed(cause) => return Err(cause),
-                Supply::Pending => _ = self.provider.prepare(own),
-            }
-            if !jobs.pump() {
-                std::thread::sleep(NAP);
+    /// Gives `visit` the cell or the prefab of one of its own groups, with the world's ids for assets.
+    pub(in crate::stream) fn read_actors<R>(
+        &self,
+        own: GroupId,
+        kind: Kind,
+        visit: impl FnOnce(Actors<'_>) -> R,
+    ) -> Result<R, Miss> {
+        let read = || {
+            let bytes = self.read_stored(own)?;
+            let (group, path) =
+                (Group::open(&bytes).expect(VALIDATED), self.provider.group(own).file.0 as usize);
+            let object = (0..group.len()).flat_map(|at| group.object(at)).find(|object| object.kind == kind);
+            let object = object
+                .ok_or(Malformed("a group lacks its actors"))
+                .map_err(PackError::damaged(&self.paths[path]))?;
+            let columns = CellColumns::open(object.bytes).expect(VALIDATED);
+            Ok(visit(Actors::new(columns, &self.linker.settings, 0..usize::MAX)))
+        };
+        match self.provider.supply(own) {
+            Supply::Ready => read().map_err(|error: PackError| Miss::Failed(Cause::Pack(error.into()))),
+            Supply::Absent => Err(Miss::Failed(Cause::Absent)),
+            Supply::Failed(cause) => Err(Miss::Failed(cause)),
+            Supply::Pending => {
+                self.provider.prepare(own);
+                Err(Miss::NotYet)
             }
         }
     }
@@ -57,23 +71,19 @@ impl Catalog {
         &self,
         name: &str,
         jobs: &Scheduler,
-        visit: impl FnOnce(Actors<'_>, Scope),
+        mut visit: impl FnMut(Actors<'_>, Scope),
     ) -> Option<Result<(), Cause>> {
-        let own = AssetId::prefab(name);
-        let (mount, root) =
-            self.staying().find_map(|mount| Some((mount, mount.shelf.provider.find_root(own)?)))?;
-        let (shelf, home) = (&mount.shelf, mount.shelf.provider.root(root).group);
-        Some(shelf.read(home, jobs).and_then(|bytes| {
-            let (group, id) = (Group::open(&bytes).expect(VALIDATED), shelf.linker.scope.apply(own));
-            let mut objects = (0..group.len()).flat_map(|position| group.object(position));
-            let prefab =
-                objects.find(|object| (object.id, object.kind) == (id, Kind::Prefab)).ok_or_else(|| {
-                    let path = self.path(GroupId(shelf.groups.start + home.0));
-                    Cause::Pack(PackError::damaged(path)(Malformed("a root is not in its group")).into())
-                })?;
-            let columns = CellColumns::open(prefab.bytes).expect(VALIDATED);
-            visit(Actors::new(columns, mount.settings(), 0..usize::MAX), Scope::of_owner(&mount.name));
-            Ok(())
-        }))
+        let (mount, root) = self
+            .staying()
+            .find_map(|mount| Some((mount, mount.shelf.provider.find_root(AssetId::prefab(name))?)))?;
+        let (home, scope) = (mount.shelf.provider.root(root).group, Scope::of_owner(&mount.name));
+        loop {
+            match mount.shelf.read_actors(home, Kind::Prefab, |actors| visit(actors, scope)) {
+                Ok(()) => return Some(Ok(())),
+                Err(Miss::Failed(cause)) => return Some(Err(cause)),
+                Err(_) if jobs.pump() => {}
+                Err(_) => std::thread::sleep(NAP),
+            }
+        }
     }
 }

@@ -60,7 +60,7 @@ pub(crate) struct Slot {
     pub(in crate::stream) shows: Vec<(AssetId, f32)>,
     pub(in crate::stream) is_surveyed: bool,
     /// It is leaving, and its content is then forgotten.
-    pub(in crate::stream) is_stale: bool,
+    pub(crate) is_stale: bool,
     /// And the slot is then free.
     pub(crate) is_closed: bool,
 }

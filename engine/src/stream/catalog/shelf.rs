@@ -194,7 +194,7 @@ impl Shelf {
         GroupInfo { needs: needs.get(own.0), file: FileId(self.files.start + info.file.0), ..info }
     }
 
-    pub(super) fn layers_of(&self, own: CellId) -> &[LayerId] {
+    pub(in crate::stream) fn layers_of(&self, own: CellId) -> &[LayerId] {
         self.layers.as_ref().map_or_else(|| self.provider.cell(own).layers, |lists| lists.get(own.0))
     }
 }

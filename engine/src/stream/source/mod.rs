@@ -84,7 +84,7 @@ impl Source {
     }
 
     /// Has it take the position of an actor, and face along that actor's +z, whenever the actor is loaded.
-    /// If several mounts have an actor of that id, it keeps to the first that it finds.
+    /// [`ActorId::owned`] gives the id of a mount's actor.
     pub fn follow(self, actor: ActorId) -> Self {
         Self { follow: Some(actor), ..self }
     }

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::haunts::Haunts;
 use super::{Gaze, Motion, Source, SourceError, Viewpoint};
-use crate::pack::{ActorId, CellId, Settings, State};
+use crate::pack::{ActorId, Settings, State};
 
 /// The most places along a source's velocity that are prefetched.
 const MAX_STRIDES: f64 = 4.0;
@@ -34,8 +34,6 @@ struct Placed {
     gaze: Gaze,
     /// What it is to become.
     destination: Option<Source>,
-    /// Where the actor that it follows was last seen.
-    followed: Option<CellId>,
     haunts: Haunts,
 }
 
@@ -123,8 +121,7 @@ impl Sources {
     pub(crate) fn add(&mut self, source: Source) -> Result<SourceId, SourceError> {
         source.check()?;
         let (anchor, haunts) = (source.position, Haunts::default());
-        let mut placed =
-            Placed { source, anchor, gaze: Gaze::at(anchor), destination: None, followed: None, haunts };
+        let mut placed = Placed { source, anchor, gaze: Gaze::at(anchor), destination: None, haunts };
         placed.arrive(&self.scale);
         self.touch();
         Ok(SourceId(self.placed.insert(placed)))
@@ -168,16 +165,11 @@ impl Sources {
         Ok(std::mem::replace(&mut self.placed.get_mut(id.0).ok_or(SourceError::Unknown)?.destination, next))
     }
 
-    /// Moves each source that follows an actor to where `find` says that it is. `find` is given the cell where
-    /// the actor was last seen.
-    pub(in crate::stream) fn follow(
-        &mut self,
-        find: impl Fn(ActorId, Option<CellId>) -> Option<(CellId, Motion)>,
-    ) {
+    /// Moves each source that follows an actor to where `find` says that it is.
+    pub(crate) fn follow(&mut self, find: impl Fn(ActorId) -> Option<Motion>) {
         for placed in self.placed.values_mut() {
-            let found = placed.source.follow.and_then(|actor| find(actor, placed.followed));
-            placed.followed = found.map(|(cell, _)| cell);
-            if let Some((_, motion)) = found.filter(|(_, motion)| motion.check().is_ok()) {
+            if let Some(motion) = placed.source.follow.and_then(&find).filter(|motion| motion.check().is_ok())
+            {
                 self.changed |= shift(placed, motion, &self.scale, &mut self.glanced);
             }
         }

@@ -19,7 +19,6 @@ use cellstream_jobs::Scheduler;
 pub use debug::{Colouring, Line};
 pub use device::UploadError;
 pub use explain::Reason;
-use glam::DVec3;
 pub use requests::RequestError;
 pub use resident::Stats;
 use tiles::Tiler;
@@ -37,8 +36,8 @@ use super::residency::Residency;
 use super::source::Sources;
 use super::transitions::Transitions;
 use super::watch::{Gauge, Watches};
-use super::{Cause, Event, Lag, Motion, MountError, Progress, Provider, Watch, proxy, select, supply};
-use crate::pack::{CellId, GroupId, PackError, State};
+use super::{Cause, Change, Lag, MountError, Progress, Provider, Watch, proxy, select, supply};
+use crate::pack::{CellId, GroupId, PackError};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -88,6 +87,7 @@ pub(crate) struct Streamer {
     pinned_out: usize,
     settled: bool,
     lag: LagReport,
+    unopened: u32,
     requests: u64,
     cell_loads: u64,
 }
@@ -128,6 +128,7 @@ impl Streamer {
             pinned_out: 0,
             settled: false,
             lag: LagReport::default(),
+            unopened: 0,
             requests: 0,
             cell_loads: 0,
             catalog,
@@ -138,9 +139,6 @@ impl Streamer {
 
     pub(crate) fn update(&mut self, elapsed: Duration) {
         self.lag.end_frame(&self.demands);
-        if self.stirred || self.sources.changed {
-            self.follow_actors();
-        }
         self.residency.reclaim();
         self.thin();
         self.forget_stale();
@@ -180,20 +178,11 @@ impl Streamer {
         self.order_tiles();
     }
 
-    fn follow_actors(&mut self) {
-        let Self { sources, demands, residency, catalog, .. } = self;
-        sources.follow(|actor, last_seen| {
-            let loaded = demands.iter().filter(|it| !it.is_proxy && it.state() > State::Unloaded);
-            last_seen.into_iter().chain(loaded.filter_map(|it| it.cell())).find_map(|cell| {
-                let placed = resident::actors(cell, 0..usize::MAX, demands, residency, catalog)
-                    .find(actor)?
-                    .transform();
-                Some((
-                    cell,
-                    Motion::to(placed.translation).facing(placed.z_axis.try_normalize().unwrap_or(DVec3::Z)),
-                ))
-            })
-        });
+    /// Notes how many runtime cells that may be wanted have yet to be opened, so that no watch ends without them.
+    pub(crate) fn set_unopened(&mut self, cells: usize) {
+        if std::mem::replace(&mut self.unopened, cells as u32) != cells as u32 {
+            self.watches.make_due();
+        }
     }
 
     fn plan(&mut self, has_details: bool) {
@@ -256,19 +245,25 @@ impl Streamer {
         room == Some(Room::Blocked)
     }
 
-    pub(crate) fn next_event(&mut self) -> Option<Event> {
+    pub(crate) fn next_change(&mut self) -> Option<Change> {
         if let Some((layer, state)) = self.layers.take_news() {
-            return Some(Event::LayerChanged(layer, state));
+            return Some(Change::LayerChanged(layer, state));
         }
         if let Some(lag) = self.lag.take_news() {
-            return Some(Event::Lag(lag));
+            return Some(Change::Lag(lag));
         }
         let Self { demands, sources, layers, catalog, tiler: Tiler { planes, .. }, .. } = self;
         let is_outdated = self.outdated || sources.changed || layers.changed;
-        if let Some((id, progress)) =
-            self.watches.take_ended(Gauge { demands, sources, layers, catalog, planes, is_outdated })
-        {
-            return Some(Event::Watched(id, progress));
+        if let Some((id, progress)) = self.watches.take_ended(Gauge {
+            demands,
+            sources,
+            layers,
+            catalog,
+            planes,
+            unopened: self.unopened,
+            is_outdated,
+        }) {
+            return Some(Change::Watched(id, progress));
         }
         self.stirred |= !self.transitions.is_empty() || self.residency.has_orphans();
         self.transitions
@@ -276,15 +271,14 @@ impl Streamer {
             .or_else(|| if self.revision.is_some() { self.next_reloaded() } else { self.next_unmounted() })
             .or_else(|| {
                 self.lag.end_frame(&self.demands);
-                self.lag.take_news().map(Event::Lag)
+                self.lag.take_news().map(Change::Lag)
             })
     }
 
     pub(crate) fn is_settled(&self) -> bool {
         let has_news =
             || self.layers.has_news() || self.watches.are_due() || self.lag.has_news(&self.demands);
-        let is_unmounting = || self.catalog.mounts().iter().any(|mount| mount.is_leaving);
-        let is_changing = || self.revision.is_some() || !self.stale.is_empty() || is_unmounting();
+        let is_changing = || self.revision.is_some() || !self.stale.is_empty() || self.is_unmounting();
         self.settled && !(self.stirred || self.is_outdated() || has_news() || is_changing())
     }
 
@@ -302,7 +296,16 @@ impl Streamer {
 
     pub(crate) fn progress(&self, watch: Watch) -> Option<Progress> {
         let Self { demands, sources, layers, catalog, tiler: Tiler { planes, .. }, .. } = self;
-        Gauge { demands, sources, layers, catalog, planes, is_outdated: self.is_outdated() }.measure(watch)
+        Gauge {
+            demands,
+            sources,
+            layers,
+            catalog,
+            planes,
+            unopened: self.unopened,
+            is_outdated: self.is_outdated(),
+        }
+        .measure(watch)
     }
 
     pub(crate) fn retry_failures(&mut self) {

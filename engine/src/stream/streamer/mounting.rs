@@ -8,7 +8,7 @@ use super::Streamer;
 use crate::pack::{CellId, State};
 use crate::stream::catalog::Mount;
 use crate::stream::rank::{Claim, Rank};
-use crate::stream::{Event, MountError, MountId, Provider, select};
+use crate::stream::{Change, MountError, MountId, Provider, select};
 
 impl Streamer {
     pub(crate) fn mount(
@@ -79,14 +79,18 @@ impl Streamer {
         true
     }
 
-    pub(super) fn next_unmounted(&mut self) -> Option<Event> {
+    pub(crate) fn is_unmounting(&self) -> bool {
+        self.catalog.mounts().iter().any(|mount| mount.is_leaving)
+    }
+
+    pub(super) fn next_unmounted(&mut self) -> Option<Change> {
         let id = self.catalog.mounts().iter().find(|mount| mount.is_leaving && self.is_drained(mount))?.id?;
         self.reprice_freed();
         if let Some(shelf) = self.catalog.remove(id) {
             shelf.files().for_each(|(file, _)| self.fetcher.loader.reader.set_file(file, None));
             self.residency.uploads.renumber(|group| (!shelf.groups.contains(&group.0)).then_some(group));
         }
-        Some(Event::Unmounted(id))
+        Some(Change::Unmounted(id))
     }
 
     /// Whether nothing names the mount's ids, nor those of its pack if that goes with it.

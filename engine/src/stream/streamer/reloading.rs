@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Streamer;
 use crate::stream::demand::{Demand, Stage, Stock};
-use crate::stream::{Event, MountError, Provider};
+use crate::stream::{Change, MountError, Provider};
 
 impl Streamer {
     pub(crate) fn reload(&mut self, base: Arc<dyn Provider>) -> Result<(), MountError> {
@@ -29,7 +29,7 @@ impl Streamer {
         self.reload(base).expect("this version has been accepted with these mounts");
     }
 
-    pub(super) fn next_reloaded(&mut self) -> Option<Event> {
+    pub(super) fn next_reloaded(&mut self) -> Option<Change> {
         self.reprice_freed();
         let is_quiet =
             self.fetcher.loader.is_idle() && self.transitions.is_empty() && !self.residency.has_orphans();
@@ -61,6 +61,6 @@ impl Streamer {
         self.want_placeless();
         self.is_device_lost = false;
         (self.outdated, self.sources.replaced) = (true, true);
-        Some(Event::Reloaded)
+        Some(Change::Reloaded)
     }
 }

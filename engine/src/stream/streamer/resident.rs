@@ -12,7 +12,7 @@ use crate::pack::{AssetId, Bounds, CellColumns, CellId, GridId, Heightfield, Kin
 use crate::stream::catalog::{Catalog, Mount};
 use crate::stream::demand::{Demand, Demands, Stage, Stock};
 use crate::stream::residency::Residency;
-use crate::stream::{Asset, Failure, SharedAssets, Swap};
+use crate::stream::{Asset, Batch, Failure, SharedAssets, Swap};
 
 /// Memory use and running totals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,6 +74,20 @@ impl Streamer {
 
     pub(crate) fn actors(&self, cell: CellId, rows: Range<usize>) -> Actors<'_> {
         actors(cell, rows, &self.demands, &self.residency, &self.catalog)
+    }
+
+    /// The cells of actors that have begun to arrive and have not finished leaving.
+    pub(crate) fn present_cells(&self) -> impl Iterator<Item = CellId> {
+        self.demands.iter().filter(|it| it.stage == Stage::Present && !it.is_proxy).filter_map(Demand::cell)
+    }
+
+    /// The rows of a cell that have arrived and have not left.
+    pub(crate) fn arrived(&self, cell: CellId) -> Batch {
+        Batch { cell, start: 0, end: self.demands.cell(cell).map_or(0, |demand| demand.arrived) }
+    }
+
+    pub(crate) fn is_staying(&self, cell: CellId) -> bool {
+        self.demands.cell(cell).is_some_and(|demand| demand.target() > State::Unloaded)
     }
 
     pub(crate) fn cells_of(&self, swap: Swap) -> (&[CellId], &[CellId]) {

@@ -8,7 +8,7 @@ use crate::stream::catalog::{Catalog, Outline, Plot};
 use crate::stream::demand::{Demand, Demands, Stage, Stock};
 use crate::stream::rank::{Claim, Rank};
 use crate::stream::residency::{Bytes, Residency};
-use crate::stream::{Asset, Cause, Event, Made};
+use crate::stream::{Asset, Cause, Change, Made};
 
 const OPEN: &str = "the cell is an open runtime cell";
 
@@ -155,7 +155,7 @@ impl Streamer {
     }
 
     /// Shows a cell that has just been adopted.
-    pub(crate) fn show_cell(&mut self, cell: CellId) -> Event {
+    pub(crate) fn show_cell(&mut self, cell: CellId) -> Change {
         self.transitions.swap(cell, &mut self.demands, &self.catalog)
     }
 

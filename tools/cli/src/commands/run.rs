@@ -50,6 +50,12 @@ The steps, with their keys; those in [ ] are optional:
   progress, wait     [source, destination, or region with state]
   explain            actor, [mount]
   height             at
+  get, destroy       actor, field (get only), [owner]
+  set                actor, field, value, [owner]
+  spawn              actor, at, [prefab, rotation, owner]
+  reset              tag, [only]
+  fact               name, [value]
+  save, load         file
   report
 
 The keys of a source:

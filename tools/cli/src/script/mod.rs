@@ -5,6 +5,7 @@ mod player;
 mod read;
 mod report;
 mod stage;
+mod state;
 
 use std::sync::Arc;
 
@@ -67,6 +68,7 @@ pub(crate) enum Step {
         home: Result<Home, String>,
     },
     Height(DVec3),
+    State(state::Change),
     Report,
 }
 

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use cellstream::glam::DVec3;
+use cellstream::persist::{ActorName, Fate};
 use cellstream::{CellId, Motion, MountId, SourceId, Watch};
 
 use super::answers::{Explanation, Height, Tally};
-use super::report::{Mounted, Report};
+use super::report::Report;
 use super::{Home, Step, Watched};
 use crate::console::Format;
 use crate::error::Result;
@@ -22,8 +23,8 @@ pub(crate) struct Player {
     format: Format,
     sources: HashMap<String, SourceId>,
     mounts: HashMap<String, MountId>,
-    /// Every mount so far. One that is unmounted is in reports until it has left.
-    mounted: HashMap<MountId, Mounted>,
+    /// The pack of every mount so far. One that is unmounted is in reports until it has left.
+    mounted: Vec<String>,
     leaving: Vec<MountId>,
 }
 
@@ -65,10 +66,9 @@ impl Player {
             Step::Layer(layer, state) => world.set_layer(layer, state),
             Step::Mount { name, pack, at } => {
                 self.finish_unmounting();
-                let mounted = Mounted { name: name.clone(), pack: pack.settings().name.clone() };
-                let id = self.host.world.mount(pack, at)?;
+                self.mounted.push(pack.settings().name.clone());
+                let id = self.host.world.mount_as(&name, pack, at)?;
                 self.mounts.insert(name, id);
-                self.mounted.insert(id, mounted);
             }
             Step::Unmount { name } => {
                 let id = self.mounts.remove(&name).expect(CHECKED);
@@ -87,10 +87,11 @@ impl Player {
                 self.format.print(&Tally::of(&watched, progress))?;
             }
             Step::Explain { actor, home } => {
-                let cell = home.map(|home| self.cell(&home));
+                let cell = self.whereabouts(&actor, home);
                 self.format.print(&Explanation::of(actor, cell, &self.host.world))?;
             }
             Step::Height(at) => self.format.print(&Height::of(at, world))?,
+            Step::State(change) => change.play(world, self.format)?,
             Step::Report => self.format.print(&Report::of(world, &self.mounted))?,
         }
         Ok(())
@@ -131,6 +132,26 @@ impl Player {
             Watched::Destination(ref name) => Watch::Destination(self.sources[name]),
             Watched::Region(region, state) => Watch::Region(region, state),
             Watched::World => Watch::World,
+        }
+    }
+
+    /// The cell that an actor is in, or would be in; or why it has none.
+    fn whereabouts(
+        &self,
+        name: &str,
+        home: std::result::Result<Home, String>,
+    ) -> std::result::Result<CellId, String> {
+        let world = &self.host.world;
+        let actor =
+            ActorName::owned(home.as_ref().ok().and_then(|it| it.mount.as_deref()).unwrap_or(""), name);
+        let live = world.entities().find(actor.id()).and_then(|entity| world.cell_with(entity));
+        match (live, world.fate(actor)) {
+            (Some(cell), _) => Ok(cell),
+            (_, Fate::Destroyed) => Err("it has been destroyed".into()),
+            (_, Fate::Moved(to)) => {
+                Err(format!("it was moved or spawned, and is not loaded at {}", to.position))
+            }
+            (_, Fate::InPlace) => home.map(|home| self.cell(&home)),
         }
     }
 

@@ -1,20 +1,13 @@
 //! What a `report` step prints.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use cellstream::pack::{Kind, LayerId};
-use cellstream::{Asset, AssetId, Lag, MountId, State, World};
+use cellstream::{Asset, AssetId, Lag, State, World};
 use serde::Serialize;
 
 use crate::console::{Outcome, counted, row, sample, size, state_name};
-
-/// What a script calls a mount, and what its pack calls itself.
-#[derive(Debug)]
-pub(super) struct Mounted {
-    pub name: String,
-    pub pack: String,
-}
 
 /// What is resident, with every list sorted.
 #[derive(Debug, Serialize)]
@@ -41,20 +34,21 @@ pub(super) struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn of(world: &'a World, mounted: &HashMap<MountId, Mounted>) -> Self {
+    pub(super) fn of(world: &'a World, packs: &[String]) -> Self {
         let cells = |wanted, is_proxy| {
             let cells = world.cells().filter(move |&(_, state)| state == wanted).map(|(cell, _)| cell);
             cells.filter(move |&cell| world.is_proxy(cell) == is_proxy)
         };
         let actors = |wanted| {
             sorted(cells(wanted, false).flat_map(|cell| {
-                let mount = world.mount_of(cell).map(|id| &*mounted[&id].name);
-                world.actors_in(cell).iter().map(move |actor| qualified(mount, actor.name()))
+                let owner = Some(world.owner_of(cell)).filter(|owner| !owner.is_empty());
+                let actors = world.entities_in(cell).filter_map(|entity| world.actor(entity));
+                actors.map(move |actor| qualified(owner, actor.name()))
             }))
         };
         let name = |asset: Asset<'a>| {
             let own = AssetId::of(asset.kind(), asset.name());
-            let pack = mounted.values().map(|it| &*it.pack).find(|pack| own.in_pack(pack) == asset.id());
+            let pack = packs.iter().map(String::as_str).find(|pack| own.in_pack(pack) == asset.id());
             qualified(pack, asset.name())
         };
         let entries = world.assets().filter(|asset| asset.kind() == Kind::Entry);

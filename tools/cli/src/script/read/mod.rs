@@ -5,6 +5,7 @@ mod names;
 mod packs;
 mod queries;
 mod sources;
+mod state;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -18,6 +19,7 @@ use cellstream_cook::Diagnostics;
 use cellstream_cook::table::{self, Item, STATES, Table};
 use indicatif::HumanCount;
 
+use super::state::Change;
 use super::{Stage, Step};
 use crate::console::tell;
 use crate::error::{Error, Result};
@@ -68,7 +70,7 @@ fn scratch_world(stage: &Stage) -> Result<World> {
 
 /// What the steps read so far leave behind.
 struct Reader<'a> {
-    /// What the paths of packs are relative to.
+    /// What the paths of packs and saves are relative to.
     folder: &'a Path,
     diagnostics: &'a Diagnostics,
     /// It takes the mounts and unmounts, and no other step.
@@ -108,6 +110,14 @@ impl Reader<'_> {
             ("wait", |reader, step| reader.watched(step).map(Step::Wait)),
             ("explain", Self::explain),
             ("height", |_, step| step.required("at")?.vector_in(COORDINATES).map(Step::Height)),
+            ("get", Self::get),
+            ("set", Self::set),
+            ("spawn", Self::spawn),
+            ("destroy", Self::destroy),
+            ("reset", Self::reset),
+            ("fact", Self::fact),
+            ("save", |reader, step| reader.file(step).map(Change::Save).map(Step::State)),
+            ("load", |reader, step| reader.file(step).map(Change::Load).map(Step::State)),
             ("report", |_, _| Some(Step::Report)),
         ];
         let Some(read) = step.required("do").and_then(|kind| kind.choice(&readers)) else {

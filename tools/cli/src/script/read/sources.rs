@@ -141,14 +141,14 @@ impl Reader<'_> {
     /// An actor, and where the first pack to have it puts it.
     fn followed(&self, item: Item<'_>) -> Option<(ActorId, DVec3)> {
         let actor = item.name()?;
-        let position = self
-            .mounts
-            .iter()
-            .find_map(|mount| Some(mount.at.transform_point3(mount.actors.position_of(actor)?)));
+        let position = self.mounts.iter().find_map(|mount| {
+            let id = ActorId::owned(mount.name().unwrap_or(""), actor);
+            Some((id, mount.at.transform_point3(mount.actors.position_of(actor)?)))
+        });
         if position.is_none() && !self.has_failed_mount {
             item.error(format!("there is no actor `{actor}` to follow")).help(absence(actor, &self.mounts));
         }
-        Some((ActorId::named(actor), position?))
+        position
     }
 }
 

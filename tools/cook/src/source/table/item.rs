@@ -50,6 +50,19 @@ impl<'a> Item<'a> {
         self.expect("text in quotes", self.value.get_ref().as_str())
     }
 
+    /// Reads a value as whatever it is written as: a flag, a number, a text, or a list of those.
+    pub fn value(self) -> Option<Value> {
+        let whole = |whole: i128| whole.try_into().map(Value::I64).or(whole.try_into().map(Value::U64)).ok();
+        match self.value.get_ref() {
+            DeValue::Boolean(flag) => Some(Value::Bool(*flag)),
+            DeValue::String(text) => Some(Value::String(text.to_string())),
+            DeValue::Float(_) => self.number().map(Value::F64),
+            DeValue::Array(items) => Some(Value::List(self.list(Self::value)))
+                .filter(|it| matches!(it, Value::List(read) if read.len() == items.len())),
+            _ => self.expect("a flag, a number, a text or a list", self.whole().and_then(whole)),
+        }
+    }
+
     /// Reads an id, a name or a path: text that is neither empty nor absurdly long.
     pub fn name(self) -> Option<&'a str> {
         let name = Some(self.text()?).filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()));

@@ -1,0 +1,185 @@
+//! Moves state between entities and the store.
+
+use super::{Changes, Fate, OriginRef, Persistence};
+use crate::entity::{Actor, Entity, Seat};
+use crate::pack::{ActorId, ComponentId, Scope, Settings, Value};
+use crate::stream::{Miss, Streamer};
+
+/// Where a saved field goes today, and its value in that type; or `None` if it has no place.
+pub(super) fn home_of(
+    settings: &Settings,
+    (component, field, value): &(&str, &str, Value),
+) -> Option<(ComponentId, usize, Value)> {
+    let id = settings.find_component(component).filter(|id| settings.components[id.index()].persist)?;
+    let schema = &settings.components[id.index()];
+    let nth = schema.find_field(field)?;
+    Some((id, nth, value.convert(&schema.fields[nth])?))
+}
+
+impl Persistence {
+    /// An entity as it was cooked or generated.
+    pub(crate) fn cooked<'a>(&self, entity: Entity, streamer: &'a Streamer) -> Option<Actor<'a>> {
+        let Seat { cell, row } = self.entities.seat(entity)?;
+        streamer.actors(cell, 0..usize::MAX).get(row as usize)
+    }
+
+    /// Gives an entity that has just been added its saved fields.
+    pub(super) fn restore(&mut self, id: ActorId, seat: Seat, settings: &Settings) {
+        let Some((record, entity)) = self.store.get(id).zip(self.seats.get(seat)) else { return };
+        for (component, field, value) in record.fields().filter_map(|saved| home_of(settings, &saved)) {
+            self.entities.restore_field(entity, component, field, &value);
+        }
+    }
+
+    /// Brings an entity's record up to date. It allocates only if that grows or holds text.
+    pub(super) fn capture(&mut self, entity: Entity, streamer: &Streamer) {
+        let Some((id, seat)) = self.entities.id(entity).zip(self.entities.seat(entity)) else { return };
+        let is_rover = || {
+            streamer.catalog.runtime.of_cell(seat.cell).is_some()
+                && self.store.get(id).is_some_and(|record| record.fate().position().is_some())
+        };
+        let has_moved = self.entities.is_displaced(entity) || self.wandering.contains(&entity) || is_rover();
+        if !(has_moved || self.entities.is_written(entity)) || self.is_retired(entity) {
+            return;
+        }
+        let Some(actor) = self.cooked(entity, streamer) else { return };
+        let (owner, settings) = (streamer.catalog.owner_of(seat.cell).1, &streamer.catalog.settings);
+        let before = self.fate(id);
+        let placement = self.entities.placement(entity).filter(|it| has_moved && it.is_finite());
+        let fate =
+            placement.filter(|_| !super::dossier::is_terrain(actor)).map_or(before, |&it| Fate::Moved(it));
+
+        // What has no place in this version of the actor is kept for one that has.
+        let is_homeless =
+            |saved: &(&str, &str, Value)| home_of(settings, saved).is_none() || !actor.has(saved.0);
+        let saved = self.store.get(id).into_iter().flat_map(|record| record.fields());
+        let kept = Vec::from_iter(
+            saved.filter(is_homeless).map(|(it, field, value)| ([it, field].map(String::from), value)),
+        );
+
+        // The origin's names are in the store, which the draft borrows.
+        let mut names = std::mem::take(&mut self.names);
+        let origin = self.origin_of(owner, actor.name()).copied_into(&mut names);
+        let mut draft = self.store.write(id, owner, actor.name(), origin, fate);
+        draft.tags(actor.tags());
+        kept.iter().for_each(|([component, field], value)| draft.field(component, field, value));
+        self.entities.for_each_difference(
+            entity,
+            actor,
+            Scope::of_owner(owner),
+            |component, field, value| {
+                let schema = &settings.components[component.index()];
+                draft.field(&schema.name, &schema.fields[field].name, &value);
+            },
+        );
+        draft.finish();
+        self.refile(id, owner, actor.name(), (origin, [before, fate]));
+        self.names = names;
+        self.entities.mark_clean(entity);
+    }
+
+    /// Brings every record up to date.
+    pub(super) fn capture_all(&mut self, streamer: &Streamer) {
+        for nth in 0..self.entities.all().len() {
+            self.capture(self.entities.all()[nth], streamer);
+        }
+    }
+
+    /// What its record says; or else that it is a child of a spawned prefab, if its name is; or else that it is listed.
+    pub(super) fn origin_of<'a>(&'a self, owner: &str, name: &'a str) -> OriginRef<'a> {
+        let origin = |name| Some(self.store.get(ActorId::owned(owner, name))?.origin());
+        let as_child = |(at, _): (usize, &str)| match origin(&name[..at])? {
+            OriginRef::Spawned { prefab: Some(prefab) } => {
+                Some(OriginRef::Child { prefab, child: &name[at + 1..] })
+            }
+            _ => None,
+        };
+        origin(name).or_else(|| name.rmatch_indices('/').find_map(as_child)).unwrap_or(OriginRef::Listed)
+    }
+
+    /// The record of an actor, or an empty one.
+    pub(super) fn changes_of(&self, owner: &str, name: &str) -> Changes {
+        let blank = || {
+            let origin = self.origin_of(owner, name).into();
+            Changes { owner: owner.into(), name: name.into(), origin, ..Changes::default() }
+        };
+        self.store.get(ActorId::owned(owner, name)).map_or_else(blank, |record| record.to_changes())
+    }
+
+    /// Replaces the record of an actor that is not live.
+    pub(super) fn rewrite(&mut self, changes: &Changes) {
+        let id = changes.id();
+        let before = self.fate(id);
+        self.store.insert(changes);
+        self.refile(id, &changes.owner, &changes.name, (changes.origin.borrowed(), [before, changes.fate]));
+    }
+
+    pub(super) fn erase(&mut self, id: ActorId) {
+        self.register.refile(id, self.store.get(id).and_then(|record| record.fate().position()), None);
+        self.store.remove(id);
+    }
+
+    /// Keeps the indexes of the store in step with a record that has been written.
+    pub(super) fn refile(
+        &mut self,
+        id: ActorId,
+        owner: &str,
+        name: &str,
+        (origin, fates): (OriginRef<'_>, [Fate; 2]),
+    ) {
+        self.register.refile(id, fates[0].position(), fates[1].position());
+        self.children.extend(origin.parent(name).map(|parent| (ActorId::owned(owner, parent), id)));
+    }
+
+    /// Completes a record that was written without a sight of its actor, now that the archive has answered.
+    pub(super) fn verify(&mut self, id: ActorId, streamer: &mut Streamer) {
+        let Some(record) = self.store.get(id).filter(|record| record.tags().is_none()) else { return };
+        match self.archive.get(id).cloned() {
+            Some(Ok(dossier)) => {
+                let (mut changes, actor) = (record.to_changes(), dossier.actor());
+                changes.tags = Some(actor.tags().map(String::from).collect());
+                changes
+                    .fields
+                    .retain(|it| self.listed_field(id, &it.component, &it.field).as_ref() != Some(&it.value));
+                if dossier.is_terrain && std::mem::take(&mut changes.fate) != Fate::InPlace {
+                    self.sleep(id, streamer);
+                    self.call_back_all(streamer);
+                }
+                self.rewrite(&changes);
+            }
+            Some(Err(Miss::Unknown)) => self.ownerless.push_back(id),
+            _ => {}
+        }
+    }
+}
+
+impl Fate {
+    pub(super) fn position(self) -> Option<glam::DVec3> {
+        if let Self::Moved(placement) = self { Some(placement.position) } else { None }
+    }
+}
+
+impl OriginRef<'_> {
+    /// For a child called `name`: the name of the spawned actor that it came with.
+    pub(super) fn parent(self, name: &str) -> Option<&str> {
+        let Self::Child { child, .. } = self else { return None };
+        name.strip_suffix(child)?.strip_suffix('/')
+    }
+
+    fn copied_into(self, [prefab, child]: &mut [String; 2]) -> OriginRef<'_> {
+        let copy = |text: &str, into: &mut String| text.clone_into(into);
+        match self {
+            Self::Listed => OriginRef::Listed,
+            Self::Spawned { prefab: None } => OriginRef::Spawned { prefab: None },
+            Self::Spawned { prefab: Some(name) } => {
+                copy(name, prefab);
+                OriginRef::Spawned { prefab: Some(prefab) }
+            }
+            Self::Child { prefab: name, child: part } => {
+                copy(name, prefab);
+                copy(part, child);
+                OriginRef::Child { prefab, child }
+            }
+        }
+    }
+}

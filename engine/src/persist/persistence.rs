@@ -1,0 +1,127 @@
+//! All the state of a world's actors, loaded or not, and its part in a frame.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use cellstream_jobs::Scheduler;
+use foldhash::HashSet;
+use glam::DVec3;
+
+use super::Store;
+use super::archive::Archive;
+use super::cast::Cue;
+use super::recall::Recalls;
+use super::register::Register;
+use super::rovers::Rovers;
+use super::seats::Seats;
+use crate::entity::{Entities, Entity, Placement};
+use crate::pack::{ActorId, Settings};
+use crate::stream::{Batch, Motion, Streamer};
+
+/// The memory of actors' state, which is outside the budget for cells and assets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StateUsage {
+    /// The columns of loaded actors, at their peak.
+    pub entity_bytes: usize,
+    /// How many actors are known to differ from what was cooked or generated.
+    pub changed_actors: usize,
+    /// What their differences take.
+    pub change_bytes: usize,
+}
+
+/// An actor's entity has its state while it is *live*: from its arrival until it leaves or is destroyed. Otherwise
+/// the store has, and the archive knows the rest.
+#[derive(Debug)]
+pub(crate) struct Persistence {
+    pub(crate) entities: Entities,
+    pub(super) store: Store,
+    /// The records that have a position.
+    pub(super) register: Register,
+    /// Each spawned actor with each of its children that has had a record or a dossier.
+    pub(super) children: BTreeSet<(ActorId, ActorId)>,
+    pub(super) archive: Archive,
+    pub(super) recalls: Recalls,
+    /// The actors that were written to while unloaded, and have turned out not to exist.
+    pub(crate) ownerless: VecDeque<ActorId>,
+    pub(super) rovers: Rovers,
+    /// The entities that have moved, and have yet to get cells of their own.
+    pub(super) wandering: HashSet<Entity>,
+    pub(super) seats: Seats,
+    pub(super) cues: VecDeque<Cue>,
+    /// What the last event said had left.
+    pub(super) departed: Option<Batch>,
+    /// The most actors in an event.
+    pub(super) batch: u32,
+    /// Scratch.
+    pub(super) names: [String; 2],
+}
+
+impl Persistence {
+    pub(crate) fn new(settings: &Settings, jobs: &Scheduler, batch: u32) -> Self {
+        Self {
+            entities: Entities::new(settings),
+            store: Store::default(),
+            register: Register::default(),
+            children: BTreeSet::new(),
+            archive: Archive::new(jobs),
+            recalls: Recalls::default(),
+            ownerless: VecDeque::new(),
+            rovers: Rovers::default(),
+            wandering: HashSet::default(),
+            seats: Seats::new(),
+            cues: VecDeque::with_capacity(256),
+            departed: None,
+            batch,
+            names: Default::default(),
+        }
+    }
+
+    /// Finds what has been written since the last commit, and has cells follow the actors that have moved.
+    pub(crate) fn commit(&mut self, streamer: &mut Streamer) {
+        self.carry_children(streamer);
+        self.entities.commit();
+        self.follow_moves(streamer);
+    }
+
+    /// Comes just before the streamer's update.
+    pub(crate) fn update(&mut self, streamer: &mut Streamer) {
+        streamer.sources.follow(|id| {
+            let Placement { position, basis, .. } = *self.entities.placement(self.entities.find(id)?)?;
+            Some(Motion::to(position).facing(basis.z_axis.as_dvec3().try_normalize().unwrap_or(DVec3::Z)))
+        });
+        self.take_findings(streamer);
+        self.muster(streamer);
+        self.archive.send();
+        self.archive.tidy(|id| self.rovers.awake.contains_key(&id) || self.recalls.holds(id));
+        streamer.set_unopened(self.rovers.due.len());
+    }
+
+    /// Returns whether any query is still under way.
+    pub(crate) fn take_findings(&mut self, streamer: &mut Streamer) -> bool {
+        while let Some(id) = self.archive.receive() {
+            self.verify(id, streamer);
+            self.furnish(id, streamer);
+        }
+        self.archive.send();
+        self.archive.is_busy()
+    }
+
+    pub(crate) fn is_looking_up(&self) -> bool {
+        self.archive.is_busy()
+    }
+
+    pub(crate) fn is_settled(&self, streamer: &Streamer) -> bool {
+        let is_told = self.cues.is_empty() && self.ownerless.is_empty() && self.recalls.are_told();
+        let is_mustered = self.rovers.due.is_empty() && !self.is_search_due(streamer);
+        is_told && is_mustered && self.departed.is_none() && !self.archive.is_busy()
+    }
+
+    pub(crate) fn usage(&self) -> StateUsage {
+        let Self { entities, store, .. } = self;
+        StateUsage {
+            entity_bytes: entities.bytes(),
+            changed_actors: store.len(),
+            change_bytes: store.bytes(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Takes the actors that have a tag back to their cooked or generated state.
+
+use super::{Changes, EndReason, Fate, Origin, Persistence};
+use crate::entity::Seat;
+use crate::pack::{ActorId, Scope};
+use crate::stream::Streamer;
+
+/// The state that a [reset](crate::World::reset) takes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reset<'a> {
+    /// All of it.
+    All,
+    /// Moves and destruction.
+    Place,
+    /// The fields of the component of this name.
+    Component(&'a str),
+}
+
+impl Persistence {
+    /// Asks after every actor whose tags are not known. A reset has to wait for the answers.
+    pub(crate) fn inquire_after_tags(&mut self, streamer: &mut Streamer) {
+        let unseen = self.store.iter().filter(|(_, record)| record.tags().is_none());
+        for id in Vec::from_iter(unseen.map(|(id, _)| id)) {
+            self.inquire_after(id, streamer);
+            if self.archive.found(id).is_some() {
+                self.verify(id, streamer);
+            }
+        }
+    }
+
+    pub(crate) fn reset(&mut self, tag: &str, what: Reset<'_>, streamer: &mut Streamer) {
+        self.capture_all(streamer);
+        let has_tag =
+            |record: &super::Record<'_>| record.tags().is_some_and(|mut tags| tags.any(|it| it == tag));
+        let tagged =
+            Vec::from_iter(self.store.iter().filter(|(_, it)| has_tag(it)).map(|(_, it)| it.to_changes()));
+        for mut changes in tagged {
+            let id = changes.id();
+            changes.fields.retain(|it| {
+                what == Reset::Place || matches!(what, Reset::Component(name) if it.component != name)
+            });
+            if matches!(what, Reset::All | Reset::Place) && std::mem::take(&mut changes.fate) != Fate::InPlace
+            {
+                self.entities.find(id).into_iter().for_each(|entity| self.send_off(entity, EndReason::Reset));
+                self.sleep(id, streamer);
+                if self.is_bereft(&changes) {
+                    self.erase(id);
+                    self.archive.forget(id);
+                    continue;
+                }
+            }
+            self.rewrite(&changes);
+        }
+        if what != Reset::Place {
+            self.revert_live(tag, what, streamer);
+        }
+        if matches!(what, Reset::All | Reset::Place) {
+            self.renew_recalls(streamer);
+            self.call_back_all(streamer);
+        }
+    }
+
+    /// Whether it has no place to go back to: it was spawned, or with an actor that is gone.
+    fn is_bereft(&self, Changes { owner, name, origin, .. }: &Changes) -> bool {
+        let is_gone = |parent| self.store.get(ActorId::owned(owner, parent)).is_none();
+        matches!(origin, Origin::Spawned { .. }) || origin.borrowed().parent(name).is_some_and(is_gone)
+    }
+
+    fn revert_live(&mut self, tag: &str, what: Reset<'_>, streamer: &Streamer) {
+        let component = match what {
+            Reset::Component(name) => Some(streamer.catalog.settings.find_component(name)),
+            _ => None,
+        };
+        for cell in streamer.present_cells().filter(|_| component != Some(None)) {
+            let scope = Scope::of_owner(streamer.catalog.owner_of(cell).1);
+            for (row, actor) in (0..).zip(streamer.actors(cell, 0..usize::MAX).iter()) {
+                let seated = actor.tags().any(|it| it == tag).then(|| self.seats.get(Seat { cell, row }));
+                if let Some(entity) = seated.flatten() {
+                    self.entities.revert(entity, actor, scope, component.flatten());
+                }
+            }
+        }
+    }
+
+    pub(super) fn call_back_all(&mut self, streamer: &Streamer) {
+        streamer.present_cells().for_each(|cell| self.call_back(cell, streamer));
+    }
+}

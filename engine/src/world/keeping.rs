@@ -1,0 +1,91 @@
+//! What a [`World`] keeps beside its actors, and taking all of it into a save and out again.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::World;
+use crate::pack::{LayerId, State};
+use crate::persist::{Facts, Ownerless, Save};
+
+/// The state that belongs to no actor.
+#[derive(Debug, Default)]
+pub(super) struct Kept {
+    pub clock: Duration,
+    pub facts: Facts,
+    /// What the last save had for layers that no mounted pack declares.
+    layers: BTreeMap<String, State>,
+}
+
+/// Facts, the clock and saves.
+impl World {
+    /// Named values that belong to the whole world.
+    pub fn facts(&self) -> &Facts {
+        &self.kept.facts
+    }
+
+    /// The same, to change. [`Event::FactChanged`](crate::Event::FactChanged) follows each change.
+    pub fn facts_mut(&mut self) -> &mut Facts {
+        &mut self.kept.facts
+    }
+
+    /// The game's time: the sum of what each [update](Self::update) was given.
+    pub fn clock(&self) -> Duration {
+        self.kept.clock
+    }
+
+    /// Lets time pass with no frame, as when the player sleeps.
+    pub fn advance_clock(&mut self, by: Duration) {
+        self.kept.clock = self.kept.clock.saturating_add(by);
+    }
+
+    /// All that a save holds, as it is now. It shares its memory with the world, so this takes time in proportion to the
+    /// loaded actors alone.
+    pub fn snapshot(&mut self) -> Save {
+        let mut layers = self.kept.layers.clone();
+        let declared = (0..).map(LayerId).zip(&self.settings().layers);
+        layers.extend(declared.map(|(id, layer)| (layer.name.clone(), self.streamer.layers.own(id))));
+        Save {
+            seed: self.seed(),
+            clock: self.kept.clock,
+            layers,
+            facts: self.kept.facts.snapshot(),
+            actors: self.state.snapshot(&self.streamer),
+            ..Save::default()
+        }
+    }
+
+    /// Replaces all saved state, and returns what of `save` nothing in the world takes. That is kept for later saves,
+    /// and for a pack that is mounted later.
+    ///
+    /// Every loaded actor ends its play, leaves, and arrives again as the save has it; cells and assets stay. Sources and
+    /// requests are not in a save. This takes time in proportion to the save, and reads the packs' tables of actors.
+    pub fn load(&mut self, save: Save) -> Vec<Ownerless> {
+        self.reseed(save.seed);
+        self.state.load(save.actors, &mut self.streamer);
+        self.kept.facts.replace(&save.facts);
+        (self.kept.clock, self.kept.layers) = (save.clock, save.layers);
+        for (id, layer) in (0..).map(LayerId).zip(&self.streamer.catalog.settings.layers) {
+            self.streamer.layers.set(id, layer.initial);
+        }
+        self.claim_layers();
+        let layers = self.kept.layers.keys().map(|name| Ownerless::Layer { name: name.clone() });
+        self.state.ownerless(&self.streamer).into_iter().chain(layers).collect()
+    }
+
+    /// Hands kept state to a pack or a generator that has come, and takes that of one that has gone.
+    pub(super) fn owners_changed(&mut self) {
+        self.state.owners_changed(&mut self.streamer);
+        self.claim_layers();
+    }
+
+    fn claim_layers(&mut self) {
+        for (id, layer) in (0..).map(LayerId).zip(&self.streamer.catalog.settings.layers) {
+            // The present name comes last, and so counts.
+            for state in
+                layer.renamed_from.iter().chain([&layer.name]).filter_map(|it| self.kept.layers.remove(it))
+            {
+                self.streamer.layers.set(id, state);
+            }
+        }
+    }
+}
