@@ -6,6 +6,7 @@ use super::cell::{self, CellColumns};
 use super::ids::Scope;
 use super::model::{Clip, Light, Material, Mesh, Mips, Model, Skeleton};
 use super::sections::{ALIGN, Malformed, SectionWriter, Sections, Span, array_mut, cast, require};
+use super::table::Page;
 use super::{AssetId, Collider, ComponentSchema, Heightfield, Settings, Showing};
 
 /// The object table, the links and the names. Each object's bytes follow, as a section of their own.
@@ -51,6 +52,8 @@ pub enum Kind {
     Showings,
     /// Some [`Mips`] of a texture that a material samples.
     Mips,
+    /// A part of the table through which [`Pack::locate`](super::Pack::locate) finds actors. No world loads one.
+    Page,
 }
 
 impl Kind {
@@ -157,6 +160,7 @@ impl<'a> Object<'a> {
             Kind::Collider => Collider::open(self.bytes)?.validate(),
             Kind::Heightfield => Heightfield::open(self.bytes).map(drop),
             Kind::Showings => cast::<Showing>(self.bytes).map(drop),
+            Kind::Page => Page::open(self.bytes)?.validate(),
             Kind::Prefab | Kind::Cell => CellColumns::open(self.bytes)?.validate(components),
         }
     }
@@ -275,4 +279,22 @@ pub(crate) fn encode(objects: &[Object<'_>]) -> Vec<u8> {
         writer.push(object.bytes);
     }
     writer.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pack::sections::AlignedBytes;
+
+    #[test]
+    fn only_bulk_is_dropped_even_if_another_object_has_its_id() {
+        let file =
+            Object { id: AssetId::named("a"), kind: Kind::File, name: "a", links: &[], bytes: &[7; 64] };
+        let whole = AlignedBytes::from(&encode(&[Object { kind: Kind::Cell, ..file }, file])[..]);
+        let group = Group::open(&whole).unwrap();
+        let mut thin = AlignedBytes::zeroed(group.len_without(|id| id == file.id));
+        group.copy_without(|id| id == file.id, &mut thin);
+        let thin = Group::open(&thin).unwrap();
+        assert_eq!([0, 1].map(|position| thin.object(position).unwrap().bytes.len()), [64, 0]);
+    }
 }

@@ -14,6 +14,7 @@ mod group;
 mod heightfield;
 mod ids;
 pub(crate) mod index;
+mod keys;
 pub mod model;
 mod nearby;
 mod place;
@@ -26,6 +27,7 @@ pub(crate) mod sections;
 mod segment;
 mod selection;
 mod set;
+mod table;
 mod value;
 mod writer;
 
@@ -60,6 +62,7 @@ pub use value::Value;
 pub mod write {
     pub use super::cell::{ActorDescription, encode_cell};
     pub use super::segment::{MAX_GROUP_BYTES, SegmentWriter, WrittenSegment};
+    pub use super::table::{ActorTable, PageInfo};
     pub use super::writer::{Contents, PackWriter};
 }
 

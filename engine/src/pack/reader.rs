@@ -4,7 +4,9 @@ use std::collections::BinaryHeap;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use glam::DVec3;
 
 use super::folder::{self, INDEX, Lock, READERS_LOCK};
@@ -46,6 +48,8 @@ pub struct Pack {
     pub(crate) folder: PathBuf,
     pub(crate) index: Index,
     rows: CellRows,
+    /// Made when an actor is first located. It has no proxies.
+    pub(super) cells_by_key: OnceLock<HashMap<u32, CellId>>,
     _shared: Option<Lock>,
 }
 
@@ -64,7 +68,7 @@ impl Pack {
         // Segments are opened later, when the host may have changed its working directory.
         let folder = std::path::absolute(folder).map_err(PackError::unreadable(folder))?;
         let rows = CellRows::new(index.cells.iter().map(|cell| (cell.place(), cell.bounds)), &index.settings);
-        Ok(Self { folder, rows, index, _shared: shared })
+        Ok(Self { folder, rows, index, cells_by_key: OnceLock::new(), _shared: shared })
     }
 
     /// Opens one of [`Settings::mounts`].

@@ -11,11 +11,12 @@ use super::folder::{INDEX, segment_name};
 use super::group::Group;
 use super::index::SegmentRecord;
 use super::sections::{AlignedBytes, Malformed, require};
-use super::{ActorId, AssetId, CellColumns, CellId, ContentHash, GroupId, Kind, Object, Pack, PackError};
+use super::{ActorId, AssetId, CellColumns, ContentHash, GroupId, Kind, Object, Pack, PackError, VALIDATED};
 
 /// What [`Pack::verify`] keeps of a group, to check the links between groups.
 struct Outline {
-    is_cell: bool,
+    /// `None` unless it is a cell's.
+    actors: Option<Vec<ActorId>>,
     objects: Vec<AssetId>,
     links: Vec<AssetId>,
 }
@@ -67,41 +68,16 @@ impl Pack {
         self.decode(group, &stored, visit).map_err(PackError::damaged(path))
     }
 
-    /// The cell of each actor. This blocks while it reads.
-    pub fn locate(&self, ids: &[ActorId]) -> Result<Vec<Option<CellId>>, PackError> {
-        let mut found = vec![None; ids.len()];
-        let is_proxy =
-            |cell| self.cell(cell).place.is_some_and(|at| self.settings().grids[at.grid.index()].is_proxy());
-        for cell in self.cells().filter(|&cell| self.is_installed(self.cell(cell).group) && !is_proxy(cell)) {
-            self.read(self.cell(cell).group, |objects| {
-                let Some(Ok(columns)) = objects.first().map(|cell| CellColumns::open(cell.bytes)) else {
-                    return;
-                };
-                let held = ids.iter().zip(&mut found).filter(|(id, _)| columns.ids.binary_search(id).is_ok());
-                held.for_each(|(_, found)| *found = Some(cell));
-            })?;
-        }
-        Ok(found)
-    }
-
-    /// The installed cell that holds an actor. This reads every cell until it is found, so it is for tools.
-    pub fn find_actor(&self, id: ActorId) -> Result<Option<CellId>, PackError> {
-        let holds = |objects: &[Object<'_>]| {
-            let cell = objects.first().and_then(|cell| CellColumns::open(cell.bytes).ok());
-            cell.is_some_and(|cell| cell.ids.binary_search(&id).is_ok())
-        };
-        let found =
-            |cell| self.read(self.cell(cell).group, holds).map(|holds| holds.then_some(cell)).transpose();
-        self.cells().filter(|&cell| self.is_installed(self.cell(cell).group)).find_map(found).transpose()
-    }
-
-    /// Does a [`Self::scan`], and checks that every link, cell and root leads where the index says.
+    /// Does a [`Self::scan`], and checks that every link, cell, root and actor leads where the index says.
     /// `progress` is told of each group as it is done.
     pub fn verify(&self, jobs: &Scheduler, progress: impl Fn(GroupId) + Sync) -> Result<(), Vec<PackError>> {
         let outlines = self.scan(jobs, |group, objects| {
             progress(group);
             Outline {
-                is_cell: objects.first().is_some_and(|object| object.kind == Kind::Cell),
+                actors: objects
+                    .first()
+                    .filter(|object| object.kind == Kind::Cell)
+                    .map(|cell| CellColumns::open(cell.bytes).expect(VALIDATED).ids.to_vec()),
                 objects: objects
                     .iter()
                     .filter(|object| object.kind != Kind::Cell)
@@ -110,8 +86,31 @@ impl Pack {
                 links: objects.iter().flat_map(|object| object.links).copied().collect(),
             }
         })?;
-        self.verify_links(&outlines)
-            .map_err(|cause| vec![PackError::damaged(&self.folder.join(INDEX))(cause)])
+        let path = self.folder.join(INDEX);
+        self.verify_links(&outlines).map_err(|cause| vec![PackError::damaged(&path)(cause)])?;
+        let is_true = self.pages_agree_with(&outlines).map_err(|error| vec![error])?;
+        require(is_true, "an actor is not in the cell that is listed for it")
+            .map_err(|cause| vec![PackError::damaged(&path)(cause)])
+    }
+
+    /// Whether the pages list the actors of each installed cell for it, and no others.
+    fn pages_agree_with(&self, outlines: &[Outline]) -> Result<bool, PackError> {
+        let pages = &self.index.pages;
+        if pages.is_empty() || !pages.iter().all(|page| self.is_installed(page.group)) {
+            return Ok(true);
+        }
+        let held = |cell| outlines[self.cell(cell).group.index()].actors.as_deref();
+        let ids = self.actor_ids()?;
+        let mut installed = 0;
+        for (id, cell) in ids.iter().zip(self.locate(&ids)?) {
+            match cell.map(held) {
+                Some(Some(held)) if held.binary_search(id).is_ok() => installed += 1,
+                Some(None) => {}
+                _ => return Ok(false),
+            }
+        }
+        let all = self.cells().filter(|&cell| !self.is_proxy(cell)).filter_map(held).map(<[_]>::len);
+        Ok(ids.is_sorted_by(|before, after| before < after) && installed == all.sum::<usize>())
     }
 
     fn verify_links(&self, outlines: &[Outline]) -> Result<(), Malformed> {
@@ -128,7 +127,10 @@ impl Pack {
             require(outline.links.iter().all(leads_home), "a link leads outside the groups that are needed")?;
         }
         let mut cells = self.index.cells.iter().filter(|cell| self.is_installed(cell.group));
-        require(cells.all(|cell| outlines[cell.group.index()].is_cell), "a cell's group holds no cell")?;
+        require(
+            cells.all(|cell| outlines[cell.group.index()].actors.is_some()),
+            "a cell's group holds no cell",
+        )?;
         let chains = self.details().chunk_by(|one, other| one.asset == other.asset);
         let mut levels = chains.flat_map(|levels| (1..=u8::MAX).zip(levels));
         require(

@@ -47,7 +47,7 @@ impl SegmentWriter {
         let bytes = group::encode(objects);
         require_size(bytes.len(), || format!("the group of `{}`", objects[objects.len() - 1].name))?;
         let (offset, blocks) = block::store(&bytes, &mut self.bytes);
-        let assets = objects.iter().filter(|object| object.kind != Kind::Cell).count();
+        let assets = objects.iter().filter(|object| !matches!(object.kind, Kind::Cell | Kind::Page)).count();
         let (hash, len) = (ContentHash::of(&bytes), bytes.len() as u32);
         let homes = homes_in(objects);
         self.groups.push(StoredGroup { hash, offset, len, assets, homes, blocks, needs: needs.to_vec() });

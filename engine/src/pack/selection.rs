@@ -47,7 +47,7 @@ impl Selection {
         self
     }
 
-    /// By group: whether it is selected, needed by one that is, or a level of detail of an asset in those.
+    /// By group: whether it is selected, needed by one that is, a level of detail of an asset in those, or a page.
     pub(crate) fn groups(&self, index: &Index) -> Result<Vec<bool>, SelectionError> {
         let mut wanted =
             Vec::from_iter(index.groups.iter().map(|group| self.everything && group.is_cooked()));
@@ -74,6 +74,13 @@ impl Selection {
                 return Err(SelectionError::UnknownRoot { name: name.clone(), known: known.collect() });
             }
             want(groups, name)?;
+        }
+        // Whatever can be played can load a save, which may name any actor.
+        if *self != Self::nothing() {
+            index
+                .pages
+                .iter()
+                .for_each(|page| wanted[page.group.index()] = index.groups[page.group.index()].is_cooked());
         }
         for group in index.group_ids().rev() {
             if wanted[group.index()] {

@@ -9,6 +9,7 @@ use super::folder::{self, INDEX, Lock, READERS_LOCK, WRITER_LOCK};
 use super::index::{CellRecord, GroupRecord, HomeRecord, Index, NamedRecord, SegmentRecord, Totals};
 use super::sections::Span;
 use super::segment::{SegmentWriter, StoredGroup, WrittenSegment, require_size};
+use super::table::PageInfo;
 use super::{
     CellInfo, ClassId, ContentHash, DetailInfo, GroupId, Import, Pack, PackError, RootInfo, Savings,
     Settings, StandIn,
@@ -34,6 +35,8 @@ pub struct Contents<'a> {
     pub classes: Vec<ClassId>,
     /// The finer levels of textures and meshes, sorted.
     pub details: Vec<DetailInfo>,
+    /// Those of an [`ActorTable`](super::write::ActorTable), in order, as their groups must be. With none, no actor can be located.
+    pub pages: Vec<PageInfo>,
     /// Actors, in all cells.
     pub actors: u64,
     /// Triangles, as placed.
@@ -56,6 +59,7 @@ impl<'a> Contents<'a> {
             classes,
             details,
             savings,
+            pages: Vec::new(),
             actors: 0,
             triangles: 0,
         }
@@ -201,6 +205,7 @@ fn index_of(segments: &[WrittenSegment], contents: &Contents<'_>) -> Index {
     Index {
         classes,
         details: contents.details.clone(),
+        pages: contents.pages.clone(),
         settings,
         totals,
         segments,

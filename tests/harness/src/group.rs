@@ -96,7 +96,7 @@ impl Provider for OneGroup {
     }
 
     fn counts(&self) -> Counts {
-        Counts { cells: 1, groups: 1, roots: 1, assets: 13 }
+        Counts { cells: 1, groups: 1, roots: 1, assets: 14 }
     }
 
     fn files(&self) -> Vec<PathBuf> {

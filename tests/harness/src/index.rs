@@ -4,8 +4,8 @@ use std::fs::File;
 use std::hint::black_box;
 use std::io::{Seek, Write};
 
-use cellstream::Provider;
 use cellstream::pack::{Pack, Selection, Settings};
+use cellstream::{ActorId, AssetId, Provider};
 use tempfile::TempDir;
 
 use crate::sample::{INDEX, Sample};
@@ -61,12 +61,18 @@ fn walk(pack: &Pack) {
     for import in pack.imports() {
         black_box((pack.group(import.group), pack.find_export(import.id).map(|group| pack.group(group))));
     }
+    black_box(
+        ["1", "300000"].map(|name| pack.find_home(AssetId::named(name)).map(|group| pack.group(group))),
+    );
+    // The segments are not there, so this gets as far as choosing a page.
+    assert!(pack.locate(&[ActorId::named("a")]).ok().is_none_or(|found| found == [None]));
     assert!(pack.stand_ins().iter().all(|pair| pack.cell(pair.cell).layers == pack.cell(pair.proxy).layers));
 }
 
 fn walk_settings(settings: &Settings) {
     assert!(settings.grids.iter().all(|grid| settings.find_grid(&grid.name).is_some()));
     assert!(settings.layers.iter().enumerate().all(|(at, layer)| layer.parent < Some(at)));
+    assert!(settings.renames.is_sorted_by(|before, after| before.from < after.from));
     for component in &settings.components {
         let size = component.row_size();
         assert!(component.layout().all(|(_, offset)| offset < size));

@@ -9,11 +9,13 @@ use cellstream::pack::model::{
     PrimitiveDescription, Property, ScalarType, SkeletonDescription, TexelFormat, Texture, TextureShape,
     Topology, VertexFormat,
 };
-use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
+use cellstream::pack::write::{
+    ActorDescription, ActorTable, Contents, PackWriter, SegmentWriter, encode_cell,
+};
 use cellstream::pack::{
     Bounds, CellId, CellInfo, CellPlace, Collider, ColliderShape, ComponentId, ComponentSchema, Coverage,
     FieldSchema, FieldType, Grid, GridId, GridSet, GroupId, Heightfield, Import, InstallSet, Kind, Lattice,
-    Layer, LayerId, Object, Pack, Preset, RootInfo, Settings, Shape, StandIn, Value,
+    Layer, LayerId, Object, Pack, Preset, Rename, RootInfo, Settings, Shape, StandIn, Value,
 };
 use cellstream::{ActorId, AssetId, State};
 use tempfile::TempDir;
@@ -45,6 +47,7 @@ impl Sample {
             stand_ins: vec![StandIn { cell: CellId(1), proxy: CellId(3) }],
             roots: vec![root(ROOT, GroupId(0)), root("other", GroupId(2))],
             imports: vec![Import { id: AssetId::named("theirs"), name: "theirs", group: GroupId(1) }],
+            pages: Vec::from_iter((0..2).map(|page| table().info(page, GroupId(page as u32 + 1)))),
             ..Contents::empty(&settings)
         };
         writer.commit(&segments, &contents).unwrap();
@@ -86,7 +89,15 @@ pub(crate) fn settings() -> Settings {
     settings.presets.push(Preset { name: "narrow".into(), coverage });
     let (roots, layers) = (vec!["menu".into()], Some(vec![LayerId(0)]));
     settings.sets.push(InstallSet { name: "demo".into(), roots, regions: vec![BOUNDS], layers });
+    settings.layers[1].renamed_from = vec!["bazaar".into(), "fair".into()];
+    settings.renames = ["x", "y"].map(|from| Rename { from: from.into(), to: "a".into() }).into();
     settings
+}
+
+/// It has two pages.
+fn table() -> ActorTable {
+    let (settings, ids) = (settings(), [1_u64, 2, 1 << 20].map(bytemuck::cast));
+    ActorTable::new(ids.into_iter().zip((0..).map(CellId)).collect(), cells(&settings).into_iter(), &settings)
 }
 
 fn cells(settings: &Settings) -> Vec<CellInfo<'static>> {
@@ -138,6 +149,7 @@ fn whole_group() -> SegmentWriter {
     let format = TexelFormat::from_dxgi(71).unwrap();
     let mips = TextureShape { format, size: [9, 5, 1].into(), layers: 2, faces: 1, mips: 4 }
         .encode(1, &[[7; 16]; 3]);
+    let page = table().encode(0);
     let objects = [
         object(Kind::Cell, "", &model, &actors),
         object(Kind::File, "song.ogg", &[], b"la la la"),
@@ -152,6 +164,7 @@ fn whole_group() -> SegmentWriter {
         object(Kind::Model, "é", &parts, &placed),
         object(Kind::Collider, "é", &[], &collider),
         object(Kind::Heightfield, "é", &[], &heights),
+        object(Kind::Page, "é", &[], &page),
     ];
     segment.push(&objects, &[]).unwrap();
     segment
@@ -161,7 +174,9 @@ fn whole_group() -> SegmentWriter {
 fn small_groups() -> SegmentWriter {
     let mut segment = SegmentWriter::default();
     for (len, needs) in [(300_000, &[GroupId(0)][..]), (1, &[GroupId(0), GroupId(1)])] {
-        segment.push(&[object(Kind::File, "zeros", &[], &vec![0; len])], needs).unwrap();
+        let zeros = vec![0; len];
+        let file = object(Kind::File, "zeros", &[], &zeros);
+        segment.push(&[file, object(Kind::Entry, &len.to_string(), &[file.id], &[])], needs).unwrap();
     }
     segment
 }

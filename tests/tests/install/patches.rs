@@ -50,7 +50,7 @@ fn a_new_group_and_a_new_cell_do_not_shift_the_published_index() {
     shop.studio.actor("new", -1000.0, "assets = ['a']");
     let (whole, patch) =
         (Patch::between(&empty, &old).index_bytes, Patch::between(&old, &shop.studio.cook()));
-    assert!(patch.groups == 2 && patch.index_bytes < whole / 8, "{patch:?}, of {whole}");
+    assert!(patch.groups == 3 && patch.index_bytes < whole / 8, "{patch:?}, of {whole}");
 }
 
 #[test]

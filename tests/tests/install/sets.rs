@@ -52,7 +52,10 @@ fn coast() -> Shop {
 /// The installed actors and roots, and the columns of the installed proxies.
 fn contents(pack: &Pack) -> String {
     let actors = ["sky", "snow", "pier", "tent", "church", "castle", "sled"];
-    let actors = actors.into_iter().filter(|id| pack.find_actor(ActorId::named(id)).unwrap().is_some());
+    // Any set or root brings the table that locates every actor.
+    let is_empty = !pack.groups().any(|group| pack.is_installed(group));
+    let cell = |id| pack.cell(pack.find_actor(ActorId::named(id)).unwrap().unwrap());
+    let actors = actors.into_iter().filter(|id| !is_empty && pack.is_installed(cell(id).group));
     let roots = pack.roots().map(|root| pack.root(root)).filter(|root| pack.is_installed(root.group));
     let proxies =
         pack.stand_ins().iter().map(|pair| pack.cell(pair.proxy)).filter(|it| pack.is_installed(it.group));

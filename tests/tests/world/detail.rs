@@ -89,6 +89,39 @@ fn a_cell_arrives_before_its_detail_and_outlasts_it() {
 }
 
 #[test]
+fn a_level_that_could_never_fit_keeps_out_no_other() {
+    let site = gallery(&[1.0]);
+    site.write("1.dds", dds(SIDE / 4, 1));
+    site.poster("1", 0.1, "1.dds");
+    site.actor("poster1", 900.0, "mesh = '1.obj'");
+    let finest = {
+        let pack = site.cook();
+        pack.group(pack.levels(texture(0)).last().unwrap().group).len
+    };
+    for budgets in [[finest, usize::MAX], [64 << 20, finest]] {
+        let mut host =
+            Host::simulated(&site, disk(3), |it| it.memory_budget(budgets[0]).device_budget(budgets[1]));
+        host.add(Source::at([0.0; 3]).resolution(1e7));
+        host.settle();
+        assert!(host.world.detail(texture(1)).unwrap().1 > 0);
+        assert_eq!((lacking(&host), host.world.failures().count()), ([1, 0], 0), "{budgets:?}");
+        host.unload();
+    }
+}
+
+#[test]
+fn a_shortfall_of_detail_alone_does_not_stop_prefetching() {
+    let site = gallery(&[1.0, 9000.0]);
+    let mut host = Host::simulated(&site, disk(3), |it| it.device_budget(20_000));
+    host.add(Source::at([0.0; 3]).goal([9000.0, 0.0, 0.0]));
+    host.settle();
+    let stats = host.world.stats();
+    assert!(stats.shortfall_bytes > 0 && stats.cached_bytes > 0, "{stats:?}");
+    assert!((0..20).all(|_| host.frame().is_empty()) && host.world.stats() == stats);
+    host.unload();
+}
+
+#[test]
 fn the_host_can_ask_for_detail_at_any_distance() {
     let site = gallery(&[1900.0]);
     let mut host = Host::plain(&site);

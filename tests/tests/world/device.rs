@@ -1,8 +1,9 @@
 //! A host that copies assets to a GPU: the second budget, discarding, and losing the device.
 
-use cellstream::pack::Kind;
-use cellstream::{AssetId, Cause, Event, Source, State, UploadError};
-use cellstream_tests::{Host, Site, disk, noise};
+use cellstream::pack::write::{Contents, PackWriter, SegmentWriter};
+use cellstream::pack::{GroupId, Kind, Object, RootInfo, Settings};
+use cellstream::{AssetId, Cause, Event, Source, State, UploadError, World};
+use cellstream_tests::{Host, Site, disk, inline_jobs, noise};
 
 use crate::{failures, site};
 
@@ -128,4 +129,35 @@ fn what_is_not_resident_or_is_read_in_place_is_refused() {
     host.settle();
     assert_eq!(host.world.discard(model), Err(UploadError::NotBulk(Kind::Model)));
     assert_eq!(host.world.charge(model, usize::MAX), Err(UploadError::TooLarge));
+}
+
+#[test]
+fn a_damaged_pack_with_one_id_in_two_groups_can_still_be_charged_for() {
+    let (site, settings, mut segment) = (site(), Settings::default(), SegmentWriter::default());
+    let file =
+        Object { id: AssetId::of(Kind::File, "f"), kind: Kind::File, name: "f", links: &[], bytes: b"f" };
+    let roots = [("a", 0), ("b", 1)].map(|(name, nth)| RootInfo {
+        id: AssetId::named(name),
+        name,
+        group: GroupId(nth),
+    });
+    for RootInfo { id, name, .. } in roots {
+        segment
+            .push(&[file, Object { id, kind: Kind::Entry, name, links: &[file.id], bytes: &[] }], &[])
+            .unwrap();
+    }
+    let writer = PackWriter::new(&site.pack()).unwrap();
+    let segments = [writer.write(segment).unwrap()];
+    writer.commit(&segments, &Contents { roots: roots.into(), ..Contents::empty(&settings) }).unwrap();
+
+    let mut world = World::builder(&inline_jobs()).memory_budget(1 << 20).mount(site.pack()).unwrap();
+    for (root, bytes) in roots.into_iter().zip([1000, 1]) {
+        world.request(root.id).unwrap();
+        world.settle(|_, _| {});
+        world.charge(file.id, bytes).unwrap();
+        world.settle(|_, _| {});
+        assert!(world.is_ready(root.id) && world.stats().device_bytes == bytes);
+        world.release(root.id);
+        world.settle(|_, _| {});
+    }
 }

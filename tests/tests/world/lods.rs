@@ -113,6 +113,18 @@ fn lods_are_generated_only_when_asked_and_end_with_the_full_mesh() {
 }
 
 #[test]
+fn a_texture_that_only_a_lod_has_is_shown_too_and_so_in_an_add_on() {
+    let base = hills(&[hill("hill", "flat", 8), hill("hill_LOD1", "turf", 2), hill("hill_LOD2", "flat", 1)]);
+    let (shown, add_on) = (showings(&base.cook()), site());
+    let turf = shown.iter().find(|it| it.asset == AssetId::of(Kind::Mips, "turf.dds")).unwrap();
+    assert!((8.0..9.0).contains(&turf.scale), "{turf:?}");
+    add_on.write("world.toml", "name = 'more'");
+    add_on.actor("another", 10.0, "mesh = 'hill.obj'");
+    Cooker::new(&inline_jobs()).base(base.pack()).cook(add_on.world(), add_on.pack()).unwrap();
+    assert_eq!(showings(&Pack::open(add_on.pack()).unwrap()), shown);
+}
+
+#[test]
 fn an_add_on_measures_the_full_mesh_of_its_base_and_shows_its_levels() {
     let base = hills(&[hill("hill_LOD0", "turf", 8), hill("hill_LOD1", "turf", 1)]);
     let (of_base, add_on) = (showings(&base.cook()), site());

@@ -18,6 +18,7 @@ mod faults;
 mod grids;
 mod layers;
 mod loading;
+mod locating;
 mod lods;
 mod memory;
 mod mounting;

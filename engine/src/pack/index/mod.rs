@@ -14,7 +14,9 @@ use std::path::Path;
 use bytemuck::{Pod, Zeroable};
 use cellstream_io::FileId;
 
+use super::keys::cell_keys;
 use super::sections::{AlignedBytes, Malformed, SectionWriter, Sections, Span, require};
+use super::table::PageInfo;
 use super::{
     AssetId, Bounds, CellInfo, CellPlace, ClassId, ContentHash, DetailInfo, GridId, GroupId, GroupInfo,
     LayerId, PackError, RootId, Settings, StandIn, StoredBlock,
@@ -46,7 +48,7 @@ pub struct Totals {
     pub actors: u64,
     /// Triangles, as placed.
     pub triangles: u64,
-    /// Objects other than cells.
+    /// Objects other than cells and pages.
     pub assets: u64,
     /// What the cook left out.
     pub savings: Savings,
@@ -190,6 +192,8 @@ pub(crate) struct Index {
     /// By group.
     pub classes: Vec<ClassId>,
     pub details: Vec<DetailInfo>,
+    /// Those of the table of actor ids, in order.
+    pub pages: Vec<PageInfo>,
     /// That of the latest release whose signature was checked as it was installed here, or zero.
     pub serial: u64,
 }
@@ -231,6 +235,7 @@ impl Index {
             serial: *sections.record(13)?,
             classes: sections.array(14)?.to_vec(),
             details: sections.array(15)?.to_vec(),
+            pages: sections.array(16)?.to_vec(),
         })
     }
 
@@ -241,12 +246,12 @@ impl Index {
     }
 
     fn body(&self) -> Vec<u8> {
-        let mut writer = SectionWriter::new(16);
+        let mut writer = SectionWriter::new(17);
         writer.push(&settings::encode(&self.settings)).push(&[self.totals]).push(&self.segments);
         writer.push(&self.groups).push(&self.blocks).push(&self.needs);
         writer.push(&self.cells).push(&self.cell_layers).push(&self.roots).push(&self.imports);
         writer.push(&self.names).push(&self.homes).push(&self.stand_ins).push(&[self.serial]);
-        writer.push(&self.classes).push(&self.details);
+        writer.push(&self.classes).push(&self.details).push(&self.pages);
         writer.finish()
     }
 
@@ -265,6 +270,10 @@ impl Index {
 
     pub(crate) fn group_ids(&self) -> impl ExactSizeIterator<Item = GroupId> + DoubleEndedIterator + use<> {
         (0..self.groups.len() as u32).map(GroupId)
+    }
+
+    pub(crate) fn cell_keys(&self) -> Vec<u32> {
+        cell_keys(self.cells.iter().map(|cell| cell.info(&self.cell_layers)), &self.settings)
     }
 
     pub(crate) fn find_home(&self, id: AssetId) -> Option<&HomeRecord> {

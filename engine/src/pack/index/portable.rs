@@ -4,21 +4,23 @@
 //! It also has no positions, which one inserted record would shift through every table: a span keeps only its
 //! length, and each group and cell goes by a *key* that outlasts edits. Two tables give the key of each position.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::{CellRecord, GroupRecord, Index};
+use super::{GroupRecord, Index};
+use crate::pack::keys::distinct;
 use crate::pack::sections::{AlignedBytes, Malformed, SectionWriter, Sections, Span};
 use crate::pack::{CellId, GroupId};
 
 impl Index {
     pub(crate) fn to_portable(&self) -> Vec<u8> {
-        let cells = distinct(self.cells.iter().map(|cell| self.key_of(cell)));
-        // A group goes by its cell, or else by an asset in it, or else by its content.
+        let cells = self.cell_keys();
+        // A group goes by its cell or page, or else by an asset in it, or else by its content.
         let mut groups =
             Vec::from_iter(self.groups.iter().map(|it| bytemuck::cast::<_, [u32; 4]>(it.hash)[0]));
         let assets = self.roots.iter().map(|it| (it.group, it.id));
         let assets = self.homes.iter().map(|it| (it.group, it.id)).chain(assets);
         assets.for_each(|(group, id)| groups[group.index()] = u64::from(id) as u32);
+        self.pages.iter().for_each(|page| groups[page.group.index()] = !u64::from(page.start) as u32);
         self.cells.iter().zip(&cells).for_each(|(cell, &key)| groups[cell.group.index()] = key);
         let groups = distinct(groups.into_iter());
 
@@ -50,15 +52,11 @@ impl Index {
         index.validate().map(|()| index)
     }
 
-    fn key_of(&self, cell: &CellRecord) -> u32 {
-        let name = cell.info(&self.cell_layers).name(&self.settings).to_string();
-        crc32fast::hash(name.as_bytes())
-    }
-
     fn group_links(&mut self) -> impl Iterator<Item = &mut GroupId> {
         let named = self.roots.iter_mut().chain(&mut self.imports).map(|it| &mut it.group);
         let cells = self.cells.iter_mut().map(|it| &mut it.group);
         let cells = cells.chain(self.details.iter_mut().map(|it| &mut it.group));
+        let cells = cells.chain(self.pages.iter_mut().map(|it| &mut it.group));
         self.needs.iter_mut().chain(cells).chain(named).chain(self.homes.iter_mut().map(|it| &mut it.group))
     }
 
@@ -73,13 +71,6 @@ impl Index {
         visit(&mut self.cells.iter_mut().map(|cell| &mut cell.layers));
         visit(&mut self.roots.iter_mut().chain(&mut self.imports).map(|record| &mut record.name));
     }
-}
-
-/// Gives each repeated key the least number that is free instead.
-fn distinct(keys: impl Iterator<Item = u32>) -> Vec<u32> {
-    let (mut taken, mut spares) = (HashSet::default(), 0..);
-    let free = |key| [key].into_iter().chain(&mut spares).find(|&key| taken.insert(key));
-    keys.map(free).map(|key| key.expect("there are fewer records than keys")).collect()
 }
 
 fn positions(keys: &[u32]) -> HashMap<u32, u32> {

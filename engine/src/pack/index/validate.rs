@@ -42,6 +42,16 @@ impl Index {
         self.named().try_for_each(|record| record.name.text(&self.names).map(drop))?;
         let mut homes = self.named().map(|it| it.group).chain(self.homes.iter().map(|it| it.group));
         require(homes.all(|group| group.index() < self.groups.len()), "an asset's group is missing")?;
+        require(
+            self.pages.is_sorted_by(|before, after| before.start < after.start),
+            "pages are out of order",
+        )?;
+        require(
+            self.pages.iter().all(|page| page.group.index() < self.groups.len()),
+            "a page's group is missing",
+        )?;
+        // Pages that shared a group could make a search take quadratic time.
+        require(self.pages.is_sorted_by(|before, after| before.group < after.group), "pages overlap")?;
         self.validate_details()?;
         self.validate_stand_ins()
     }
@@ -134,6 +144,8 @@ pub(crate) fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     require(settings.sets.iter().all(is_small), "a set has too many regions")?;
     let mut fields = settings.components.iter().flat_map(|component| &component.fields);
     require(fields.all(|field| field.default.fits(field)), "a field's default does not suit its type")?;
+    let is_in_order = settings.renames.is_sorted_by(|before, after| before.from < after.from);
+    require(is_in_order, "the old ids of actors are out of order")?;
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use cellstream::install::Patch;
 use cellstream::jobs::Scheduler;
-use cellstream::pack::{AssetId, GroupId, Object, Pack};
+use cellstream::pack::{AssetId, GroupId, Kind, Object, Pack};
 use serde::Serialize;
 
 use crate::console::{Format, Outcome, counted, kind_name, row, sample, size};
@@ -71,7 +71,10 @@ fn groups_only_in(pack: &Pack, other: &Pack) -> Vec<GroupId> {
 }
 
 fn outline(pack: &Pack, groups: &[GroupId], jobs: &Scheduler) -> Result<BTreeMap<AssetId, Outline>> {
-    let outline = |objects: &[Object<'_>]| Vec::from_iter(objects.iter().map(|it| (it.id, Outline::of(it))));
+    let outline = |objects: &[Object<'_>]| {
+        // A page changes only with the cells that it lists.
+        Vec::from_iter(objects.iter().filter(|it| it.kind != Kind::Page).map(|it| (it.id, Outline::of(it))))
+    };
     let mut all = BTreeMap::new();
     let installed = Vec::from_iter(groups.iter().copied().filter(|&group| pack.is_installed(group)));
     for group in jobs.map(&installed, |&group| pack.read(group, outline)) {

@@ -94,12 +94,14 @@ fn read(pack: &Pack, jobs: &Scheduler) -> Result<Vec<Node>> {
     let bar = progress::bar("Reading", pack.groups().len() as u64);
     let groups = pack.scan(jobs, |group, objects| {
         bar.inc(1);
-        Vec::from_iter(objects.iter().map(|&Object { id, kind, name, links, bytes }| {
-            // What follows a cell in its group comes with it, linked or not.
-            let own = objects[1..].iter().take_while(|_| kind == Kind::Cell).map(|it| it.id);
-            let links = links.iter().copied().chain(own).collect();
-            Node { id, kind, name: name.into(), bytes: bytes.len(), links, group }
-        }))
+        Vec::from_iter(objects.iter().filter(|it| it.kind != Kind::Page).map(
+            |&Object { id, kind, name, links, bytes }| {
+                // What follows a cell in its group comes with it, linked or not.
+                let own = objects[1..].iter().take_while(|_| kind == Kind::Cell).map(|it| it.id);
+                let links = links.iter().copied().chain(own).collect();
+                Node { id, kind, name: name.into(), bytes: bytes.len(), links, group }
+            },
+        ))
     });
     let imports = pack.imports().map(|it| {
         let kind = [Kind::Entry, Kind::Clip].into_iter().find(|&kind| it.id == AssetId::of(kind, it.name));

@@ -16,12 +16,12 @@ fn cook_prints_what_inspect_and_verify_find() {
 
     let bytes: u64 = sandbox.segments().iter().map(|path| path.metadata().unwrap().len()).sum();
     let expected = json!({
-        "name": "harbour", "actors": 6, "cells": 5, "groups": 8, "roots": 2, "bytes": bytes, "triangles": 0,
+        "name": "harbour", "actors": 6, "cells": 5, "groups": 9, "roots": 2, "bytes": bytes, "triangles": 0,
         "bounds": [[1.0, 0.0, 1.0], [1000.0, 9.0, 4.0]],
     });
     expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&cooked[key], value, "{key}"));
     let verified =
-        json!({ "segments": sandbox.segments().len(), "groups": 8, "absent_groups": 0, "bytes": bytes });
+        json!({ "segments": sandbox.segments().len(), "groups": 9, "absent_groups": 0, "bytes": bytes });
     assert_eq!(sandbox.run("verify pack --json").exits(0).json(), [verified]);
 }
 

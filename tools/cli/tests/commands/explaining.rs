@@ -83,7 +83,7 @@ fn inspect_weighs_groups_and_roots() {
     let column = |list: &str, key: &str| {
         Value::from_iter(summary[list].as_array().unwrap().iter().map(|each| each[key].clone()))
     };
-    assert_eq!(column("size_classes", "groups"), json!([7, 30, 0, 0, 1, 0, 0]));
+    assert_eq!(column("size_classes", "groups"), json!([8, 30, 0, 0, 1, 0, 0]));
     let rungs = (21..30).rev().map(|nth| format!("rung{nth}"));
     assert_eq!(column("heaviest_roots", "name"), Value::from_iter(["boss".into()].into_iter().chain(rungs)));
     assert_eq!(summary["heaviest_roots"][1]["groups"], 30);

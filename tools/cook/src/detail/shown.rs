@@ -59,14 +59,18 @@ fn of_mesh(world: &Imported, detail: &Detail, file: usize, at: usize) -> Result<
         }
     }
     if !shown.is_empty() {
-        let key = Inputs::of("spans", 1).value(mesh.bytes).list(&samplings).key();
+        let key = Inputs::of("spans", 2).value(mesh.bytes).list(&mesh.lods).list(&samplings).key();
         let measured = world.store.fetch(&key, || {
-            Ok(with_object(Kind::Mesh, &world.bulk(file, mesh.bytes)?, mesh.materials.len(), |object| {
-                bytemuck::pod_collect_to_vec(&spans(
-                    object.mesh().expect("an imported mesh is sound"),
-                    &samplings,
-                ))
-            }))
+            // A LOD may have textures of its own, or stretch the same ones further.
+            let mut largest = vec![0.0_f32; samplings.len()];
+            for &level in [&mesh.bytes].into_iter().chain(&mesh.lods) {
+                let own =
+                    with_object(Kind::Mesh, &world.bulk(file, level)?, mesh.materials.len(), |object| {
+                        spans(object.mesh().expect("an imported mesh is sound"), &samplings)
+                    });
+                largest.iter_mut().zip(own).for_each(|(largest, span)| *largest = largest.max(span));
+            }
+            Ok(bytemuck::pod_collect_to_vec(&largest))
         })?;
         shown.iter_mut().zip(bytemuck::pod_collect_to_vec(&measured)).for_each(|(it, span)| it.scale = span);
     }

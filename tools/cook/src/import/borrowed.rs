@@ -38,20 +38,21 @@ pub(super) fn read(name: &str, base: &Pack) -> Result<Option<ModelFile>, PackErr
     }
     // What the model links to is the coarsest level of each mesh.
     for (&mesh, &place) in &gathered.meshes {
-        let (Some(finest), coarsest) = (base.levels(mesh).last(), &mut gathered.file.meshes[place]) else {
-            continue;
-        };
-        let full = |objects: &[Object<'_>]| {
-            let level = objects.first()?;
-            let own = Object {
-                name: &coarsest.name,
-                links: level.links.get(..coarsest.materials.len())?,
-                ..*level
+        let so_far = &mut gathered.file.meshes[place];
+        for level in base.levels(mesh) {
+            let finer = |objects: &[Object<'_>]| {
+                let level = objects.first()?;
+                let own = Object {
+                    name: &so_far.name,
+                    links: level.links.get(..so_far.materials.len())?,
+                    ..*level
+                };
+                describe(&own, so_far.materials.clone())
             };
-            describe(&own, coarsest.materials.clone())
-        };
-        let Some(full) = base.read(finest.group, full)? else { return Ok(None) };
-        *coarsest = full;
+            let Some(finer) = base.read(level.group, finer)? else { return Ok(None) };
+            let coarser = std::mem::replace(so_far, finer);
+            so_far.lods = [coarser.bytes].into_iter().chain(coarser.lods).collect();
+        }
     }
     Ok(Some(gathered.file))
 }

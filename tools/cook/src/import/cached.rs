@@ -13,7 +13,7 @@ use crate::model::{self, Image, ModelFile};
 use crate::store::{Digest, Inputs, Key, Store};
 
 /// Raise this whenever a file would import to anything else.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct Companion {

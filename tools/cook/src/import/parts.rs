@@ -83,7 +83,17 @@ impl<'a> Parts<'a> {
         let nodes = self.nodes.get_or_init(|| Listing::of(tree.iter().map(|it| &it.name)));
         let found = self.find(nodes, ("node", alone.unwrap_or(part)), named, diagnostics);
         let nodes = found.map(|root| root..if alone.is_some() { root + 1 } else { tree[root].end });
-        Placeable::of_nodes(name, (self.file, content), nodes.unwrap_or_default(), true)
+        let model = Placeable::of_nodes(name, (self.file, content), nodes.unwrap_or_default(), true);
+        let branches = &tree[model.nodes.clone()];
+        if branches.iter().all(|it| it.drawn.or(it.light).is_none())
+            && let Some(lod) = branches.iter().find(|it| it.is_lod)
+        {
+            let (model, lod) = (quoted(&model.name), quoted(&lod.name));
+            diagnostics
+                .error(named.origin, format!("{model} draws nothing, because {lod} is a LOD of another node"))
+                .help("name the node of the full mesh, which brings its LODs");
+        }
+        model
     }
 
     pub(super) fn clip(&self, named: &NamedFile, diagnostics: &Diagnostics) -> NamedClip {

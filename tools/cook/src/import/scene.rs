@@ -26,13 +26,14 @@ pub(super) fn import(path: &Path, store: Store, diagnostics: &mut Diagnostics) -
         // Nodes share a model unless they carry something of their own.
         let branch = branches[&at];
         let is_plain = branch.skeleton.or(branch.light).is_none() && branch.morph_weights.is_empty();
-        let name = if is_plain && node.instances == [DAffine3::IDENTITY] {
-            part_name(&file.name, "mesh", &content.meshes[node.mesh].name)
+        let (sort, place, name) = if is_plain && node.instances == [DAffine3::IDENTITY] {
+            ("mesh", node.mesh, &content.meshes[node.mesh].name)
         } else {
-            part_name(&file.name, "node", &branch.name)
+            ("node", at, &branch.name)
         };
-        let model = *known.entry(name).or_insert_with_key(|name| {
-            world.models.push(parts.model(&NamedFile { name: name.clone(), ..file.clone() }, diagnostics));
+        let model = *known.entry((sort, place)).or_insert_with(|| {
+            let name = part_name(&file.name, sort, name);
+            world.models.push(parts.model(&NamedFile { name, ..file.clone() }, diagnostics));
             ModelIndex(world.models.len() as u32 - 1)
         });
         let actor = Actor::new(unique_id(node, &mut ids), file.origin);

@@ -204,11 +204,6 @@ impl Provider for Unpacked {
     }
 
     fn locate(&self, ids: &[ActorId]) -> Result<Vec<Option<CellId>>, Cause> {
-        let works = &self.maker.plan.works;
-        let actors = (0..).map(CellId).zip(&works.cells).flat_map(|(id, cell)| {
-            cell.actors.iter().map(move |actor| (ActorId::named(&works.world().actors[actor.index()].id), id))
-        });
-        let cells: foldhash::HashMap<_, _> = actors.collect();
-        Ok(ids.iter().map(|id| cells.get(id).copied()).collect())
+        Ok(ids.iter().map(|&id| self.maker.plan.find_actor(id)).collect())
     }
 }

@@ -63,6 +63,12 @@ impl Draft {
         self.lods.contains_key(&mesh)
     }
 
+    /// Those of a mesh, and then those of its LODs.
+    pub(super) fn primitives_of(&self, mesh: usize) -> impl Iterator<Item = &PrimitiveDescription> {
+        let lods = self.lods.get(&mesh).into_iter().flatten();
+        [&self.meshes[mesh].1].into_iter().chain(lods).flat_map(|level| &level.primitives)
+    }
+
     pub(super) fn add_material(&mut self, name: String, material: MaterialDescription) -> LinkIndex {
         self.materials.push((name, material));
         LinkIndex(self.materials.len() as u32 - 1)

@@ -154,9 +154,13 @@ pub(crate) fn is_gltf(path: &Path) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gltf") || it.eq_ignore_ascii_case("glb"))
 }
 
-/// The nodes of a `.gltf` or `.glb` file, without its geometry.
-pub(crate) fn outline(path: &Path) -> Result<Outline, ModelError> {
-    if is_gltf(path) { gltf::outline::parse(&files::read(path)?) } else { Err(ModelError::NotAScene) }
+/// The nodes of a `.gltf` or `.glb` file, without its geometry. A mesh with a name over `max_name_bytes` is refused.
+pub(crate) fn outline(path: &Path, max_name_bytes: usize) -> Result<Outline, ModelError> {
+    if is_gltf(path) {
+        gltf::outline::parse(&files::read(path)?, max_name_bytes)
+    } else {
+        Err(ModelError::NotAScene)
+    }
 }
 
 /// Imports a `.gltf`, `.glb` or `.obj` file. Errors and warnings leave it to the caller to name `path`.

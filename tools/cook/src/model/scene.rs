@@ -58,6 +58,8 @@ pub(crate) struct Branch {
     pub skeleton: Option<usize>,
     pub light: Option<usize>,
     pub morph_weights: Vec<f32>,
+    /// Its mesh is a LOD of another node's, and it draws nothing itself.
+    pub is_lod: bool,
 }
 
 impl Branch {
@@ -68,8 +70,8 @@ impl Branch {
         (local, pose): (DAffine3, Pose),
         transform: DAffine3,
     ) -> Self {
-        let (end, drawn, skeleton, light, morph_weights) = Default::default();
-        Self { name, parent, end, local, pose, transform, drawn, skeleton, light, morph_weights }
+        let (end, drawn, skeleton, light, morph_weights, is_lod) = Default::default();
+        Self { name, parent, end, local, pose, transform, drawn, skeleton, light, morph_weights, is_lod }
     }
 }
 

@@ -78,7 +78,7 @@ impl Plan {
                 Tier::Of(class) => class,
                 Tier::Shared => ClassId::NONE,
             },
-            Role::Cell(_) => ClassId::NONE,
+            Role::Cell(_) | Role::Page(_) => ClassId::NONE,
             Role::Level(_) | Role::Proxy(_) => ClassId::RENDER,
         }
     }

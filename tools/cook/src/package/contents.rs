@@ -79,6 +79,7 @@ impl Plan {
             imports: self.imports(),
             classes: self.groups().map(|group| self.class(group)).collect(),
             details: self.details(),
+            pages: self.pages(),
             savings: self.savings,
             left_out: self.left_out.clone(),
             settings: &world.settings,

@@ -25,7 +25,7 @@ pub(super) struct Member<'a> {
 }
 
 impl Member<'_> {
-    /// One that is a cell's alone.
+    /// One that is a cell's alone, or a page.
     pub(super) fn of_cell(kind: Kind, name: String, links: Vec<AssetId>, content: Content) -> Self {
         Self { id: AssetId::of(kind, &name), kind, name: name.into(), links, content: Cow::Owned(content) }
     }
@@ -39,17 +39,19 @@ pub(super) enum Role {
     /// Each with its position among the plan's cells or proxies.
     Cell(usize),
     Proxy(usize),
+    Page(usize),
 }
 
 impl Plan {
     pub(crate) fn groups(&self) -> impl ExactSizeIterator<Item = GroupId> + use<> {
-        (0..self.first_cell_group().0 + self.cells().len() as u32).map(GroupId)
+        (0..self.first_page_group().0 + self.table.pages() as u32).map(GroupId)
     }
 
     pub(super) fn role(&self, group: GroupId) -> Role {
         let Some(level) = group.index().checked_sub(self.asset_groups().len()) else { return Role::Assets };
         let Some(cell) = level.checked_sub(self.levels.len()) else { return Role::Level(self.levels[level]) };
-        cell.checked_sub(self.works.cells.len()).map_or(Role::Cell(cell), Role::Proxy)
+        let Some(proxy) = cell.checked_sub(self.works.cells.len()) else { return Role::Cell(cell) };
+        proxy.checked_sub(self.works.proxies.len()).map_or(Role::Proxy(proxy), Role::Page)
     }
 
     /// Sorted. All come before it.
@@ -61,7 +63,7 @@ impl Plan {
         let before = match self.role(group) {
             Role::Assets => return self.grouping.needs.links(group.0).iter().copied().map(GroupId).collect(),
             Role::Level(level) => level.before(group),
-            Role::Cell(_) | Role::Proxy(_) => None,
+            Role::Cell(_) | Role::Proxy(_) | Role::Page(_) => None,
         };
         let own = self.linked_by(group).into_iter().filter(|&object| !self.objects.get(object).is_in_base());
         super::distinct(own.map(|object| self.grouping.home(object)).chain(before))
@@ -76,6 +78,7 @@ impl Plan {
             }
             Role::Level(level) => self.linked_by_level(level),
             Role::Cell(cell) => self.named_in(cell),
+            Role::Page(_) => Vec::new(),
             Role::Proxy(proxy) => {
                 let shared = self.works.shared_by(&self.works.proxies[proxy]).iter();
                 super::distinct(shared.map(|&id| self.objects.linked(id)))
@@ -91,7 +94,7 @@ impl Plan {
                     |content: &Content| if let Content::Built(task) = *content { Some(task) } else { None };
                 self.objects_in(group).filter_map(|object| task(&object.content)).collect()
             }
-            Role::Level(_) => Vec::new(),
+            Role::Level(_) | Role::Page(_) => Vec::new(),
             Role::Cell(cell) => self.works.attachments(cell).map(|(_, task)| task).collect(),
             Role::Proxy(proxy) => vec![self.works.proxy_task(proxy)],
         }
@@ -106,6 +109,7 @@ impl Plan {
             Role::Level(level) => self.member_of_level(level).content.len(&self.works),
             Role::Cell(cell) => self.weight_of_actors(cell) + built(),
             Role::Proxy(_) => built(),
+            Role::Page(page) => self.member_of_page(page).content.len(&self.works),
         }
     }
 
@@ -148,6 +152,7 @@ impl Plan {
             Role::Assets => self.assets_in(group),
             Role::Level(level) => vec![self.member_of_level(level)],
             Role::Cell(cell) => self.members_of_cell(cell),
+            Role::Page(page) => vec![self.member_of_page(page)],
             Role::Proxy(proxy) => {
                 let member = |Generated { kind, name, links, bytes }| {
                     let links = links.into_iter().map(|link| self.relinked(link)).collect();

@@ -9,6 +9,7 @@ mod groups;
 mod levels;
 mod merging;
 mod objects;
+mod pages;
 mod roots;
 mod scene;
 mod segments;
@@ -17,7 +18,7 @@ mod showings;
 mod write;
 
 use cellstream::jobs::Scheduler;
-use cellstream::pack::write::MAX_GROUP_BYTES;
+use cellstream::pack::write::{ActorTable, MAX_GROUP_BYTES};
 use cellstream::pack::{GroupId, Savings};
 
 use crate::build::Works;
@@ -47,7 +48,8 @@ pub(crate) struct Selection {
 
 /// A pack that is decided in full, though nothing has been built or read for it.
 ///
-/// The groups of assets come first, then one for each level of detail, then one for each cell, the proxies last.
+/// The groups of assets come first, then one for each level of detail, then one for each cell, then for each proxy, and last
+/// one for each page of the table of actors.
 /// Cells are not roots of the grouping: whatever an actor names or a proxy links to is. So moving an actor changes
 /// its cells and no other group, and a proxy that shares a material does not load the meshes that use it.
 #[derive(Debug)]
@@ -60,6 +62,7 @@ pub(crate) struct Plan {
     levels: Vec<levels::LevelOf>,
     /// By model.
     sights: Vec<Sights>,
+    table: ActorTable,
     /// The objects that a game may request.
     requestable: Vec<u32>,
     /// The groups outside the chosen sets and classes, in order.
@@ -114,12 +117,14 @@ impl Plan {
             grouping,
             levels,
             sights,
+            table: ActorTable::default(),
             objects,
             tiers,
             requestable,
             left_out: Vec::new(),
             savings,
         };
+        plan.table = plan.list_actors(jobs);
         let outside = plan.outside(selection, (diagnostics, at));
         plan.left_out = distinct(plan.groups().filter(|&group| plan.is_declassed(group)).chain(outside));
         plan.refuse_large_groups(diagnostics);

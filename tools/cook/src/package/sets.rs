@@ -45,6 +45,7 @@ impl Plan {
         for level in self.level_groups() {
             is_wanted[level.index()] = self.needs(level).iter().all(|need| is_wanted[need.index()]);
         }
+        is_wanted[self.first_page_group().index()..].fill(true);
         self.groups().filter(|group| !is_wanted[group.index()]).collect()
     }
 

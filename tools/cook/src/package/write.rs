@@ -22,11 +22,12 @@ impl Plan {
         progress: &Tracker<'_>,
     ) -> Result<BuildCount, BuildError> {
         let groups = Vec::from_iter(self.groups().filter(|&group| self.is_cooked(group)));
-        let (assets, cells) = groups.split_at(groups.partition_point(|&it| it < self.first_cell_group()));
+        let (others, pages) = groups.split_at(groups.partition_point(|&it| it < self.first_page_group()));
+        let (assets, cells) = others.split_at(others.partition_point(|&it| it < self.first_cell_group()));
         let (assets, levels) =
             assets.split_at(assets.partition_point(|it| it.index() < self.asset_groups().len()));
         let mut runs = Vec::new();
-        for groups in [assets, levels, cells] {
+        for groups in [assets, levels, cells, pages] {
             let sizes = jobs.map(groups, |&group| (self.lot(group), self.weight(group)));
             let weigh =
                 |run: std::ops::Range<usize>| (&groups[run.clone()], sizes[run].iter().map(|it| it.1).sum());
@@ -66,6 +67,7 @@ impl Plan {
             Role::Level(level) => of_name(&self.member_of_level(level).name),
             Role::Cell(cell) => of_name(&name_of(&self.works.cells[cell], &self.works.world().settings)),
             Role::Proxy(proxy) => of_name(&self.works.proxies[proxy].name),
+            Role::Page(page) => of_name(&self.table.name(page)),
         }
     }
 

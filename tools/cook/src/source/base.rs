@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use cellstream::entity::Actors;
-use cellstream::jobs::Scheduler;
-use cellstream::pack::{ActorId, AssetId, CellId, Kind, Object, Pack, PackError, Settings};
+use cellstream::pack::{ActorId, AssetId, Kind, Pack, PackError, Settings};
 use foldhash::HashSet;
 
 use super::descriptor::NamedFile;
@@ -41,7 +39,6 @@ impl Base {
         folder: &Path,
         settings: Option<Location>,
         chosen: Option<&Path>,
-        jobs: &Scheduler,
         diagnostics: &mut Diagnostics,
     ) -> Result<Option<Self>, NoBase> {
         let (folder, at) = match chosen {
@@ -64,7 +61,7 @@ impl Base {
                 .help("name the pack that the game starts with");
             return Err(NoBase);
         }
-        let actors = actors_of(&pack, jobs).map_err(refuse)?;
+        let actors = pack.actor_ids().map_err(refuse)?;
         Ok(Some(Self { pack, folder, at, actors, exports: OnceLock::new() }))
     }
 
@@ -108,24 +105,6 @@ fn named(settings: Option<Location>, diagnostics: &Diagnostics) -> Result<Option
         None if diagnostics.text(text).lines().any(sets_it) => Err(NoBase),
         read => Ok(read.flatten()),
     }
-}
-
-fn actors_of(pack: &Pack, jobs: &Scheduler) -> Result<Vec<ActorId>, PackError> {
-    let grids = &pack.settings().grids;
-    let holds_actors =
-        |&cell: &CellId| pack.cell(cell).place.is_none_or(|at| !grids[at.grid.index()].is_proxy());
-    let ids = |objects: &[Object<'_>]| {
-        Some(Actors::open(objects.first()?.bytes, pack.settings()).ok()?.ids().to_vec())
-    };
-    let cells = Vec::from_iter(
-        pack.cells().filter(holds_actors).filter(|&it| pack.is_installed(pack.cell(it).group)),
-    );
-    let mut all = Vec::new();
-    for found in jobs.map(&cells, |&cell| pack.read(pack.cell(cell).group, ids)) {
-        all.extend(found?.into_iter().flatten());
-    }
-    all.sort_unstable();
-    Ok(all)
 }
 
 fn exports_of(pack: &Pack) -> [Dictionary; 2] {

@@ -15,6 +15,7 @@ pub(super) const ACTOR: &str = "actor";
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Draft {
     pub id: Name,
+    pub renamed_from: Vec<Name>,
     pub keys: Keys,
     /// The actor that it is attached to.
     pub parent: Option<Name>,
@@ -41,9 +42,9 @@ impl Draft {
 
     /// Every place that it records.
     pub(super) fn locations(&mut self) -> impl Iterator<Item = &mut Location> {
-        let Self { id, keys, parent, prefab, overrides, doubtful: _ } = self;
+        let Self { id, renamed_from, keys, parent, prefab, overrides, doubtful: _ } = self;
         let overriding = overrides.iter_mut().flat_map(|each| each.keys.names().chain([&mut each.child]));
-        let names = keys.names().chain([id]).chain(parent).chain(overriding);
+        let names = keys.names().chain([id]).chain(renamed_from).chain(parent).chain(overriding);
         names.map(|name| &mut name.at).chain(prefab.iter_mut().map(|(_, at)| at))
     }
 
@@ -84,6 +85,7 @@ impl DraftReader<'_> {
 
     fn read_actor(self, table: &mut Table<'_>) -> Option<Draft> {
         let id = table.required("id").and_then(Name::read);
+        let renamed_from = Name::old_names(table);
         let keys = Keys::read(table, self.declared, self.assets);
         let parent = table.optional("parent").and_then(Name::read);
         let (prefab, overrides) = (table.optional("prefab"), table.optional("overrides"));
@@ -95,12 +97,13 @@ impl DraftReader<'_> {
         let prefab = prefab.and_then(|item| Some((self.prefabs.read(item)?, item.location())));
         let overrides = overrides.and_then(|item| item.table(Table::entries)).into_iter().flatten();
         let overrides = overrides.filter_map(|item| self.read_override(item)).collect();
-        Some(Draft { id: id?, keys, parent, prefab, overrides, doubtful: false })
+        Some(Draft { id: id?, renamed_from, keys, parent, prefab, overrides, doubtful: false })
     }
 
     fn read_override(self, item: Item<'_>) -> Option<Override> {
-        const FIXED: [(&str, &str); 4] = [
+        const FIXED: [(&str, &str); 5] = [
             ("id", "a child's id is the one in its prefab"),
+            ("renamed_from", "set it on the child in its prefab, or on the instance"),
             ("prefab", "remove the child, and place the other prefab as an actor"),
             ("parent", "remove the child, and attach an actor in its place"),
             ("overrides", "name a nested child by its whole id, as in `overrides.\"barn/door\"`"),

@@ -34,6 +34,7 @@ struct Written {
     initial: State,
     priority: i32,
     blocking: bool,
+    renamed_from: Vec<Name>,
 }
 
 impl<'d> Layers<'d> {
@@ -67,6 +68,10 @@ impl<'d> Layers<'d> {
         written.splice(0..0, base.into_iter().flat_map(inherit));
         written.extend(self.read_list(own));
         let written = self.names.declare_all(written, MAX_LAYERS, |place| place as usize);
+        let renames = written
+            .iter()
+            .flat_map(|(name, layer)| layer.renamed_from.iter().map(|old| (old.clone(), name.text.clone())));
+        self.names.check_renames(renames.collect());
         let link = |parent: &Name| Some((self.names.resolve(&parent.text, parent.at)?, parent.at));
         let nodes: Vec<_> = written
             .iter()
@@ -83,13 +88,14 @@ impl<'d> Layers<'d> {
                 let parent = parent.and_then(|&(parent, _)| self.cooked[parent]).map(LayerId::index);
                 self.cooked[place] = Some(LayerId(self.runtime.len() as u32));
                 let Written { initial, priority, blocking, .. } = *layer;
+                let renamed_from = distinct(layer.renamed_from.iter().map(|old| old.text.clone()).collect());
                 self.runtime.push(Layer {
                     name: name.text.clone(),
                     parent,
                     initial,
                     priority,
                     blocking,
-                    renamed_from: Vec::new(),
+                    renamed_from,
                 });
             } else if let Some(&(parent, at)) = parent
                 && let (parent, Written { kind: Some(Kind::Runtime), .. }) = &written[parent]
@@ -149,9 +155,13 @@ impl<'d> Layers<'d> {
 
 fn inherit(base: &Base) -> impl Iterator<Item = (Name, Written)> {
     let layers = &base.settings().layers;
-    layers.iter().map(|&Layer { ref name, parent, initial, priority, blocking, .. }| {
+    layers.iter().map(|&Layer { ref name, parent, initial, priority, blocking, ref renamed_from }| {
         let parent = parent.map(|parent| base.name(&layers[parent].name));
-        (base.name(name), Written { parent, kind: Some(Kind::Runtime), initial, priority, blocking })
+        let renamed_from = renamed_from.iter().map(|old| base.name(old)).collect();
+        (
+            base.name(name),
+            Written { parent, kind: Some(Kind::Runtime), initial, priority, blocking, renamed_from },
+        )
     })
 }
 
@@ -165,6 +175,7 @@ fn read_layer(table: &mut Table<'_>) -> Option<(Name, Written)> {
         initial: table.optional("initial").and_then(|item| item.choice(STATES)).unwrap_or_default(),
         priority: table.optional("priority").and_then(Item::integer).unwrap_or_default(),
         blocking: table.optional("blocking").and_then(Item::boolean).unwrap_or_default(),
+        renamed_from: Name::old_names(table),
     };
     Some((name?, layer))
 }

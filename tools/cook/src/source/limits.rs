@@ -8,6 +8,8 @@ pub(super) const MAX_ACTOR_BYTES: u64 = 4 << 30;
 pub(super) const MAX_PREFAB_DEPTH: u64 = 32;
 /// Bytes in an id, a name or a path.
 pub(super) const MAX_NAME_BYTES: usize = 1024;
+/// Old ids of actors in a world, with prefabs expanded.
+pub(super) const MAX_RENAMES: usize = 1_000_000;
 /// Bytes in an asset or a model file.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Metres in a coordinate, an extent or a range. An `f64` resolves a micrometre that far out.

@@ -81,7 +81,7 @@ pub(crate) fn read(
     diagnostics: &mut Diagnostics,
 ) -> Authored {
     let Some(mut toml) = scan::load(folder, jobs, diagnostics) else { return Authored::default() };
-    let Ok(opened) = Base::open(folder, toml.settings, base, jobs, diagnostics) else {
+    let Ok(opened) = Base::open(folder, toml.settings, base, diagnostics) else {
         return Authored::default();
     };
     let layer_files = layer_files::open(folder, toml.settings, diagnostics);
@@ -99,7 +99,7 @@ pub(crate) fn read(
     let settings: Vec<_> = layer_files.iter().flatten().copied().chain(toml.settings).collect();
     // An add-on numbers its base's assets as it meets them, so it has to meet them all.
     let parsed = (store.has_cache() && base.is_none() && !diagnostics.has_errors()).then(|| {
-        let mut meaning = Inputs::of("actors", 2);
+        let mut meaning = Inputs::of("actors", 4);
         meaning.texts(settings.iter().map(|&text| diagnostics.text(text)));
         meaning.texts(assets.iter().map(|it| &*it.id)).texts(toml.prefabs.iter().map(|it| &*it.name));
         Parsed { store, meaning }
@@ -112,6 +112,7 @@ pub(crate) fn read(
     let derived = take(&mut landscape.derived);
     let (mut world, spawnables) = placement::place(drafts, landscape, lost, context);
     let provenance = Provenance { settings, omitted: take(&mut world.omitted), derived };
+    let renames = world.take_renames();
     let (mut actors, spawnables) =
         references::resolve(world, spawnables, &declared.grids.list, base, diagnostics);
     let spawnable = |((prefab, origin, _), actors): ((&Prefab<'_>, _, _), _)| Spawnable {
@@ -130,6 +131,7 @@ pub(crate) fn read(
     asset_ids.add_borrowed(&mut assets, &mut all);
     let thresholds = declared.thresholds;
     let (mut settings, recipe) = declared.into_settings();
+    settings.renames = renames;
     if let Some(base) = base {
         inheritance::drop_unused(&mut settings, &mut all, base.settings());
         inheritance::warn_of_shared_ids(&actors, base, diagnostics);

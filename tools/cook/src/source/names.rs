@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::table::Item;
+use super::table::{Item, Table};
 use crate::diagnostic::{Diagnostics, Dictionary, Location, quoted};
 
 /// A name as written, kept until everything that it could mean has been read.
@@ -25,6 +25,14 @@ impl Name {
     /// Reads a list of names, which is empty if its key is absent.
     pub(super) fn list(item: Option<Item<'_>>) -> Vec<Self> {
         item.map(|item| item.list(Self::read)).unwrap_or_default()
+    }
+
+    /// Reads `renamed_from`: one name, or a list.
+    pub(super) fn old_names(table: &mut Table<'_>) -> Vec<Self> {
+        match table.optional("renamed_from") {
+            Some(item) if !item.is_list() => Self::read(item).into_iter().collect(),
+            list => Self::list(list),
+        }
     }
 
     /// The name of a table entry whose key the author chooses.
@@ -137,6 +145,35 @@ impl<'d, T: Copy> Names<'d, T> {
                 .maybe_help(self.dictionary().suggestion(name));
         }
         found.map(|(meaning, _)| meaning)
+    }
+
+    /// Each old name with its new one, sorted. An old name that is still declared, or that leads to two, is
+    /// reported once for each place where it is written.
+    pub(super) fn check_renames(&self, mut renames: Vec<(Name, String)>) -> Vec<(Name, String)> {
+        let (kind, mut reported) = (&self.kind, HashSet::default());
+        renames.sort_by(|one, other| one.0.text.cmp(&other.0.text));
+        renames.dedup_by(|(old, new), (first, other)| {
+            if old.text == first.text && new != other && reported.insert(old.at) {
+                let [old_name, new, other] = [&old.text, new, other].map(|name| quoted(name));
+                self.diagnostics
+                    .error(old.at, format!("both {other} and {new} are renamed from the {kind} {old_name}"))
+                    .also(first.at, "the other is here")
+                    .help("saved state can go to only one of them");
+            }
+            old.text == first.text
+        });
+        for (old, new) in &renames {
+            if let Some((_, declared)) = self.get(&old.text).filter(|_| reported.insert(old.at)) {
+                let (old_name, new) = (quoted(&old.text), quoted(new));
+                self.diagnostics
+                    .error(old.at, format!("{new} is renamed from the {kind} {old_name}, which still exists"))
+                    .also(declared, "declared here")
+                    .help(
+                        "a save could mean either, so give that one another name, or remove `renamed_from`",
+                    );
+            }
+        }
+        renames
     }
 
     /// Reads a name and resolves it.

@@ -163,15 +163,15 @@ fn a_cook_imports_and_writes_only_what_an_edit_has_touched() {
         let (cooked, _) = site.cook();
         (pair(&cooked.models), pair(&cooked.segments))
     };
-    assert_eq!([cook(), cook()], [((2, 0), (2, 0)), ((0, 2), (0, 2))]);
+    assert_eq!([cook(), cook()], [((2, 0), (3, 0)), ((0, 2), (0, 3))]);
     site.actors(&MODELS.replace("900", "901"));
-    assert_eq!(cook(), ((0, 2), (1, 1)), "an actor");
+    assert_eq!(cook(), ((0, 2), (1, 2)), "an actor");
     site.write("all.mtl", "newmtl red\nKd 1 0 0\nnewmtl halves\n");
-    assert_eq!(cook(), ((2, 0), (1, 1)), "the materials of both");
+    assert_eq!(cook(), ((2, 0), (1, 2)), "the materials of both");
 
     let segment = site.cook().1.segments().next().unwrap().0;
     fs::write(&segment, Vec::from_iter(fs::read(&segment).unwrap().iter().map(|byte| byte ^ 1))).unwrap();
-    assert_eq!(cook(), ((0, 2), (1, 1)), "a damaged segment");
+    assert_eq!(cook(), ((0, 2), (1, 2)), "a damaged segment");
 }
 
 #[test]

@@ -298,6 +298,80 @@ fn an_add_on_uses_the_rigs_and_clips_of_its_base() {
 }
 
 #[test]
+fn an_add_on_mounts_in_a_base_that_was_cooked_without_its_clips() {
+    let keys = "mesh = 'rig.gltf#Hero'\nclips = ['Walk']";
+    let game = game_with(&format!("id = 'a'\n{keys}"));
+    game.cook("base");
+    game.write("winter/actors/all.toml", format!("id = 'b'\n{keys}"));
+    game.cook("winter");
+    game.cook_with(Cooker::new(&game.jobs).without("animation"), "base");
+    let mut world = game.world(0.0);
+    game.mount(&mut world).unwrap();
+    settle(&mut world);
+    let added = actor(&world, "b");
+    assert!(world.asset(added.assets()[0]).is_none() && world.asset(added.model().unwrap()).is_some());
+}
+
+#[test]
+fn an_animated_node_of_a_level_keeps_the_name_that_its_clip_knows() {
+    let game = game_with("");
+    game.write("base/world.toml", "levels = ['rig.gltf']");
+    write_rig(&game, "base", |document| {
+        document["nodes"][4] = json!({"name": "Body", "mesh": 0});
+        document["nodes"][5] = json!({"name": "Still", "mesh": 0});
+    });
+    game.cook("base");
+    let world = game.world(0.0);
+    let names = ["rig/Body", "rig/Still"].map(|id| model_of(&world, id).name());
+    assert_eq!(names, ["rig.gltf#node/Body", "rig.gltf#mesh/#0"]);
+}
+
+/// Adds `Body_LOD1`, node 6, which draws a copy of the mesh with a copy of the skin.
+fn add_lod(document: &mut Value) {
+    let mut push =
+        |pointer, value| document.pointer_mut(pointer).unwrap().as_array_mut().unwrap().push(value);
+    push("/nodes", json!({"name": "Body_LOD1", "mesh": 1, "skin": 1}));
+    push("/nodes", json!({"name": "Lods", "children": [6]}));
+    push("/scenes/0/nodes", json!(7));
+    push("/meshes", rig().0["meshes"][0].take());
+    push("/skins", rig().0["skins"][0].take());
+    // Read as joints, the bytes of these floats reach 128.
+    push(
+        "/accessors",
+        json!({"bufferView": 0, "byteOffset": 12, "componentType": 5121, "type": "VEC4", "count": 3}),
+    );
+}
+
+#[test]
+fn a_lod_has_to_suit_the_skin_and_the_morphs_of_its_node_and_cannot_be_named() {
+    let game = Game::new();
+    write_rig(&game, "winter", add_lod);
+    for part in ["Body_LOD1", "node/Body_LOD1", "Lods"] {
+        game.write("winter/actors/all.toml", format!("id = 'a'\nmesh = 'rig.gltf#{part}'"));
+        game.says(&["all.toml:2", "`Body_LOD1` is a LOD of another node"]);
+    }
+    game.write("winter/actors/all.toml", "id = 'a'\nmesh = 'rig.gltf'");
+    assert_eq!(game.cook("winter").details().len(), 1);
+    for (pointer, value, words) in [
+        ("/meshes/1/primitives/0/attributes/JOINTS_0", json!(9), "it has 2 joints, and the mesh needs 129"),
+        (
+            "/meshes/1/primitives/0/targets",
+            json!([{"POSITION": 0}]),
+            "it has 1 morph targets, and the full mesh has 2",
+        ),
+        ("/skins/1/joints", json!([1, 3]), "LOD node 6: its skin is not that of the full mesh"),
+        ("/skins/1/inverseBindMatrices", json!(null), "its skin is not that of the full mesh"),
+        ("/nodes/4/skin", json!(null), "its skin is not that of the full mesh"),
+    ] {
+        write_rig(&game, "winter", |document| {
+            add_lod(document);
+            *document.pointer_mut(pointer).unwrap() = value;
+        });
+        game.says(&[words]);
+    }
+}
+
+#[test]
 fn a_change_to_its_keys_affects_whatever_names_a_clip() {
     let game = game_with(
         "actor = [{ id = 'a', clips = ['rig.gltf#Walk'] }, { id = 'b', assets = ['walk'] }, { id = 'c' }]",

@@ -108,10 +108,15 @@ impl Game {
         world.mount(Pack::open(self.path("winter.pack")).unwrap(), DAffine3::IDENTITY)
     }
 
-    /// The names of the objects of a pack that are not cells, sorted.
+    /// The names of the objects of a pack that are not cells or pages, sorted.
     pub(crate) fn stored(&self, pack: &Pack) -> Vec<String> {
         let groups = pack.scan(&self.jobs, |_, objects| {
-            Vec::from_iter(objects.iter().filter(|it| it.kind != Kind::Cell).map(|it| it.name.to_owned()))
+            Vec::from_iter(
+                objects
+                    .iter()
+                    .filter(|it| !matches!(it.kind, Kind::Cell | Kind::Page))
+                    .map(|it| it.name.to_owned()),
+            )
         });
         sorted(groups.unwrap().concat())
     }

@@ -100,6 +100,74 @@ fn properties_attach_place_prefabs_and_override() {
 }
 
 #[test]
+fn a_component_is_switched_on_or_off_whatever_fields_are_set() {
+    let game = Game::new();
+    let switches = [json!(1), json!(1.0), json!(true), json!({}), json!(0), json!(0.0), json!(false)];
+    let node = |(nth, switch): (usize, _)| json!({"name": nth.to_string(), "extras": {"components.door": switch, "components.door.hp": 40}});
+    write_level(&game, switches.into_iter().enumerate().map(node).collect());
+    game.cook("winter");
+    let mut world = game.world(0.0);
+    game.mount(&mut world).unwrap();
+    settle(&mut world);
+    for nth in 0..7 {
+        assert_eq!(
+            actor(&world, &format!("camp/{nth}")).field("door", "hp"),
+            (nth < 4).then_some(Value::U32(40))
+        );
+    }
+}
+
+#[test]
+fn a_name_that_is_no_actor_of_the_level_means_one_of_the_world() {
+    let game = Game::new();
+    game.write("winter/actors/all.toml", "id = 'Cart'\nposition = [5, 0, 0]");
+    let peg = json!({"parent": "Cart", "position": [1, 0, 0], "references": "Cart"});
+    write_level(
+        &game,
+        json!([{"name": "Cart", "children": [1]}, {"name": "Peg", "translation": [9, 0, 0], "extras": peg}]),
+    );
+    game.cook("winter");
+    let mut world = game.world(0.0);
+    game.mount(&mut world).unwrap();
+    settle(&mut world);
+    let peg = actor(&world, "camp/Peg");
+    assert_eq!((peg.position().x, peg.references()), (6.0, &[ActorId::named("Cart")][..]));
+
+    game.write("winter/prefabs/tent.toml", "id = 'Flap'");
+    for parent in ["Cart", "Tent/Flap"] {
+        write_level(
+            &game,
+            json!([{"name": "Tent", "extras": {"prefab": "tent"}}, {"name": "Peg", "extras": {"parent": parent}}]),
+        );
+        game.says(&["camp.gltf#Peg", "none of this scene's actors", "set `position`"]);
+    }
+}
+
+#[test]
+fn old_ids_are_within_the_level_unless_they_start_with_a_slash() {
+    let game = Game::new();
+    write_level(&game, json!([{"name": "Peg", "extras": {"renamed_from": "Pin, /fort/Peg"}}]));
+    let pack = game.cook("winter");
+    let renames = Vec::from_iter(pack.settings().renames.iter().map(|it| [&*it.from, &*it.to]));
+    assert_eq!(renames, [["camp/Pin", "camp/Peg"], ["fort/Peg", "camp/Peg"]]);
+    assert!(pack.find_actor(ActorId::named("camp/Peg")).unwrap().is_some());
+}
+
+#[test]
+fn a_long_name_that_would_be_repeated_is_refused() {
+    let (game, long) = (Game::new(), "a".repeat(1 << 20));
+    let fields = serde_json::Map::from_iter((0..50_000).map(|nth| (nth.to_string(), json!(1))));
+    write_level(&game, json!([{"name": "Peg", "extras": {"components": {&long: fields}}}]));
+    game.says(&["camp.gltf#Peg", "a property in `components` is over the limit of 1024 bytes"]);
+
+    let mesh = json!({"name": long, "primitives": [{"attributes": {"POSITION": 0}}]});
+    let document =
+        json!({"asset": {"version": "2.0"}, "nodes": vec![json!({"mesh": 0}); 20_000], "meshes": [mesh]});
+    game.write("winter/camp.gltf", document.to_string());
+    game.says(&["camp.gltf", "mesh 0: its name is over the limit of 1024 bytes"]);
+}
+
+#[test]
 fn a_lod_and_a_group_are_not_actors() {
     let game = Game::new();
     let nodes = json!([

@@ -14,16 +14,29 @@ pub(super) fn find(document: &Document) -> Lods {
 
 impl Importer<'_> {
     /// Gives the draft's `mesh` the LODs of the node that draws it, unless another node has.
+    /// They are drawn with that node's skeleton and morph weights, so they have to suit those.
     pub(super) fn add_lods(&mut self, node: usize, mesh: usize) -> Result<()> {
         let Document { nodes, meshes, .. } = self.document;
         if self.draft.has_lods(mesh) {
             return Ok(());
         }
+        let targets = self.draft.primitives_of(mesh).next().map_or(0, |it| it.morph_targets.len());
         for coarser in self.lods.of(node).to_vec() {
             with_item("LOD node", nodes, coarser, |own| {
                 // A last LOD with nothing in it is how some exporters hide a distant node.
-                let Some(own) = own.mesh else { return Ok(()) };
+                let (Some(own), skin) = (own.mesh, own.skin) else { return Ok(()) };
+                if let Some(skin) = skin {
+                    let is_shared =
+                        nodes[node].skin.map_or(Ok(false), |full| self.are_one_skin(skin, full))?;
+                    ensure!(is_shared, "its skin is not that of the full mesh");
+                }
                 with_item("mesh", meshes, own, |own| {
+                    for count in own.primitives.iter().map(|it| it.targets.len()).filter(|&count| count > 0) {
+                        ensure!(
+                            count == targets,
+                            "it has {count} morph targets, and the full mesh has {targets}"
+                        );
+                    }
                     let primitives = own.primitives.iter().filter_map(|it| self.primitive(it).transpose());
                     let primitives = primitives.collect::<Result<_>>()?;
                     self.draft.add_lod(mesh, primitives, own.weights.clone())

@@ -11,7 +11,7 @@ use super::schema::{Document, Mesh};
 use super::tree::Tree;
 use super::{check_support, lods, with_item};
 use crate::model::draft::unique_names;
-use crate::model::error::Result;
+use crate::model::error::{Result, ensure};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline {
@@ -52,21 +52,31 @@ struct Annotation {
     camera: Option<usize>,
 }
 
-pub(in crate::model) fn parse(bytes: &[u8]) -> Result<Outline> {
+pub(in crate::model) fn parse(bytes: &[u8], max_name_bytes: usize) -> Result<Outline> {
     let json = Json::new(Container::open(bytes)?.json)?;
     check_support(json.parse()?)?;
     let (document, annotations): (Document, Annotations) = (json.parse()?, json.parse()?);
     let tree = Tree::of(&document)?;
     let meshes = unique_names(document.meshes.iter().map(|mesh| mesh.name.as_deref().unwrap_or_default()));
     let joints: HashSet<_> = document.skins.iter().flat_map(|skin| &skin.joints).collect();
+    let channels = document.animations.iter().flat_map(|animation| &animation.channels);
+    let animated: HashSet<_> = channels.filter_map(|channel| channel.target.node).collect();
+    let part_of_mesh = |name: &String| {
+        // Each node that draws the mesh repeats its name.
+        ensure!(name.len() <= max_name_bytes, "its name is over the limit of {max_name_bytes} bytes");
+        Ok(format!("mesh/{name}"))
+    };
     let lods = lods::find(&document);
     let mut placed = tree.placed();
     placed.sort_unstable_by_key(|&(_, place)| place);
     let placement = |(index, place): (usize, usize)| {
         with_item("node", &document.nodes, index, |node| {
             let (branch, Annotation { extras, camera }) = (&tree.branches[place], &annotations.nodes[index]);
-            let has_its_own =
-                node.skin.is_some() || !node.weights.is_empty() || node.extensions.instancing.is_some();
+            // A clip finds its node by name, and the model of a bare mesh has none.
+            let has_its_own = animated.contains(&index)
+                || node.skin.is_some()
+                || !node.weights.is_empty()
+                || node.extensions.instancing.is_some();
             let is_drawn =
                 |mesh: &Mesh| mesh.primitives.iter().any(|it| it.attributes.contains_key("POSITION"));
             let is_lod = lods.is_stand_in(index);
@@ -74,7 +84,7 @@ pub(in crate::model) fn parse(bytes: &[u8]) -> Result<Outline> {
             let part = match mesh {
                 _ if node.extensions.light.is_some() => Some(format!("node/{}", branch.name)),
                 Some(_) if has_its_own => Some(format!("node/{}", branch.name)),
-                Some(mesh) => Some(with_item("mesh", &meshes, mesh, |name| Ok(format!("mesh/{name}")))?),
+                Some(mesh) => Some(with_item("mesh", &meshes, mesh, part_of_mesh)?),
                 None => None,
             };
             Ok(Placement {

@@ -14,6 +14,14 @@ use crate::model::error::{Result, ensure};
 impl Importer<'_> {
     pub(super) fn default_scene(mut self) -> Result<Draft> {
         let (nodes, mut tree) = (&self.document.nodes, Tree::of(self.document)?);
+        // A skin has to suit every LOD of its mesh, and a later node may give it those.
+        for (index, _) in tree.placed() {
+            with_item("node", nodes, index, |node| {
+                let drawn = node.mesh.filter(|_| !self.lods.is_stand_in(index));
+                let mesh = drawn.map(|mesh| self.mesh(mesh)).transpose()?.flatten();
+                mesh.map_or(Ok(()), |mesh| self.add_lods(index, mesh))
+            })?;
+        }
         for (index, place) in tree.placed() {
             with_item("node", nodes, index, |node| self.node(node, (index, place), &mut tree))?;
         }
@@ -30,12 +38,12 @@ impl Importer<'_> {
         tree.branches[place].light =
             node.extensions.light.as_ref().map(|it| self.light(it.light)).transpose()?;
         if self.is_stand_in(index)? {
+            tree.branches[place].is_lod = true;
             return Ok(());
         }
         let Some(mesh) = node.mesh.map(|mesh| self.mesh(mesh)).transpose()?.flatten() else {
             return Ok(());
         };
-        self.add_lods(index, mesh)?;
         let instances = match &node.extensions.instancing {
             Some(instancing) => instances(instancing, self.buffers)?,
             None => vec![DAffine3::IDENTITY],

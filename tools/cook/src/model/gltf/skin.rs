@@ -41,15 +41,26 @@ impl Importer<'_> {
         })
     }
 
-    /// One more than the highest joint that a vertex names.
+    /// One more than the highest joint that a vertex names, in any LOD.
     fn joints_needed(&mut self, mesh: usize) -> usize {
-        let attributes = self.draft.meshes[mesh].1.primitives.iter().flat_map(|it| &it.attributes);
+        let attributes = self.draft.primitives_of(mesh).flat_map(|it| &it.attributes);
         *self.joints_needed.entry(mesh).or_insert_with(|| {
             let joints = attributes.filter(|it| matches!(Semantic::from(&*it.name), Semantic::Joints(_)));
             let vertices =
                 joints.flat_map(|it| it.bytes.chunks_exact(it.format.stride()).map(|at| it.format.read(at)));
             vertices.map(|joints| (joints.max_element() as usize).saturating_add(1)).max().unwrap_or(0)
         })
+    }
+
+    /// Whether a mesh that is bound to one skin can be drawn with the skeleton of the other.
+    pub(super) fn are_one_skin(&self, one: usize, other: usize) -> Result<bool> {
+        let binding = |index| {
+            with_item("skin", &self.document.skins, index, |skin| {
+                self.buffers.allowance.spend(skin.joints.len(), size_of::<Transform>())?;
+                Ok((&skin.joints, self.inverse_binds(skin)?))
+            })
+        };
+        Ok(one == other || binding(one)? == binding(other)?)
     }
 
     fn skeleton(&self, skin: &Skin, tree: &Tree) -> Result<Option<Vec<u8>>> {

@@ -5,6 +5,9 @@
 mod frame;
 mod packing;
 mod placer;
+mod renames;
+
+use std::sync::Arc;
 
 use super::attachment::parents_first;
 use super::descriptor::{Actor, ActorIndex};
@@ -42,6 +45,8 @@ pub(super) enum Absence {
 pub(super) struct Scope {
     /// What the ids of the prefab's children start with; `None` in the world.
     pub prefix: Option<String>,
+    /// What they started with before the instance, or one that holds it, was renamed.
+    pub old_prefixes: Arc<[Name]>,
     /// The actor in the world whose prefab it comes from.
     pub instance: Option<Location>,
     /// The nearest cooked actor whose prefab it comes from.
@@ -66,6 +71,8 @@ pub(super) struct Placed<'d> {
     pub ids: Names<'d, Standing>,
     pub referrers: Vec<Referrer>,
     pub omitted: Vec<Omitted>,
+    /// Each old id, with the id that the actor has now.
+    renames: Vec<(Name, String)>,
 }
 
 /// All that placing consults.
@@ -116,6 +123,7 @@ impl<'d> Placed<'d> {
             ids: Names::new("actor", diagnostics),
             referrers: Vec::new(),
             omitted: Vec::new(),
+            renames: Vec::new(),
         }
     }
 }

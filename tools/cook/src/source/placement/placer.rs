@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use glam::DAffine3;
 
 use super::frame::{Frame, broken_limit};
+use super::renames::OldIds;
 use super::{Absence, Context, Placed, Referrer, Scope, Standing, packing};
 use crate::diagnostic::{Location, Report, quoted};
 use crate::source::descriptor::{Actor, ActorIndex};
@@ -22,12 +23,13 @@ pub(super) struct Placer<'d> {
     reported: HashSet<Location>,
     /// Each `parent` in the world that names nobody. The nearest id is known only when all are placed.
     orphans: Vec<Name>,
+    old_ids: OldIds,
 }
 
 impl<'d> Placer<'d> {
     pub(super) fn new(context: Context<'d>) -> Self {
-        let (overrides, reported, orphans) = Default::default();
-        Self { placed: Placed::new(context.diagnostics), context, overrides, reported, orphans }
+        let (overrides, reported, orphans, old_ids) = Default::default();
+        Self { placed: Placed::new(context.diagnostics), context, overrides, reported, orphans, old_ids }
     }
 
     /// Returns what has been placed, and starts afresh.
@@ -49,10 +51,11 @@ impl<'d> Placer<'d> {
         // Placed in the instance's own space, the children are the copies of its batches as they stand.
         let local = Frame { transform: DAffine3::IDENTITY, ..frame.clone() };
         let (first, first_referrer) = (self.placed.actors.len(), self.placed.referrers.len());
-        let first_omitted = self.placed.omitted.len();
+        let (first_omitted, first_rename) = (self.placed.omitted.len(), self.placed.renames.len());
         prefab.children().for_each(|child| self.place(child.clone(), scope, &local));
         let (children, referrers) =
             (self.placed.actors.split_off(first), self.placed.referrers.split_off(first_referrer));
+        self.placed.renames.truncate(first_rename);
         for child in &children {
             self.placed
                 .ids
@@ -67,11 +70,14 @@ impl<'d> Placer<'d> {
         for (likeness @ (model, collider), (origin, instances)) in packing::batches(&children) {
             let name_of = |model| self.context.files.name(model);
             let solid = collider.map(|solid| format!("+{}", solid.name(name_of))).unwrap_or_default();
-            let id =
-                Name { text: scope.qualify(&format!("#{}{solid}", model.map_or("", name_of))), at: origin };
+            let name = format!("#{}{solid}", model.map_or("", name_of));
+            let id = Name { text: scope.qualify(&name), at: origin };
             let batch = Actor { model, collider, instances, ..frame.bare(id) };
             let standing = self.admit(batch, scope, None, frame.doubtful);
-            batches.extend(standing.and_then(|standing| Some((likeness, standing.index.ok()?))));
+            if let Some(index) = standing.and_then(|standing| standing.index.ok()) {
+                batches.insert(likeness, index);
+                self.placed.add_renames(self.old_ids.of(&name, &[], scope, self.context.diagnostics), index);
+            }
         }
         let inside = self.placed.omitted.split_off(first_omitted);
         self.placed.omitted.extend(packing::omitted(children, first, inside, &batches, scope.placer));
@@ -107,7 +113,8 @@ impl<'d> Placer<'d> {
 
     /// Recurses as deep as prefabs nest, which measuring them has bounded.
     fn place(&mut self, draft: Draft, scope: &Scope, outer: &Frame) {
-        let Draft { mut id, mut keys, parent, prefab, overrides, doubtful } = draft;
+        let Draft { mut id, renamed_from, mut keys, parent, prefab, overrides, doubtful } = draft;
+        let old_ids = self.old_ids.of(&id.text, &renamed_from, scope, self.context.diagnostics);
         id.text.insert_str(0, scope.prefix.as_deref().unwrap_or_default());
         let (mut hard_scope, mut soft_scope, mut removed) = (None, None, None);
         let applied = scope.prefix.as_ref().and_then(|_| self.overrides.remove(&id.text));
@@ -156,11 +163,17 @@ impl<'d> Placer<'d> {
         }
         let family = prefab.flatten().map(|prefab| {
             let instance = scope.instance.or(Some(actor.origin));
-            let inner = Scope { prefix: Some(format!("{}/", actor.id)), instance, placer: None };
+            let old_prefixes =
+                old_ids.iter().map(|old| Name { text: format!("{}/", old.text), at: old.at }).collect();
+            let inner =
+                Scope { prefix: Some(format!("{}/", actor.id)), old_prefixes, instance, placer: None };
             (prefab, inner, Frame::of(&actor, absence, doubtful))
         });
         let standing = self.admit(actor, scope, absence, doubtful);
         let index = standing.and_then(|standing| standing.index.ok());
+        if let Some(index) = index {
+            self.placed.add_renames(old_ids, index);
+        }
         for (is_hard, targets, from) in lists {
             if let Some(targets) = targets {
                 let scope = from.unwrap_or_else(|| scope.clone());

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use glam::{DAffine3, DVec3, EulerRot};
-use serde_json::Value;
 
-use super::properties::{MARKS, Properties};
+use super::properties::{MARKS, Properties, Slip};
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::model::{Outline, decompose};
+use crate::source::limits::MAX_NAME_BYTES;
 use crate::source::names::splits;
 
 /// What a node, or the scene, sets for all below it.
@@ -28,8 +28,9 @@ pub(super) struct Script<'a> {
 
 struct Draft {
     id: Option<String>,
+    is_actor: bool,
     keys: Properties,
-    slips: Vec<(String, &'static str)>,
+    slips: Vec<Slip>,
 }
 
 impl Script<'_> {
@@ -38,23 +39,25 @@ impl Script<'_> {
         let (scene, slips) = Properties::read(&outline.extras);
         let marks = if self.level.is_some() { String::new() } else { scene.only(&MARKS).to_toml() };
         let mut texts = vec![self.diagnostics.add_part(self.path, None, marks)];
-        self.warn_of(slips, texts[0]);
+        self.report(slips, texts[0]);
 
         let drafts = Vec::from_iter(outline.nodes.iter().map(|node| {
             let (mut keys, slips) = Properties::read(&node.extras);
             keys.default_to("id", &*node.name);
-            Draft { id: keys.get_mut("id").and_then(|id| id.as_str().map(String::from)), keys, slips }
+            let id = keys.text("id").map(String::from);
+            let is_renamed = id.as_ref() != Some(&node.name);
+            let is_actor =
+                node.part.is_some() || !node.is_structure || is_renamed || !is_only_handing_down(&keys);
+            Draft { id, is_actor, keys, slips }
         }));
         let ids = drafts
             .iter()
             .zip(&outline.nodes)
+            .filter(|(draft, _)| draft.is_actor)
             .filter_map(|(draft, node)| Some((draft.id.clone()?, node.transform)));
         let ids: HashMap<_, _> = ids.collect();
         let (scene, mut handed_down, mut bytes) = (scene.only(&INHERITED), Vec::<Properties>::new(), 0);
-        for (Draft { id, mut keys, slips }, node) in drafts.into_iter().zip(&outline.nodes) {
-            let is_renamed = id.as_ref() != Some(&node.name);
-            let is_actor =
-                node.part.is_some() || !node.is_structure || is_renamed || !is_only_handing_down(&keys);
+        for (Draft { is_actor, mut keys, slips, .. }, node) in drafts.into_iter().zip(&outline.nodes) {
             let (has_own_mesh, has_own_collider) = (keys.has("mesh"), keys.has("collider"));
             keys.inherit(node.parent.map_or(&scene, |parent| &handed_down[parent]));
             handed_down.push(keys.only(&INHERITED));
@@ -64,9 +67,15 @@ impl Script<'_> {
             // A collider is for the meshes below, unless this node has something to make one from.
             let is_solid = node.has_mesh || keys.has("extent") || has_own_mesh;
             if !is_solid && (node.is_structure || !has_own_collider) {
-                keys.remove("collider");
+                // It is still handed down.
+                bytes += keys.remove("collider").to_toml().len();
             }
-            let parent = keys.get_mut("parent").and_then(|parent| ids.get(parent.as_str()?));
+            let named = keys.text("parent");
+            let parent = named.and_then(|name| ids.get(name));
+            // A prefab's own check reports a parent that is outside it.
+            let unplaced =
+                named.filter(|name| parent.is_none() && (self.level.is_some() || is_own(name, &ids)));
+            let unplaced = unplaced.filter(|_| !keys.has("position")).map(String::from);
             let is_exact =
                 place(&mut keys, parent.map_or(node.transform, |parent| parent.inverse() * node.transform));
             if let Some(level) = self.level {
@@ -80,7 +89,13 @@ impl Script<'_> {
                 return None;
             }
             let at = self.diagnostics.add_part(self.path, Some(&node.name), text);
-            self.warn_of(slips, at.part(0..0));
+            self.report(slips, at.part(0..0));
+            if let Some(parent) = unplaced {
+                let (node, parent) = (quoted(&node.name), quoted(&parent));
+                self.diagnostics
+                    .error(at.part(0..0), format!("the `parent` of {node}, {parent}, is none of this scene's actors, so its place is unknown"))
+                    .help("name an actor of the scene, or set `position`, which is relative to the parent");
+            }
             if is_actor && !is_exact {
                 self.diagnostics
                     .warning(
@@ -94,14 +109,27 @@ impl Script<'_> {
         Some(texts)
     }
 
-    fn warn_of(&mut self, slips: Vec<(String, &str)>, at: Location) {
-        for (name, meant) in slips {
-            self.diagnostics
-                .warning(
-                    at,
-                    format!("the property {} is not an actor's key, and is passed over", quoted(&name)),
-                )
-                .help(format!("did you mean `{meant}`?"));
+    fn report(&mut self, slips: Vec<Slip>, at: Location) {
+        for slip in slips {
+            match slip {
+                Slip::Misspelt { name, meant } => self
+                    .diagnostics
+                    .warning(
+                        at,
+                        format!("the property {} is not an actor's key, and is passed over", quoted(&name)),
+                    )
+                    .help(format!("did you mean `{meant}`?")),
+                Slip::TooLong { start } => self
+                    .diagnostics
+                    .error(
+                        at,
+                        format!(
+                            "the name of a property in {} is over the limit of {MAX_NAME_BYTES} bytes",
+                            quoted(&start)
+                        ),
+                    )
+                    .help("shorten it: the names of the properties that it is inside count too"),
+            };
         }
     }
 }
@@ -123,12 +151,18 @@ fn place(keys: &mut Properties, transform: DAffine3) -> bool {
     placed.matrix3.abs_diff_eq(transform.matrix3, 1e-3 * scale.abs().max_element())
 }
 
-/// Puts the level's name before the id, and before each name that is one of `ids` or of their prefabs' children.
+/// Whether `name` is one of `ids`, or that of a child of one's prefab.
+fn is_own(name: &str, ids: &HashMap<String, DAffine3>) -> bool {
+    let mut holders = splits(name).map(|(instance, _)| instance).chain([name]);
+    name.len() <= MAX_NAME_BYTES && holders.any(|it| ids.contains_key(it))
+}
+
+/// Puts the level's name before the id, the old ids that do not start with `/`, and each name of its own actors.
 fn qualify(keys: &mut Properties, level: &str, ids: &HashMap<String, DAffine3>) {
-    let is_own =
-        |name: &str| splits(name).map(|(instance, _)| instance).chain([name]).any(|it| ids.contains_key(it));
-    keys.targets().filter(|name| is_own(name)).for_each(|name| *name = format!("{level}/{name}"));
-    if let Some(Value::String(id)) = keys.get_mut("id") {
-        *id = format!("{level}/{id}");
+    let qualify = |name: &mut String| *name = format!("{level}/{name}");
+    keys.targets().filter(|name| is_own(name, ids)).for_each(qualify);
+    keys.names_in("id").for_each(qualify);
+    for old in keys.names_in("renamed_from") {
+        if old.starts_with('/') { _ = old.remove(0) } else { qualify(old) }
     }
 }

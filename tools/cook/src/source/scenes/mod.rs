@@ -12,6 +12,7 @@ use foldhash::HashSet;
 
 use super::descriptor::NamedFile;
 use super::files::{Files, read_path};
+use super::limits::MAX_NAME_BYTES;
 use super::names::{Name, Names};
 use super::scan::{TomlFile, WorldFiles};
 use super::table;
@@ -23,7 +24,7 @@ use actors::Script;
 /// The keys that list levels, and prefabs.
 pub(super) const KEYS: [&str; 2] = ["levels", "prefabs"];
 /// Raise this whenever a file would have another outline.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 struct Listed {
     is_level: bool,
@@ -105,7 +106,7 @@ fn outline(path: &Path, store: &Store) -> Result<Outline, ModelError> {
     if let Some(outline) = key.and_then(|key| store.get_value(&key)) {
         return Ok(outline);
     }
-    let outline = model::outline(path)?;
+    let outline = model::outline(path, MAX_NAME_BYTES)?;
     key.filter(|_| store.files.is_settled(path)).inspect(|key| store.note_value(key, &outline));
     Ok(outline)
 }

@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::source::limits::MAX_NAME_BYTES;
 use crate::source::table::nearest;
 
-const LISTS: [&str; 6] = ["assets", "clips", "layers", "references", "soft_references", "tags"];
+const LISTS: [&str; 7] =
+    ["assets", "clips", "layers", "references", "renamed_from", "soft_references", "tags"];
 const OTHERS: [&str; 16] = [
     "collider",
     "components",
@@ -31,59 +33,105 @@ const OTHERS: [&str; 16] = [
 /// What a scene may set for the whole of a prefab.
 pub(super) const MARKS: [&str; 2] = ["packed", "spawnable"];
 
+/// The parts of the deepest key, `overrides.CHILD.components.NAME.FIELD`.
+const MAX_PARTS: usize = 5;
+
+/// A property that is passed over, and should not be in silence.
+pub(super) enum Slip {
+    Misspelt {
+        name: String,
+        meant: &'static str,
+    },
+    /// `start` is the first part of its key.
+    TooLong {
+        start: String,
+    },
+}
+
 /// Values by the parts of their keys.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Properties(BTreeMap<Vec<String>, Value>);
 
 impl Properties {
-    /// Also returns each name that is passed over, though it is nearly a key; with that key.
-    pub(super) fn read(extras: &str) -> (Self, Vec<(String, &'static str)>) {
+    pub(super) fn read(extras: &str) -> (Self, Vec<Slip>) {
         let (mut properties, mut slips) = (Self::default(), Vec::new());
         let Ok(Value::Object(extras)) = serde_json::from_str(extras) else { return (properties, slips) };
         for (name, value) in extras {
             let first = name.split('.').next().unwrap_or_default();
             if is_key(first) || MARKS.contains(&first) {
-                properties.add(parts(&name), value);
+                if properties.add(parts(&name), value).is_none() {
+                    slips.push(Slip::TooLong { start: first.into() });
+                }
             } else {
                 slips.extend(
-                    nearest(first, LISTS.into_iter().chain(OTHERS)).map(|meant| (name.clone(), meant)),
+                    nearest(first, LISTS.into_iter().chain(OTHERS))
+                        .map(|meant| Slip::Misspelt { name: name.clone(), meant }),
                 );
             }
         }
-        (properties, slips)
+        (properties.settled(), slips)
     }
 
-    /// Recurses no deeper than the JSON parser allows.
-    fn add(&mut self, key: Vec<String>, value: Value) {
+    /// `None` if a key is too long. Each key inside another repeats it, so only a limit keeps memory linear.
+    fn add(&mut self, key: Vec<String>, value: Value) -> Option<()> {
+        if key.iter().map(|part| part.len() + 1).sum::<usize>() > MAX_NAME_BYTES + 1 {
+            return None;
+        }
+        let is = |value: &Value, flag: bool| value == flag || value.as_f64() == Some(f64::from(flag));
         let own = key.get(if key[0] == "overrides" { 2 } else { 0 }..).unwrap_or_default();
         let own = Vec::from_iter(own.iter().map(String::as_str));
         let value = match (&own[..], value) {
-            (_, Value::Null) => return,
-            (_, Value::Object(entries)) if !entries.is_empty() => {
+            (_, Value::Null) => return Some(()),
+            (_, Value::Object(entries)) if !entries.is_empty() && key.len() < MAX_PARTS => {
                 return entries
                     .into_iter()
-                    .for_each(|(name, value)| self.add([&key[..], &[name]].concat(), value));
+                    .try_for_each(|(name, value)| self.add([&key[..], &[name]].concat(), value));
             }
             ([name], Value::String(text)) if LISTS.contains(name) => {
                 text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
             }
             // A field of text cannot be unset, only emptied.
-            ([_], Value::String(text)) if text.is_empty() => return,
+            ([_], Value::String(text)) if text.is_empty() => return Some(()),
             (["id"], Value::Number(number)) => number.to_string().into(),
-            (["components", _], value) if value == 0 || value == false => return,
-            (["components", _], value) if value == 1 || value == true => Value::Object(Default::default()),
+            (["components", _], value) if is(&value, false) => Value::Null,
+            (["components", _], value) if is(&value, true) => Value::Object(Default::default()),
             (_, value) => value,
         };
         self.0.insert(key, value);
+        Some(())
     }
 
-    pub(super) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
+    /// Without the components that are switched off, which are null, and their fields; and without the empty tables
+    /// that have keys after all.
+    fn settled(self) -> Self {
+        let (mut entries, mut kept) = (self.0.into_iter().peekable(), BTreeMap::new());
+        while let Some((key, value)) = entries.next() {
+            let is_inside = |(other, _): &(Vec<String>, Value)| other.starts_with(&key);
+            match value {
+                Value::Null => while entries.next_if(is_inside).is_some() {},
+                Value::Object(table) if table.is_empty() && entries.peek().is_some_and(is_inside) => {}
+                value => _ = kept.insert(key, value),
+            }
+        }
+        Self(kept)
+    }
+
+    pub(super) fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(&[key.to_owned()][..])?.as_str()
+    }
+
+    /// The text that a key is set to, or each in its list.
+    pub(super) fn names_in(&mut self, key: &str) -> impl Iterator<Item = &mut String> {
+        self.get_mut(key).into_iter().flat_map(texts)
+    }
+
+    fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
         self.0.get_mut(&[key.to_owned()][..])
     }
 
-    /// Unsets a key, and every key inside it.
-    pub(super) fn remove(&mut self, key: &str) {
-        self.0.retain(|own, _| own[0] != key);
+    /// Unsets a key and every key inside it, and returns them.
+    pub(super) fn remove(&mut self, key: &str) -> Self {
+        Self(self.0.extract_if(.., |own, _| own[0] == key).collect())
     }
 
     /// Sets a key, unless it or a key inside it is set.
@@ -131,12 +179,7 @@ impl Properties {
             [first, _, key] => first == "overrides" && key.ends_with("references"),
             _ => false,
         };
-        let lists =
-            self.0.iter_mut().filter(move |(key, _)| names_actors(key)).map(|(_, value)| match value {
-                Value::Array(list) => &mut list[..],
-                value => std::slice::from_mut(value),
-            });
-        lists.flatten().filter_map(|value| if let Value::String(name) = value { Some(name) } else { None })
+        self.0.iter_mut().filter(move |(key, _)| names_actors(key)).flat_map(|(_, value)| texts(value))
     }
 
     /// One key a line.
@@ -150,6 +193,14 @@ impl Properties {
         };
         self.0.iter().map(line).collect()
     }
+}
+
+fn texts(value: &mut Value) -> impl Iterator<Item = &mut String> {
+    let list = match value {
+        Value::Array(list) => &mut list[..],
+        value => std::slice::from_mut(value),
+    };
+    list.iter_mut().filter_map(|value| if let Value::String(name) = value { Some(name) } else { None })
 }
 
 fn is_key(name: &str) -> bool {

@@ -9,6 +9,7 @@ mod lists;
 mod overrides;
 mod packing;
 mod prefabs;
+mod renames;
 mod scatter;
 mod sets;
 mod settings;
