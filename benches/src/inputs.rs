@@ -1,6 +1,7 @@
 //! The worlds that benchmarks run on. They are kept beside the build, on a real file system.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -70,9 +71,12 @@ fn zeroad(name: &str, flags: &[&str]) -> Result<PathBuf> {
 /// A square world around the origin with about this many actors, 25 to a cell, which share 200 small assets.
 /// A smaller one is exactly the middle of a larger.
 pub fn plain(actors: usize) -> Result<PathBuf> {
-    cached(&format!("plain-{actors}"), |folder| {
+    cached(&format!("square-{actors}"), |folder| {
         ["actors", "assets", "kinds"].iter().try_for_each(|part| fs::create_dir_all(folder.join(part)))?;
-        fs::write(folder.join("world.toml"), "[component.health]\nfields = { hp = 'f32' }\n")?;
+        fs::write(
+            folder.join("world.toml"),
+            "[component.health]\npersist = true\nfields = { hp = 'f32' }\n",
+        )?;
         let mut assets = String::new();
         for kind in 0..KINDS {
             let mut bytes = vec![0; 2000 + 100 * kind];
@@ -82,14 +86,25 @@ pub fn plain(actors: usize) -> Result<PathBuf> {
         }
         fs::write(folder.join("assets/kinds.toml"), assets)?;
 
-        let half = ((actors / ACTORS_IN_CELL) as f64).sqrt().round() as i32 / 2;
-        for z in -half..half {
+        for z in side(actors) {
             let mut row = String::new();
-            (-half..half).try_for_each(|x| write_cell(&mut row, x, z))?;
+            side(actors).try_for_each(|x| write_cell(&mut row, x, z))?;
             fs::write(folder.join(format!("actors/row{z}.toml")), row)?;
         }
         Ok(())
     })
+}
+
+/// The names of the actors of such a world.
+pub fn plain_names(actors: usize) -> Vec<String> {
+    let cells = side(actors).flat_map(|z| side(actors).map(move |x| (x, z)));
+    cells.flat_map(|(x, z)| (0..ACTORS_IN_CELL).map(move |nth| format!("{x},{z}/{nth}"))).collect()
+}
+
+/// The coordinates of its cells, along x or z.
+fn side(actors: usize) -> Range<i32> {
+    let half = ((actors / ACTORS_IN_CELL) as f64).sqrt().round() as i32 / 2;
+    -half..half
 }
 
 fn write_cell(text: &mut String, x: i32, z: i32) -> std::fmt::Result {

@@ -119,6 +119,7 @@ impl Ledger {
             }
             Event::EndPlay(batch, _) => self.roll.play(world, batch, false),
             Event::Failed(_) | Event::FactChanged(_) | Event::Recalled(_) | Event::Ownerless(_) => {}
+            Event::Saved(_) | Event::SaveFailed(..) => {}
             _ => panic!("the model host has no rule for {event:?}"),
         }
         let stats = world.stats();

@@ -9,6 +9,7 @@ mod open_cell;
 mod read;
 mod read_small;
 mod recook;
+mod save;
 mod world_size;
 
 use crate::contest::{Row, Unit};
@@ -35,4 +36,5 @@ pub const ROWS: &[Row] = &[
     Row { name: "label", unit: Unit::Milliseconds, target: 8.0, prepare: label::prepare },
     Row { name: "layout", unit: Unit::Reads, target: 1.7, prepare: layout::prepare },
     Row { name: "recook", unit: Unit::Milliseconds, target: 20.0, prepare: recook::prepare },
+    Row { name: "save", unit: Unit::Milliseconds, target: 10.0, prepare: save::prepare },
 ];

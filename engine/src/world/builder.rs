@@ -12,6 +12,7 @@ use super::World;
 use super::generating::Generation;
 use super::keeping::Kept;
 use super::pace::{Pace, Pacer};
+use super::saving::Saving;
 use crate::pack::index::validate::validate_settings;
 use crate::pack::{Pack, Settings};
 use crate::persist::Persistence;
@@ -128,6 +129,7 @@ impl WorldBuilder {
         Ok(World {
             state: Persistence::new(&streamer.catalog.settings, &self.jobs, batch),
             kept: Kept::default(),
+            saving: Saving::default(),
             streamer,
             generation,
             pacer: Pacer::new(self.pace),

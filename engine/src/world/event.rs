@@ -1,7 +1,9 @@
 //! What the host is told.
 
+use std::sync::Arc;
+
 use crate::pack::{ActorId, AssetId, CellId, LayerId, State};
-use crate::persist::{EndReason, FactId, RecallId, Turn};
+use crate::persist::{EndReason, FactId, RecallId, SaveError, SaveId, Turn};
 use crate::stream::{Batch, Change, Failure, Lag, MountId, Progress, Swap, Tract, WatchId};
 
 /// A change in a world. It takes effect when [`World::next_event`](crate::World::next_event)
@@ -61,6 +63,10 @@ pub enum Event {
     Recalled(RecallId),
     /// An actor that was written to while unloaded has turned out not to exist. What was written is kept.
     Ownerless(ActorId),
+    /// A [save](crate::World::save) is on the disk.
+    Saved(SaveId),
+    /// A save may not be on the disk. Its path holds either it or what was there before.
+    SaveFailed(SaveId, Arc<SaveError>),
 }
 
 impl Event {

@@ -49,6 +49,7 @@ impl World {
             clock: self.kept.clock,
             layers,
             facts: self.kept.facts.snapshot(),
+            blocks: self.saving.blocks.clone(),
             actors: self.state.snapshot(&self.streamer),
             ..Save::default()
         }
@@ -60,6 +61,8 @@ impl World {
     /// Every loaded actor ends its play, leaves, and arrives again as the save has it; cells and assets stay. Sources and
     /// requests are not in a save. This takes time in proportion to the save, and reads the packs' tables of actors.
     pub fn load(&mut self, save: Save) -> Vec<Ownerless> {
+        self.close_saves();
+        self.saving.blocks = save.blocks;
         self.reseed(save.seed);
         self.state.load(save.actors, &mut self.streamer);
         self.kept.facts.replace(&save.facts);

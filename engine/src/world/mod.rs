@@ -8,6 +8,7 @@ mod generating;
 mod keeping;
 mod pace;
 mod resident;
+mod saving;
 mod wants;
 
 use std::time::Duration;
@@ -20,6 +21,7 @@ use generating::Generation;
 use keeping::Kept;
 pub use pace::Pace;
 use pace::Pacer;
+use saving::Saving;
 
 use crate::persist::Persistence;
 use crate::stream::{ASSETS, CELLS, Lag, MountId, Progress, SourceError, Streamer, Watch, WatchId};
@@ -31,12 +33,13 @@ const SIMULATED_ROUND: Duration = Duration::from_millis(16);
 
 /// A streamed world. The crate's page shows a host's loop.
 ///
-/// Dropping it waits for the few reads that are at the device, and raises no events.
+/// Dropping it waits for the few reads that are at the device and for its [saves](Self::finish_saves), and raises no events.
 #[derive(Debug)]
 pub struct World {
     streamer: Streamer,
     state: Persistence,
     kept: Kept,
+    saving: Saving,
     generation: Generation,
     pacer: Pacer,
     jobs: Scheduler,
@@ -56,6 +59,7 @@ impl World {
     ///
     /// The scheduler's profiler records it as a scope, with counters of the heap's use and the shortfall.
     pub fn update(&mut self, elapsed: Duration) {
+        self.start_saves();
         self.advance_clock(elapsed);
         self.state.commit(&mut self.streamer);
         self.stream(elapsed);
@@ -88,11 +92,12 @@ impl World {
     }
 
     fn take_event(&mut self) -> Option<Event> {
-        let Self { state, kept, generation, streamer, .. } = self;
+        let Self { state, kept, saving, generation, streamer, .. } = self;
         let news = (!state.is_mid_step()).then(|| {
             (kept.facts.take_news().map(Event::FactChanged))
                 .or_else(|| state.ownerless.pop_front().map(Event::Ownerless))
                 .or_else(|| state.take_recalled().map(Event::Recalled))
+                .or_else(|| saving.next_event())
                 .or_else(|| generation.next_event(streamer))
         });
         news.flatten().or_else(|| state.next_turn(streamer).map(Event::of))
@@ -105,6 +110,7 @@ impl World {
         self.streamer.is_settled()
             && self.state.is_settled(&self.streamer)
             && !self.kept.facts.has_news()
+            && self.saving.is_settled()
             && self.generation.is_settled()
     }
 }
@@ -168,6 +174,7 @@ impl World {
     fn run_until(&mut self, is_done: impl Fn(&Self) -> bool, mut handle: impl FnMut(&mut Self, Event)) {
         self.state.commit(&mut self.streamer);
         loop {
+            self.start_saves();
             self.stream(SIMULATED_ROUND);
             if self.is_settled() || is_done(self) {
                 return;
@@ -177,7 +184,10 @@ impl World {
             }
             self.jobs.pump();
             // Spinning would take a core from the threads that read and decode, and enough is queued for them.
-            if (self.streamer.is_loading() || self.state.is_looking_up() || self.generation.is_busy())
+            if (self.streamer.is_loading()
+                || self.state.is_looking_up()
+                || !self.saving.is_settled()
+                || self.generation.is_busy())
                 && self.backend() != BackendKind::Simulated
             {
                 std::thread::sleep(NAP);

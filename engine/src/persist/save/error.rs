@@ -17,6 +17,8 @@ pub enum SaveError {
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("cannot write `{path}`: {cause}")]
     Unwritable { path: PathBuf, cause: io::Error },
+    #[error("cannot write `{path}`: the game holds saves back for `{reason}`")]
+    Held { path: PathBuf, reason: &'static str },
     #[error("the checkpoint's name `{name}` is too long for a file's; any of up to 80 bytes fits")]
     NameTooLong { name: String },
 }

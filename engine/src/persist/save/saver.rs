@@ -75,8 +75,13 @@ impl Saver {
                 worker.queue.send((id, save, path)).expect("the thread lives as long as its queue");
                 (self.worker, self.unheard) = (Some(worker), self.unheard + 1);
             }
-            Err(cause) => self.heard.push_back((id, Err(SaveError::Unwritable { path, cause }))),
+            Err(cause) => self.fail(id, SaveError::Unwritable { path, cause }),
         }
+    }
+
+    /// Reports a save that is never written.
+    pub(crate) fn fail(&mut self, id: SaveId, error: SaveError) {
+        self.heard.push_back((id, Err(error)));
     }
 
     fn hear(&mut self, receive: impl Fn(&mpsc::Receiver<Report>) -> Option<Report>) {
