@@ -100,7 +100,7 @@ impl Persistence {
     pub(crate) fn take_findings(&mut self, streamer: &mut Streamer) -> bool {
         while let Some(id) = self.archive.receive() {
             self.verify(id, streamer);
-            self.furnish(id, streamer);
+            self.deliver(id, streamer);
         }
         self.archive.send();
         self.archive.is_busy()

@@ -132,7 +132,7 @@ impl Persistence {
     }
 
     /// Gives a rover's cell what the archive has for it, or asks for that.
-    pub(super) fn furnish(&mut self, id: ActorId, streamer: &mut Streamer) {
+    fn furnish(&mut self, id: ActorId, streamer: &mut Streamer) {
         let Some(rover) = self.rovers.awake.get_mut(&id) else { return };
         match self.archive.get(id) {
             Some(Ok(dossier)) => {
@@ -146,14 +146,17 @@ impl Persistence {
             }
             Some(Err(Miss::NotYet)) => {}
             Some(Err(Miss::Unknown)) => self.sleep(id, streamer),
-            Some(Err(Miss::Failed(cause))) => {
-                streamer.supply_cell(rover.cell, Err(cause.clone()));
-                // The cell is asked for again when it is retried.
-                if !self.recalls.holds(id) {
-                    self.archive.forget(id);
-                }
+            None | Some(Err(Miss::Failed(_))) => self.inquire_after(id, streamer),
+        }
+    }
+
+    /// Passes on an answer that has just come. A cell that it fails is asked for again when it is retried.
+    pub(super) fn deliver(&mut self, id: ActorId, streamer: &mut Streamer) {
+        match (self.archive.get(id), self.rovers.awake.get(&id)) {
+            (Some(Err(Miss::Failed(cause))), Some(rover)) => {
+                streamer.supply_cell(rover.cell, Err(cause.clone()))
             }
-            None => self.inquire_after(id, streamer),
+            _ => self.furnish(id, streamer),
         }
     }
 

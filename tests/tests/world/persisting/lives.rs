@@ -16,7 +16,8 @@ fn endings(events: &[Event]) -> Vec<EndReason> {
 
 #[test]
 fn what_the_host_writes_as_play_ends_is_there_before_play_begins_again() {
-    let (mut host, player) = play(&village());
+    let site = village();
+    let (mut host, player) = play(&site);
     let door = host.world.bind::<Door>().unwrap();
     host.world.set_field("gate", "mood", "anger", &Value::U32(9)).unwrap();
     host.world.move_source(player, [FAR, 0.0, 0.0]).unwrap();
@@ -40,7 +41,8 @@ fn what_the_host_writes_as_play_ends_is_there_before_play_begins_again() {
 
 #[test]
 fn play_ends_with_its_reason() {
-    let (mut host, player) = play(&village());
+    let site = village();
+    let (mut host, player) = play(&site);
     let save = saved(&mut host);
     host.world.destroy("gate").unwrap();
     assert_eq!(endings(&host.settle()), [EndReason::Destroyed]);
@@ -58,7 +60,8 @@ fn play_ends_with_its_reason() {
 
 #[test]
 fn only_what_differs_is_kept() {
-    let (mut host, player) = play(&village());
+    let site = village();
+    let (mut host, player) = play(&site);
     for name in ["gate", "cart", "vault"] {
         set_hp(&mut host, name, 5.0);
     }
@@ -73,7 +76,8 @@ fn only_what_differs_is_kept() {
 
 #[test]
 fn a_tag_resets_the_chosen_state_of_its_actors_loaded_or_not() {
-    let (mut host, player) = play(&village());
+    let site = village();
+    let (mut host, player) = play(&site);
     let change = |host: &mut Host| {
         ["gate", "vault"].into_iter().for_each(|name| set_hp(host, name, 5.0));
         host.world.destroy("cart").unwrap();
@@ -93,7 +97,8 @@ fn a_tag_resets_the_chosen_state_of_its_actors_loaded_or_not() {
 
 #[test]
 fn facts_layers_and_the_clock_come_back_and_each_changed_fact_has_an_event() {
-    let (mut host, _) = play(&village());
+    let site = village();
+    let (mut host, _) = play(&site);
     let changed = |host: &mut Host| {
         let ids = host
             .settle()

@@ -17,7 +17,10 @@ fn a_save_outlives_other_cells_fields_and_actors_and_keeps_what_has_no_owner() {
     host.set_layer("night", State::Loaded);
 
     let door = "[component.door]\npersist = true\nfields = { age = 'u32', hp = 'f64' }";
-    new.write("world.toml", format!("grid = [{{ name = 'main', cell_size = 7 }}]\n{door}"));
+    new.write(
+        "world.toml",
+        format!("grid = [{{ name = 'main', cell_size = 7, loading_range = 150 }}]\n{door}"),
+    );
     new.asset("horse", "horse", "");
     new.actor("gate", 90.0, HP);
     new.actor("cart", -FAR, &format!("assets = ['horse']\n{HP}"));

@@ -83,7 +83,8 @@ fn a_dropped_item_is_never_in_play_without_the_ground_under_it() {
 
 #[test]
 fn a_spawned_prefab_carries_its_children_until_they_are_moved() {
-    let (mut host, player) = play(&village());
+    let site = village();
+    let (mut host, player) = play(&site);
     host.world.spawn("w", Some("wagon"), at(-FAR)).unwrap();
     set_hp(&mut host, "w/wheel", 3.0);
     assert_eq!(visit(&mut host, player, 0.0), ["cart", "gate"]);
@@ -114,7 +115,8 @@ fn a_spawned_prefab_carries_its_children_until_they_are_moved() {
 
 #[test]
 fn a_whole_transform_keeps_every_bit_10_000_km_out() {
-    let (mut host, player) = play(&village());
+    let site = village();
+    let (mut host, player) = play(&site);
     let basis = Mat3::from_rotation_z(0.3) * Mat3::from_diagonal(Vec3::new(1.0, -2.0, 0.5));
     let placement = Placement::new(DVec3::new(1e7 + 0.001, 3.0, 0.002), basis);
     host.world.place("cart", placement).unwrap();
@@ -128,7 +130,10 @@ fn a_whole_transform_keeps_every_bit_10_000_km_out() {
 #[test]
 fn a_moved_actor_keeps_its_layers_its_grid_and_its_being_everywhere() {
     let site = village();
-    let grids = "grid = [{ name = 'main' }, { name = 'sky', loading_range = 1000 }]";
+    let grids = "grid = [
+        { name = 'main', cell_size = 64, loading_range = 192 },
+        { name = 'sky', cell_size = 64, loading_range = 1000 },
+    ]";
     site.write("world.toml", format!("{grids}{SETTINGS}"));
     for (name, keys) in
         [("lamp", "layers = ['night']"), ("blimp", "grid = 'sky'"), ("sun", "spatial = false")]
@@ -150,7 +155,8 @@ fn a_moved_actor_keeps_its_layers_its_grid_and_its_being_everywhere() {
 
 #[test]
 fn what_cannot_be_done_is_refused_and_changes_nothing() {
-    let (mut host, _) = play(&village());
+    let site = village();
+    let (mut host, _) = play(&site);
     let world = &mut host.world;
     assert!(matches!(world.spawn("gate", None, at(0.0)), Err(StateError::Taken { .. })));
     assert!(matches!(world.spawn("", None, at(0.0)), Err(StateError::Nameless)));
@@ -168,7 +174,8 @@ fn what_cannot_be_done_is_refused_and_changes_nothing() {
 
 #[test]
 fn many_spawned_actors_arrive_over_several_frames_and_before_their_watch_ends() {
-    let (mut host, player) = play(&village());
+    let site = village();
+    let (mut host, player) = play(&site);
     (0..1000).for_each(|nth| {
         _ = host.world.spawn(&format!("coin{nth}"), None, at(f64::from(nth) / 10.0)).unwrap()
     });
