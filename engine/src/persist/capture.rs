@@ -79,9 +79,14 @@ impl Persistence {
     }
 
     /// Brings every record up to date.
-    pub(super) fn capture_all(&mut self, streamer: &Streamer) {
+    pub(super) fn capture_all(&mut self, streamer: &mut Streamer) {
         for nth in 0..self.entities.all().len() {
-            self.capture(self.entities.all()[nth], streamer);
+            let entity = self.entities.all()[nth];
+            // Its record is about to say that it has moved, even if it is back by the next commit.
+            if self.entities.is_displaced(entity) && self.rover_of(entity).is_none() {
+                self.follow_move(entity, streamer);
+            }
+            self.capture(entity, streamer);
         }
     }
 

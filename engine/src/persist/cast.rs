@@ -234,24 +234,19 @@ impl Persistence {
         );
     }
 
-    /// Follows the moves that the last commit found.
-    pub(super) fn follow_moves(&mut self, streamer: &mut Streamer) {
-        for nth in 0..self.entities.moved().len() {
-            let entity = self.entities.moved()[nth];
-            let Some(&placement) = self.entities.placement(entity).filter(|_| !self.is_retired(entity))
-            else {
-                continue;
-            };
-            if let Some(id) = self.rover_of(entity) {
-                self.steer(id, placement, streamer);
-            } else if let Some((seat, actor)) = self.entities.seat(entity).zip(self.cooked(entity, streamer))
-            {
-                let listed = Placement::from(actor.transform());
-                if is_terrain(actor) {
-                    self.entities.restore_placement(entity, listed);
-                } else if placement != listed && self.wandering.insert(entity) {
-                    self.cues.push_back((Act::Depart(entity), alone(seat)));
-                }
+    /// Has a rover's cell follow it, or sees that an entity that has moved for the first time gets one.
+    pub(super) fn follow_move(&mut self, entity: Entity, streamer: &mut Streamer) {
+        let Some(&placement) = self.entities.placement(entity).filter(|_| !self.is_retired(entity)) else {
+            return;
+        };
+        if let Some(id) = self.rover_of(entity) {
+            self.steer(id, placement, streamer);
+        } else if let Some((seat, actor)) = self.entities.seat(entity).zip(self.cooked(entity, streamer)) {
+            let listed = Placement::from(actor.transform());
+            if is_terrain(actor) {
+                self.entities.restore_placement(entity, listed);
+            } else if placement != listed && self.wandering.insert(entity) {
+                self.cues.push_back((Act::Depart(entity), alone(seat)));
             }
         }
     }

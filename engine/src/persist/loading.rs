@@ -40,7 +40,7 @@ impl fmt::Display for Ownerless {
 
 impl Persistence {
     /// The records as they are now.
-    pub(crate) fn snapshot(&mut self, streamer: &Streamer) -> Store {
+    pub(crate) fn snapshot(&mut self, streamer: &mut Streamer) -> Store {
         self.capture_all(streamer);
         self.store.clone()
     }

@@ -80,7 +80,8 @@ impl Persistence {
     pub(crate) fn commit(&mut self, streamer: &mut Streamer) {
         self.carry_children(streamer);
         self.entities.commit();
-        self.follow_moves(streamer);
+        (0..self.entities.moved().len())
+            .for_each(|nth| self.follow_move(self.entities.moved()[nth], streamer));
     }
 
     /// Comes just before the streamer's update.

@@ -50,7 +50,7 @@ impl World {
             layers,
             facts: self.kept.facts.snapshot(),
             blocks: self.saving.blocks.clone(),
-            actors: self.state.snapshot(&self.streamer),
+            actors: self.state.snapshot(&mut self.streamer),
             ..Save::default()
         }
     }

@@ -169,6 +169,10 @@ impl Entities {
             self.pool.import(table, row..row + 1, &from, scope);
             table.touch(row);
         }
+        // A later write may bring back what its shadow has, which its record no longer does.
+        if let Some(slot) = self.roster.slot_mut(entity) {
+            slot.is_written = true;
+        }
     }
 }
 

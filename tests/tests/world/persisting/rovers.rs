@@ -210,7 +210,7 @@ fn a_second_lap_past_changed_and_moving_actors_allocates_nothing() {
             };
             lap(&mut host);
             let (arrivals, usage) = measure(|| lap(&mut host));
-            assert!(arrivals > 40 && hp(&host, "vault") > 250.0);
+            assert_eq!((arrivals, hp(&host, "vault")), (60, 289.0));
             assert_eq!(usage.calls, 0);
         },
     );
