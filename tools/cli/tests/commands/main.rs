@@ -15,6 +15,7 @@ mod saves;
 mod script_mistakes;
 mod script_mounts;
 mod script_sources;
+mod script_state;
 mod scripts;
 mod traces;
 mod unpacked;
