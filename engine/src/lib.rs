@@ -57,6 +57,10 @@ pub use world::{Event, Pace, World, WorldBuilder};
 struct Readme;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/components.md")]
+struct Components;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/sources.md")]
 struct Sources;
 

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Binding, Component, Placement, Text};
+use super::Placement;
 use crate::pack::pool::PoolView;
 use crate::pack::{
     ActorId, AssetId, CellColumns, ComponentId, Malformed, Scope, Settings, Span, Transform, VALIDATED, Value,
 };
 
-/// Some actors of one cell, sorted by id. Every column has a row for each, but for [`Self::column`].
+/// Some actors of one cell, sorted by id and as they were cooked. Every column has a row for each.
 #[derive(Clone, Copy, Debug)]
 pub struct Actors<'a> {
     cell: CellColumns<'a>,
@@ -77,22 +77,6 @@ impl<'a> Actors<'a> {
         (self.start..self.end).map(move |row| colliders.get(row).copied().filter(|&id| id != AssetId::NONE))
     }
 
-    /// The values of a component, for the actors that have it.
-    pub fn column<T: Component>(&self, component: Binding<T>) -> CellColumn<'a, T> {
-        let (owners, rows) = self.raw_column(component.id_in(self.settings), size_of::<T>());
-        let rows = match size_of::<T>() {
-            // A type with no fields has rows but no bytes, so this neither allocates nor leaks.
-            0 => &*bytemuck::zeroed_vec(owners.len()).leak(),
-            _ => bytemuck::try_cast_slice(rows).unwrap_or_default(),
-        };
-        CellColumn { owners, rows, start: self.start }
-    }
-
-    /// The content of a string field of one of these actors.
-    pub fn text(&self, text: Text) -> &'a str {
-        self.cell.pool.text(text.0)
-    }
-
     fn label(&self, span: Span) -> &'a str {
         span.text(self.cell.text).unwrap_or_default()
     }
@@ -128,7 +112,8 @@ impl<'a> Actors<'a> {
 
     /// The world's id for an actor that one of their fields names.
     pub(crate) fn target(&self, id: ActorId, scope: Scope) -> ActorId {
-        if id == ActorId::NONE { id } else { id.within(scope) }
+        let is_kept = id == ActorId::NONE || self.settings.base_actors.binary_search(&id).is_ok();
+        if is_kept { id } else { id.within(scope) }
     }
 
     /// The [`Actor::transform`] of each.
@@ -160,46 +145,6 @@ impl<'a> Actors<'a> {
         let [first, end] =
             [self.start, self.end].map(|row| owners.partition_point(|&owner| (owner as usize) < row));
         (&owners[first..end], &rows[first * size..end * size])
-    }
-
-    /// The owners among these actors and their rows. Empty unless rows have `size` bytes.
-    fn raw_column(&self, component: Option<ComponentId>, size: usize) -> (&'a [u32], &'a [u8]) {
-        let Some(Ok(nth)) = component.map(|id| self.cell.components.binary_search(&id)) else {
-            return (&[], &[]);
-        };
-        let (owners, rows) = self.cell.component(nth).expect(VALIDATED);
-        if rows.len() != owners.len() * size {
-            return (&[], &[]);
-        }
-        let [first, end] =
-            [self.start, self.end].map(|row| owners.partition_point(|&owner| (owner as usize) < row));
-        (&owners[first..end], &rows[first * size..end * size])
-    }
-}
-
-/// The values of one component among some [`Actors`].
-#[derive(Clone, Copy, Debug)]
-pub struct CellColumn<'a, T> {
-    owners: &'a [u32],
-    rows: &'a [T],
-    start: usize,
-}
-
-impl<'a, T> CellColumn<'a, T> {
-    /// The values, packed.
-    pub fn rows(&self) -> &'a [T] {
-        self.rows
-    }
-
-    /// For each value, the position of its actor among the [`Actors`].
-    pub fn owners(&self) -> impl ExactSizeIterator<Item = usize> + use<'a, T> {
-        let start = self.start;
-        self.owners.iter().map(move |&owner| owner as usize - start)
-    }
-
-    /// Each value with the position of its actor.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, &'a T)> + use<'a, T> {
-        self.owners().zip(self.rows)
     }
 }
 
@@ -247,7 +192,7 @@ impl<'a> Actor<'a> {
         batch.map_or(self.0.transforms(), |nth| &instances[batches[nth].instances.range()])
     }
 
-    /// The `[[asset]]` entries and then the clips that it names, and a terrain tile's heightfield. They are
+    /// The `[[asset]]` entries that it or its fields name, then its clips, and a terrain tile's heightfield. They are
     /// resident whenever it is.
     pub fn assets(&self) -> &'a [AssetId] {
         &self.0.cell.assets[self.0.cell.lists[self.0.start].assets.range()]
@@ -297,18 +242,12 @@ impl<'a> Actor<'a> {
         })
     }
 
-    /// Its value of a component, if it has one.
-    pub fn get<T: Component>(&self, component: Binding<T>) -> Option<T> {
-        let (owners, row) = self.0.raw_column(component.id_in(self.0.settings), size_of::<T>());
-        (!owners.is_empty()).then(|| bytemuck::pod_read_unaligned(row))
-    }
-
-    /// One field of one of its components, by name: for tools and scripts, which have no Rust type for it.
+    /// One field of one of its components, as it was cooked. [`Entities`](super::Entities) has it as it is now.
     pub fn field(&self, component: &str, field: &str) -> Option<Value> {
         let id = self.0.settings.find_component(component)?;
         let schema = &self.0.settings.components[id.index()];
         let (declared, offset) = schema.layout().find(|(declared, _)| declared.name == field)?;
-        let (owners, row) = self.0.raw_column(Some(id), schema.row_size());
+        let (owners, row) = self.0.nth_column(self.0.cell.components.binary_search(&id).ok()?);
         (!owners.is_empty()).then(|| self.0.cell.pool.read(declared, &row[offset..]))
     }
 }

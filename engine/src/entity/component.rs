@@ -99,12 +99,6 @@ impl<T: Component> Binding<T> {
     pub(super) fn id(self) -> ComponentId {
         self.0
     }
-
-    /// A mounted pack numbers its components in its own way. One of the same name has the same fields.
-    pub(super) fn id_in(self, settings: &Settings) -> Option<ComponentId> {
-        let is_same = settings.components.get(self.0.index()).is_some_and(|schema| schema.name == T::NAME);
-        if is_same { Some(self.0) } else { settings.find_component(T::NAME) }
-    }
 }
 
 fn declared(schema: &ComponentSchema) -> impl Iterator<Item = FieldLayout<'_>> {

@@ -7,7 +7,7 @@ mod live;
 mod placement;
 mod systems;
 
-pub use actors::{Actor, Actors, CellColumn};
+pub use actors::{Actor, Actors};
 pub use component::{BindError, Binding, Component, FieldLayout};
 pub use field::{ActorRef, AssetRef, Field, Flag, List, Text, Variant};
 pub(crate) use live::Seat;

@@ -39,6 +39,9 @@ pub struct Settings {
     pub classes: Vec<String>,
     /// The classes that the cook left out. Links to their objects lead nowhere.
     pub left_out: Vec<super::ClassId>,
+    /// For an add-on: the actors of its base pack that it refers to, in ascending order. A mount leaves their ids
+    /// as they are.
+    pub base_actors: Vec<super::ActorId>,
     /// The ids that actors had before, sorted by the old id. None of those is an actor's now, or comes twice.
     pub renames: Vec<Rename>,
 }
@@ -86,6 +89,7 @@ impl Default for Settings {
             sets: Vec::new(),
             classes: Vec::new(),
             left_out: Vec::new(),
+            base_actors: Vec::new(),
             renames: Vec::new(),
         }
     }

@@ -128,6 +128,7 @@ impl WorldBuilder {
         let generation = Generation::new(self.seed, self.tile_cache);
         Ok(World {
             state: Persistence::new(&streamer.catalog.settings, &self.jobs, batch),
+            systems: Default::default(),
             kept: Kept::default(),
             saving: Saving::default(),
             streamer,

@@ -9,6 +9,7 @@ mod keeping;
 mod pace;
 mod resident;
 mod saving;
+mod systems;
 mod wants;
 
 use std::time::Duration;
@@ -23,6 +24,7 @@ pub use pace::Pace;
 use pace::Pacer;
 use saving::Saving;
 
+use crate::entity::Systems;
 use crate::persist::Persistence;
 use crate::stream::{ASSETS, CELLS, Lag, MountId, Progress, SourceError, Streamer, Watch, WatchId};
 
@@ -38,6 +40,7 @@ const SIMULATED_ROUND: Duration = Duration::from_millis(16);
 pub struct World {
     streamer: Streamer,
     state: Persistence,
+    systems: Systems,
     kept: Kept,
     saving: Saving,
     generation: Generation,
@@ -61,6 +64,7 @@ impl World {
     pub fn update(&mut self, elapsed: Duration) {
         self.start_saves();
         self.advance_clock(elapsed);
+        self.run_systems(elapsed);
         self.state.commit(&mut self.streamer);
         self.stream(elapsed);
     }

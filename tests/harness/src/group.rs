@@ -75,6 +75,9 @@ fn read(world: &mut World, event: Event) {
         Event::Arrived(batch) | Event::Left(batch) => {
             assert_eq!(world.actors(batch).len(), batch.rows().len());
             views::actors(world, world.actors(batch));
+            if let Event::Arrived(_) = event {
+                world.entities_of(batch).for_each(|entity| views::entity(world, entity));
+            }
         }
         Event::Failed(failure) => {
             assert!(!failure.to_string().contains("checksum"), "the input never reached the validator");

@@ -62,11 +62,14 @@ impl Sample {
 }
 
 pub(crate) fn settings() -> Settings {
-    use FieldType::{Bool, F32, F64, I32, I64, String, U32, U64};
+    use FieldType::{Asset, Bool, F32, F64, I32, I64, String, U32, U64};
     let component = |name: &str, fields: &[(&str, FieldType)]| {
         let fields = fields.iter().map(|&(name, ty)| FieldSchema::new(name, ty));
         ComponentSchema { persist: true, ..ComponentSchema::new(name, fields) }
     };
+    let lists = [FieldSchema::new("words", String), FieldSchema::new("loot", Asset)].map(FieldSchema::list);
+    let name = FieldSchema { default: Value::String("é".into()), ..FieldSchema::new("name", String) };
+    let others = [FieldSchema::choice("mood", ["calm", "angry"]), name];
     let layer =
         |name: &str, parent| Layer { name: name.into(), parent, initial: State::Loaded, ..Layer::default() };
     let mut settings = Settings {
@@ -76,6 +79,7 @@ pub(crate) fn settings() -> Settings {
             component("door", &[("key", U64), ("open", Bool), ("hp", F32), ("label", String)]),
             component("marker", &[]),
             component("numbers", &[("a", I32), ("b", I64), ("c", U32), ("d", F64)]),
+            ComponentSchema::new("pooled", lists.into_iter().chain(others)),
         ],
         ..Settings::default()
     };
@@ -184,7 +188,10 @@ fn small_groups() -> SegmentWriter {
 fn cell_bytes(model: AssetId) -> Vec<u8> {
     let door = [Value::U64(7), Value::Bool(true), Value::F32(1.5), Value::String("café".into())];
     let numbers = [Value::I32(-1), Value::I64(-2), Value::U32(3), Value::F64(4.0)];
-    let (components, tags) = ([&door[..], &[], &numbers], ["red".to_owned()]);
+    let (word, loot) = (Value::String("é".into()), Value::Asset(Some(AssetId::named(ROOT))));
+    let pooled =
+        [Value::List(vec![word.clone(); 2]), Value::List(vec![loot]), Value::Enum("angry".into()), word];
+    let (components, tags) = ([&door[..], &[], &numbers, &pooled], ["red".to_owned()]);
     let actor = |(nth, name): (usize, _)| ActorDescription {
         name,
         // So far from the origin, the cell stores residuals.
@@ -196,7 +203,7 @@ fn cell_bytes(model: AssetId) -> Vec<u8> {
         references: vec![ActorId::named("a")],
         soft_references: vec![ActorId::named("elsewhere")],
         tags: &tags,
-        components: (0..).map(ComponentId).zip(components).take(nth + 1).collect(),
+        components: (0..).map(ComponentId).zip(components).take(nth * nth + 1).collect(),
     };
     encode_cell(&settings(), DVec3::ZERO, &[(0, "a"), (1, "b"), (2, "c")].map(actor))
 }

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use bytemuck::{Pod, Zeroable};
-use cellstream::entity::{Actors, Component, Flag, Text};
+use cellstream::entity::{Actors, Entity, Flag, Text};
 use cellstream::glam::{Affine2, Vec3Swizzles};
 use cellstream::pack::model::{Attribute, Attributes, Mesh};
 use cellstream::{Asset, World};
@@ -35,20 +35,22 @@ pub(crate) fn actors(world: &World, actors: Actors<'_>) {
             }
         }
     }
-    column::<Marker>(world, actors);
-    for door in column::<Door>(world, actors) {
-        black_box((actors.text(door.label), door.open.get()));
-    }
 }
 
-/// The values of a component, which must be the same by column as by actor.
-fn column<'a, T: Component>(world: &World, actors: Actors<'a>) -> &'a [T] {
-    let binding = world.bind::<T>().unwrap();
-    let column = actors.column(binding);
-    let by_column = column.iter().map(|(at, row)| (at, bytemuck::bytes_of(row).to_vec()));
-    let by_actor = actors.iter().enumerate().filter_map(|(at, actor)| Some((at, actor.get(binding)?)));
-    assert!(by_column.eq(by_actor.map(|(at, row)| (at, bytemuck::bytes_of(&row).to_vec()))), "rows differ");
-    column.rows()
+/// Its live components, which must be those that were cooked.
+pub(crate) fn entity(world: &World, entity: Entity) {
+    let (entities, cooked) = (world.entities(), world.actor(entity).unwrap());
+    for component in &world.settings().components {
+        for field in &component.fields {
+            let now = entities.field(entity, &component.name, &field.name).ok();
+            // As text, since a NaN is not equal to itself.
+            assert_eq!(format!("{now:?}"), format!("{:?}", cooked.field(&component.name, &field.name)));
+        }
+    }
+    black_box((entities.placement(entity).unwrap(), entities.get(entity, world.bind::<Marker>().unwrap())));
+    if let Some(door) = entities.get(entity, world.bind::<Door>().unwrap()) {
+        black_box((entities.pool().text(door.label), door.open.get()));
+    }
 }
 
 pub(crate) fn asset(asset: Asset<'_>) {

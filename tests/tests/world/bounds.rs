@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::fs;
 
 use bytemuck::{Pod, Zeroable};
-use cellstream::entity::{Flag, Text};
+use cellstream::entity::{Flag, Placement, Pool, Text};
 use cellstream::glam::{DAffine3, DVec2, DVec3};
 use cellstream::io::Backend;
 use cellstream::pack::write::{ActorDescription, Contents, PackWriter, SegmentWriter, encode_cell};
@@ -33,9 +33,9 @@ fn lap(host: &mut Host, camera: SourceId) -> [usize; 3] {
     let [mut doors, mut meshes, mut short] = [0; 3];
     let mut read = |world: &mut World, event| match event {
         Event::Arrived(batch) => {
-            let actors = world.actors(batch);
-            doors +=
-                actors.column(door).rows().iter().filter(|door| !actors.text(door.label).is_empty()).count();
+            let entities = world.entities();
+            let rows = world.entities_of(batch).filter_map(|entity| entities.get(entity, door));
+            doors += rows.filter(|door| !entities.pool().text(door.label).is_empty()).count();
         }
         Event::AssetReady(id) => {
             let asset = world.asset(id).unwrap();
@@ -65,12 +65,30 @@ fn lap(host: &mut Host, camera: SourceId) -> [usize; 3] {
     [doors, meshes, short]
 }
 
+/// They write every frame, but only what is there already, so that no actor gains a record.
+fn add_systems(world: &mut World) {
+    let (door, mut copy) = (world.bind::<Door>().unwrap(), String::with_capacity(1024));
+    let relabel = world.add_system("relabel", (door.write(), Pool::WRITE), move |_, (mut doors, pool)| {
+        for door in doors.rows_mut() {
+            copy.replace_range(.., pool.text(door.label));
+            door.label = pool.new_text(&copy).unwrap();
+        }
+    });
+    let look = world.add_system("look", (door.write(), Placement::READ), |tick, (mut doors, placements)| {
+        doors.for_each(tick.jobs, |entity, _| {
+            assert!(placements.within(placements.get(entity).unwrap().position, 5.0).any(|it| it == entity));
+        });
+    });
+    relabel.and(look).unwrap();
+}
+
 fn assert_a_second_lap_allocates_nothing(backend: Backend) {
     let site = site();
     TOWN.cook(&site);
     for (budget, is_tight) in [(32 << 20, false), (900 << 10, true)] {
         let mut host =
             Host::mount(&site, &threaded_jobs(), |world| world.io(backend.clone()).memory_budget(budget));
+        add_systems(&mut host.world);
         let camera = host.add(Source::at(DVec3::ZERO));
         lap(&mut host, camera);
         let before = host.world.stats();

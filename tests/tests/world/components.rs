@@ -1,6 +1,7 @@
 //! What an actor carries, from its file to the host: components, tags and references.
 
 use std::num::NonZero;
+use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 use cellstream::entity::{BindError, Flag, Text};
@@ -78,13 +79,15 @@ fn every_field_type_reaches_the_host_and_an_omitted_one_is_zero() {
     host.settle();
     let (chest, actors) = (host.world.bind::<Chest>().unwrap(), host.world.actors_in(CellId(0)));
     let find = |name| actors.find(ActorId::named(name)).unwrap();
+    let entities = host.world.entities();
+    let row = |name| entities.get(entities.find(ActorId::named(name)).unwrap(), chest);
     let read = |name| {
-        let Chest { open, debt, tilt, uses, serial, mass, hp, label, .. } = find(name).get(chest).unwrap();
-        (open.get(), debt, tilt, uses, serial, mass, hp, actors.text(label))
+        let Chest { open, debt, tilt, uses, serial, mass, hp, label, .. } = *row(name).unwrap();
+        (open.get(), debt, tilt, uses, serial, mass, hp, entities.pool().text(label))
     };
     assert_eq!(read("full"), (true, -5_000_000_000, -7, 4_000_000_000, 9_000_000_000, 0.1, 2.5, "Skål"));
     assert_eq!(read("empty"), (false, 0, 0, 0, 0, 0.0, 0.0, ""));
-    assert!(find("1").get(chest).is_none() && actors.column(chest).rows().len() == 2);
+    assert!(row("1").is_none() && entities.column(chest).rows().len() == 2);
 
     let by_name = [
         ("open", Value::Bool(true)),
@@ -112,24 +115,57 @@ fn sparse_columns_keep_their_owners_in_batches_of_any_size() {
     for size in [1, 5, 64, u32::MAX] {
         let mut host = Host::simulated(&site, disk(0), |world| world.batch_size(NonZero::new(size).unwrap()));
         let (count, cursed) = (host.world.bind::<Count>().unwrap(), host.world.bind::<Cursed>().unwrap());
-        let (mut counted, mut marked) = (Vec::new(), Vec::new());
         host.add(Source::at([0.0; 3]));
         host.settle_with(|world, event| {
             let Event::Arrived(batch) = event else { return };
-            let actors = world.actors(batch);
-            let number = |owner| actors.get(owner).unwrap().name().parse::<u32>().unwrap();
-            counted.extend(actors.column(count).iter().map(|(owner, row)| (number(owner), row.r#type)));
-            marked.extend(actors.column(cursed).iter().map(|(owner, Cursed)| number(owner)));
-            for (position, actor) in actors.iter().enumerate() {
-                assert_eq!(actor.get(cursed).is_some(), number(position).is_multiple_of(3));
+            for (entity, actor) in world.entities_of(batch).zip(world.actors(batch).iter()) {
+                let number = actor.name().parse::<u32>().unwrap();
+                assert_eq!(world.entities().get(entity, cursed).is_some(), number.is_multiple_of(3));
             }
         });
+        let entities = host.world.entities();
+        let number = |owner| host.world.actor(owner).unwrap().name().parse::<u32>().unwrap();
+        let mut counted =
+            Vec::from_iter(entities.column(count).iter().map(|(owner, row)| (number(owner), row.r#type)));
+        let mut marked = Vec::from_iter(entities.column(cursed).iter().map(|(owner, Cursed)| number(owner)));
         counted.sort_unstable();
         marked.sort_unstable();
         assert_eq!(counted, Vec::from_iter((0..100).step_by(7).map(|nth| (nth, nth))), "batches of {size}");
         assert_eq!(marked, Vec::from_iter((0..100).step_by(3)), "batches of {size}");
         host.unload();
     }
+}
+
+#[test]
+fn systems_run_once_an_update_and_destroy_for_good() {
+    let site = vault();
+    site.cook();
+    let mut host = Host::plain(&site).changing();
+    let (count, cursed) = (host.world.bind::<Count>().unwrap(), host.world.bind::<Cursed>().unwrap());
+    let added = host.world.add_system("age", (count.write(), cursed.read()), |tick, (mut counts, cursed)| {
+        counts.for_each(tick.jobs, |entity, count| match cursed.get(entity) {
+            Some(Cursed) => tick.destroy(entity),
+            None => count.r#type += tick.elapsed.as_secs() as u32,
+        });
+    });
+    added.unwrap();
+    let seventh = |host: &Host| host.world.field("7", "count", "type").unwrap();
+    let camera = host.add(Source::at([0.0; 3]));
+    host.settle();
+    assert_eq!(seventh(&host), Value::U32(7));
+
+    host.world.update(Duration::from_secs(2));
+    assert_eq!((seventh(&host), host.world.entities().changed(count).len()), (Value::U32(9), 10));
+    assert!(host.world.remove_system("age"));
+    host.world.update(Duration::from_secs(2));
+    assert_eq!((seventh(&host), host.world.entities().changed(count).len()), (Value::U32(9), 0));
+
+    for x in [1e4, 0.0] {
+        host.world.move_source(camera, [x, 0.0, 0.0]).unwrap();
+        host.settle();
+    }
+    let is_there = |nth: u32| host.world.entities().find(ActorId::named(&nth.to_string())).is_some();
+    assert_eq!(Vec::from_iter((0..100).filter(|&nth| !is_there(nth))), [0, 21, 42, 63, 84]);
 }
 
 #[test]

@@ -61,7 +61,9 @@ fn a_pack_streams_at_its_transform_on_its_own_grid_with_its_own_assets() {
             && world.cell(cell).bounds.centre().abs_diff_eq(expected.translation, 1e-6)
     );
     assert!((actors.to_world() * DAffine3::from(gate.instances()[0])).abs_diff_eq(expected, 1e-6));
-    assert_eq!((gate.get(door).unwrap().hp, &*world.cell_name(cell)), (7.0, "ship:deck/L0/25,0"));
+    let (entities, entity) = (world.entities(), world.entities_in(cell).next().unwrap());
+    assert_eq!(entities.placement(entity), Some(&gate.transform().into()));
+    assert_eq!((entities.get(entity, door).unwrap().hp, &*world.cell_name(cell)), (7.0, "ship:deck/L0/25,0"));
     assert_eq!(gate.assets(), [AssetId::named("sound").in_pack("ship")]);
     assert_eq!(
         [AssetId::named("sound"), gate.assets()[0]].map(|id| world.asset(id).unwrap().bytes()),

@@ -63,11 +63,6 @@ impl Entities {
             || self.roster.components(entity).any(is_pending)
     }
 
-    /// Those that [are written](Self::is_written). It looks at every entity.
-    pub(crate) fn written(&self) -> impl Iterator<Item = Entity> + use<'_> {
-        self.all().iter().copied().filter(|&entity| self.is_written(entity))
-    }
-
     /// Notes that its components have been captured as they now are. The next commit still reports their changes.
     pub(crate) fn mark_clean(&mut self, entity: Entity) {
         let mut cursor = self.roster.cursor(entity);

@@ -11,7 +11,7 @@ use crate::pack::{ComponentId, ComponentSchema};
 
 /// The placements, or a component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TableId(pub(in crate::entity) u32);
+pub(in crate::entity) struct TableId(pub(in crate::entity) u32);
 
 impl TableId {
     pub(in crate::entity) const PLACEMENTS: Self = Self(0);

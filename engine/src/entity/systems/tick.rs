@@ -32,6 +32,7 @@ impl Tick<'_> {
     }
 
     /// Destroys an entity's actor once every system has run. Until then they all still see it.
+    /// A tile of terrain cannot be destroyed, and stays.
     pub fn destroy(&self, entity: Entity) {
         self.doomed.lock().unwrap_or_else(PoisonError::into_inner).push(entity);
     }

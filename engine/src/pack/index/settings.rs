@@ -134,7 +134,7 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
     let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
     let classes = Vec::from_iter(settings.classes.iter().map(|class| name(class)));
     let renames = Vec::from_iter(settings.renames.iter().map(|it| [name(&it.from), name(&it.to)]));
-    let mut writer = SectionWriter::new(13);
+    let mut writer = SectionWriter::new(14);
     writer
         .push(&[world])
         .push(&grids)
@@ -143,6 +143,7 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         .push(&text);
     writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
     writer.push(&classes).push(&settings.left_out).push(&old_layers).push(&renames);
+    writer.push(&settings.base_actors);
     writer.finish()
 }
 
@@ -220,6 +221,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         sets: sets::decode(sections.array(8)?)?,
         classes: sections.array(9)?.iter().copied().map(name).collect::<Result<_, _>>()?,
         left_out: sections.array(10)?.to_vec(),
+        base_actors: sections.array(13)?.to_vec(),
         renames: sections.array(12)?.iter().map(rename).collect::<Result<_, _>>()?,
     })
 }

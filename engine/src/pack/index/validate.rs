@@ -146,6 +146,7 @@ pub(crate) fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     require(fields.all(|field| field.default.fits(field)), "a field's default does not suit its type")?;
     let is_in_order = settings.renames.is_sorted_by(|before, after| before.from < after.from);
     require(is_in_order, "the old ids of actors are out of order")?;
+    require(settings.base_actors.is_sorted(), "the actors of a base are out of order")?;
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")
 }

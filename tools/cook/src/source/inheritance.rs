@@ -3,10 +3,12 @@
 //! A mount is refused if the two packs declare a layer or a component differently. So an add-on keeps only
 //! those of the base's that it uses, and a later base may change the others.
 
-use cellstream::pack::{ComponentId, LayerId, Settings};
+use cellstream::pack::{ActorId, ComponentId, LayerId, Settings};
+use foldhash::HashSet;
 
 use super::base::Base;
-use super::descriptor::Actor;
+use super::descriptor::{Actor, Spawnable};
+use super::names::distinct;
 use crate::diagnostic::{Diagnostics, quoted};
 
 pub(super) fn warn_of_shared_ids(actors: &[Actor], base: &Base, diagnostics: &Diagnostics) {
@@ -15,6 +17,15 @@ pub(super) fn warn_of_shared_ids(actors: &[Actor], base: &Base, diagnostics: &Di
             .warning(actor.origin, format!("the base pack has an actor {} too", quoted(&actor.id)))
             .help("rename this one: it does not replace the other, and a reference could mean either");
     }
+}
+
+/// The base's actors that the add-on refers to, and has none of its own for.
+pub(super) fn named_in_base(actors: &[Actor], spawnables: &[Spawnable], base: &Base) -> Vec<ActorId> {
+    let own: HashSet<_> = actors.iter().map(|actor| &actor.id).collect();
+    let all = actors.iter().chain(spawnables.iter().flat_map(|prefab| &prefab.actors));
+    let named =
+        all.flat_map(|actor| &actor.soft_references).filter(|id| !own.contains(id) && base.has_actor(id));
+    distinct(named.map(|id| ActorId::named(id)).collect())
 }
 
 /// Drops the base's layers and components that nothing in the add-on needs. The others keep their order.

@@ -2,11 +2,12 @@
 //!
 //! A value at fault is reported and counts as unwritten, so its actor still exists for others to name.
 
-use cellstream::pack::{ComponentId, GridId, LayerId, Value};
+use cellstream::pack::{ComponentId, GridId, LayerId};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use super::asset_ids::AssetIds;
 use super::collider::ColliderKey;
+use super::components::{Given, Rows};
 use super::descriptor::{AssetIndex, ClipIndex, ModelIndex, ProxyChoice};
 use super::files::{Files, read_clip, read_model_path};
 use super::limits::{MAX_METRES, MAX_SCALE};
@@ -31,8 +32,9 @@ pub(super) struct Keys {
     pub soft_references: Option<Vec<Name>>,
     pub spatial: Option<bool>,
     pub editor_only: Option<bool>,
-    /// Sorted by component, each with a place for every field of its schema.
-    pub components: Vec<(ComponentId, Vec<Option<Value>>)>,
+    pub components: Rows,
+    /// The most that their defaults can take.
+    default_bytes: usize,
 }
 
 /// Where something is, relative to whatever places it.
@@ -57,6 +59,8 @@ impl Keys {
     pub(super) fn read(table: &mut Table<'_>, declared: &Declared<'_>, assets: &AssetIds<'_>) -> Self {
         let (pose, shared) = (Pose::read(table), Shared::read(table, declared));
         let mesh = table.optional("mesh").and_then(read_model_path);
+        let components = table.optional("components").map(|it| declared.components.read(it, assets));
+        let components = components.unwrap_or_default();
         Self {
             pose,
             shared,
@@ -71,10 +75,8 @@ impl Keys {
             soft_references: table.optional("soft_references").map(|list| list.list(Name::read)),
             spatial: table.optional("spatial").and_then(Item::boolean),
             editor_only: table.optional("editor_only").and_then(Item::boolean),
-            components: table
-                .optional("components")
-                .map(|it| declared.components.read(it))
-                .unwrap_or_default(),
+            default_bytes: declared.components.default_bytes(&components),
+            components,
         }
     }
 
@@ -94,7 +96,31 @@ impl Keys {
 
     pub(super) fn names(&mut self) -> impl Iterator<Item = &mut Name> {
         let lists = self.references.iter_mut().chain(&mut self.soft_references).chain(&mut self.clip_names);
-        lists.flatten().chain(&mut self.mesh).chain(self.collider.as_mut().map(|it| &mut it.mesh))
+        let fields = self.components.iter_mut().flat_map(|(_, row)| row).filter_map(|given| match given {
+            Some(Given::Actors { names, .. }) => Some(names),
+            _ => None,
+        });
+        lists
+            .chain(fields)
+            .flatten()
+            .chain(&mut self.mesh)
+            .chain(self.collider.as_mut().map(|it| &mut it.mesh))
+    }
+
+    /// Each field that names actors: its place, whether it holds them hard, and their names.
+    pub(super) fn actor_fields(&self) -> impl Iterator<Item = ((ComponentId, usize), bool, &[Name])> {
+        self.components.iter().flat_map(|(component, row)| {
+            row.iter().enumerate().filter_map(|(place, given)| match given {
+                Some(Given::Actors { is_hard, names }) => Some(((*component, place), *is_hard, &names[..])),
+                _ => None,
+            })
+        })
+    }
+
+    /// Its `references`, and the actors in its `actor` fields.
+    pub(super) fn hard_targets(&self) -> impl Iterator<Item = &Name> {
+        let fields = self.actor_fields().filter(|&(_, is_hard, _)| is_hard).flat_map(|(.., names)| names);
+        self.references.iter().flatten().chain(fields)
     }
 
     /// Takes every key that `over` has, and of components every field.
@@ -127,12 +153,11 @@ impl Keys {
     pub(super) fn bytes(&self) -> usize {
         let names = self.references.iter().chain(&self.soft_references).flatten();
         let names = names.map(|name| size_of::<Name>() + name.text.len());
-        let values = self.components.iter().flat_map(|(_, values)| values).map(|value| match value {
-            Some(Value::String(text)) => size_of::<Value>() + text.len(),
-            _ => size_of::<Value>(),
-        });
+        let values = self.components.iter().flat_map(|(_, row)| row);
+        let values = values.map(|given| size_of::<Given>() + given.as_ref().map_or(0, Given::bytes));
         let lists = self.assets.as_deref().map_or(0, size_of_val) + size_of_val(&self.components[..]);
         lists
+            + self.default_bytes
             + self.clips.as_deref().map_or(0, size_of_val)
             + self.shared.tag_bytes()
             + names.chain(values).sum::<usize>()

@@ -85,7 +85,7 @@ pub(crate) fn read(
         return Authored::default();
     };
     let layer_files = layer_files::open(folder, toml.settings, diagnostics);
-    scenes::add(folder, &mut toml, store, jobs, diagnostics);
+    scenes::add(folder, &mut toml, opened.as_ref(), store, jobs, diagnostics);
     let added = importing::run(importers, (folder, store), diagnostics);
     let (diagnostics, base) = (&*diagnostics, opened.as_ref());
     let mut files = Files::new(folder, base, diagnostics);
@@ -99,7 +99,7 @@ pub(crate) fn read(
     let settings: Vec<_> = layer_files.iter().flatten().copied().chain(toml.settings).collect();
     // An add-on numbers its base's assets as it meets them, so it has to meet them all.
     let parsed = (store.has_cache() && base.is_none() && !diagnostics.has_errors()).then(|| {
-        let mut meaning = Inputs::of("actors", 4);
+        let mut meaning = Inputs::of("actors", 5);
         meaning.texts(settings.iter().map(|&text| diagnostics.text(text)));
         meaning.texts(assets.iter().map(|it| &*it.id)).texts(toml.prefabs.iter().map(|it| &*it.name));
         Parsed { store, meaning }
@@ -113,8 +113,7 @@ pub(crate) fn read(
     let (mut world, spawnables) = placement::place(drafts, landscape, lost, context);
     let provenance = Provenance { settings, omitted: take(&mut world.omitted), derived };
     let renames = world.take_renames();
-    let (mut actors, spawnables) =
-        references::resolve(world, spawnables, &declared.grids.list, base, diagnostics);
+    let (mut actors, spawnables) = references::resolve(world, spawnables, &declared, base, diagnostics);
     let spawnable = |((prefab, origin, _), actors): ((&Prefab<'_>, _, _), _)| Spawnable {
         name: prefab.name.clone(),
         origin,
@@ -134,6 +133,7 @@ pub(crate) fn read(
     settings.renames = renames;
     if let Some(base) = base {
         inheritance::drop_unused(&mut settings, &mut all, base.settings());
+        settings.base_actors = inheritance::named_in_base(&actors, &spawnables, base);
         inheritance::warn_of_shared_ids(&actors, base, diagnostics);
     }
     Authored {

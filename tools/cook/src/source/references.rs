@@ -3,26 +3,29 @@
 //! Inside a prefab an id means a sibling or a sibling's descendant; a soft reference to neither means an
 //! actor of the world. Each reference as written is reported once, however often its prefab is placed.
 
-use cellstream::pack::Grid;
+use cellstream::pack::{ActorId, ComponentSchema, Grid, Value};
 use foldhash::HashSet;
 
 use super::base::Base;
+use super::components::gather;
 use super::descriptor::{Actor, ActorIndex};
-use super::names::{Name, Names, distinct};
+use super::names::{Name, Names};
 use super::placement::{Placed, Referrer, Standing};
+use super::settings::Declared;
 use crate::diagnostic::{Diagnostics, Location, Report, Severity, quoted, suggestion};
 
 /// Returns the actors of the world and of each spawnable prefab, with their references filled in.
 pub(super) fn resolve(
     world: Placed<'_>,
     spawnables: Vec<Placed<'_>>,
-    grids: &[Grid],
+    declared: &Declared<'_>,
     base: Option<&Base>,
     diagnostics: &Diagnostics,
 ) -> (Vec<Actor>, Vec<Vec<Actor>>) {
-    let mut reported = HashSet::default();
+    let (mut reported, grids, schemas) =
+        (HashSet::default(), &declared.grids.list, &declared.components.schemas);
     let mut fill = |actors, referrers, own: &Names<'_, Standing>| {
-        Resolver { own, world: &world.ids, grids, base, diagnostics, reported: &mut reported }
+        Resolver { own, world: &world.ids, grids, schemas, base, diagnostics, reported: &mut reported }
             .fill(actors, referrers)
     };
     let actors = fill(world.actors, world.referrers, &world.ids);
@@ -34,6 +37,7 @@ struct Resolver<'d> {
     own: &'d Names<'d, Standing>,
     world: &'d Names<'d, Standing>,
     grids: &'d [Grid],
+    schemas: &'d [ComponentSchema],
     base: Option<&'d Base>,
     diagnostics: &'d Diagnostics,
     reported: &'d mut HashSet<Location>,
@@ -45,21 +49,39 @@ struct Target {
     origin: Location,
 }
 
+impl Referrer {
+    /// A remedy for `references`, as it applies to this.
+    fn reworded(&self, remedy: &str) -> String {
+        remedy.replace(
+            "`soft_references`",
+            if self.field.is_some() { "a `soft_actor` field" } else { "`soft_references`" },
+        )
+    }
+}
+
 impl<'d> Resolver<'d> {
     fn fill(mut self, mut actors: Vec<Actor>, referrers: Vec<Referrer>) -> Vec<Actor> {
         for from in referrers {
-            if from.is_hard {
-                let targets =
-                    from.targets.iter().filter_map(|name| self.hard(&from, name, &actors)).collect();
-                if let Some(index) = from.index {
-                    actors[index.index()].references = distinct(targets);
+            let (hard, soft): (Vec<_>, Vec<_>) = match from.is_hard {
+                true => {
+                    (from.targets.iter().filter_map(|name| self.hard(&from, name, &actors)).collect(), vec![])
                 }
-            } else {
-                let targets = from.targets.iter().map(|name| self.soft(&from, name)).collect();
-                if let Some(index) = from.index {
-                    actors[index.index()].soft_references = targets;
-                }
+                false => (vec![], from.targets.iter().map(|name| self.soft(&from, name)).collect()),
+            };
+            let Some(index) = from.index.map(ActorIndex::index) else { continue };
+            if let Some((component, place)) = from.field {
+                let ids = hard.iter().map(|to| &actors[to.index()].id).chain(&soft);
+                let values = ids.map(|id| Value::Actor(Some(ActorId::named(id)))).collect();
+                let rows = &mut actors[index].components;
+                let row = rows.partition_point(|&(own, _)| own < component);
+                rows[row].1[place] = gather(values, &self.schemas[component.index()].fields[place]);
             }
+            actors[index].references.extend(hard);
+            actors[index].soft_references.extend(soft);
+        }
+        for Actor { references, .. } in &mut actors {
+            references.sort_unstable();
+            references.dedup();
         }
         actors
     }
@@ -72,7 +94,7 @@ impl<'d> Resolver<'d> {
             let (a, b) = (quoted(&actor.id), quoted(&target.id));
             self.report(from, name, format!("{a} cannot stream with {b}: {fault}"))?
                 .also(target.origin, "the target of the hard reference")
-                .help(remedy);
+                .help(from.reworded(remedy));
         }
         None
     }
@@ -115,7 +137,7 @@ impl<'d> Resolver<'d> {
                 if from.is_hard {
                     let message =
                         format!("{} is in the base pack, which streams on its own", quoted(&name.text));
-                    self.report(from, name, message)?.help("use `soft_references`");
+                    self.report(from, name, message)?.help(from.reworded("use `soft_references`"));
                 }
             } else if !is_confined && !meanings.iter().any(|(ids, id)| ids.is_lost(id)) {
                 let report = self.report(from, name, format!("unknown actor {}", quoted(&name.text)))?;

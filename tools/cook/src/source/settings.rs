@@ -94,6 +94,7 @@ impl<'d> Declared<'d> {
             sets: self.sets.list,
             classes: self.classes,
             left_out: Vec::new(),
+            base_actors: Vec::new(),
             renames: Vec::new(),
         };
         (settings, self.recipe)

@@ -5,6 +5,7 @@ mod add_ons;
 mod animation;
 mod colliders;
 mod copies;
+mod fields;
 mod game;
 mod importers;
 mod levels;

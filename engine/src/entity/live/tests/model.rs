@@ -252,7 +252,8 @@ impl Run {
             filed(it).is_some_and(|at| at.clamp(bounds.min, bounds.max) == at)
         });
         self.expect(entities.all().to_vec(), |_| true);
-        self.expect(entities.written(), |twin| twin.is_written || twin.now.1 != twin.committed.1);
+        let written = entities.all().iter().copied().filter(|&entity| entities.is_written(entity));
+        self.expect(written, |twin| twin.is_written || twin.now.1 != twin.committed.1);
         self.expect(entities.placements().owners().to_vec(), |twin| twin.is_playing);
         let markers = entities.column(bind::<Marker>()).iter().map(|(entity, _)| entity);
         self.expect(markers, |twin| twin.is_playing && twin.now.1.contains_key(&ComponentId(2)));

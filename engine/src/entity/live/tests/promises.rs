@@ -60,7 +60,7 @@ fn a_bad_write_by_name_says_why_and_changes_nothing() {
     assert_eq!(fault(all[0], "sign", "reads", one), "`sign.reads` takes `u32`, not -1");
     let expected = r#"`sign.mood` takes one of ["calm", "angry", "asleep"], not "sad""#;
     assert_eq!(fault(all[0], "sign", "mood", sad), expected);
-    assert_eq!(entities.written().count(), 0);
+    assert!(!entities.is_written(all[0]));
 
     entities.set_field(all[0], "sign", "reads", &Value::F64(3.0)).unwrap();
     assert_eq!(entities.get(all[0], bind::<Sign>()).unwrap().reads, 3);

@@ -63,7 +63,7 @@ impl Proxy {
 
     pub(super) fn key(&self, scene: &Scene) -> Key {
         let ProxyLayer { style, error, min_size, voxel_size, terrain_color, .. } = *self.recipe(scene);
-        let mut inputs = Inputs::of("proxy", 3);
+        let mut inputs = Inputs::of("proxy", 5);
         inputs.text(&self.name).value(self.origin(scene)).value(style as u8);
         inputs.value([error, min_size, voxel_size]).value(terrain_color);
         self.actors(&scene.world).for_each(|actor| scene.add_geometry(actor, &mut inputs));

@@ -1,9 +1,10 @@
 //! What an actor takes from the instance that places it, or from the parent that it is attached to.
 
-use cellstream::pack::{ComponentSchema, GridId, LayerId, Value};
+use cellstream::pack::{ComponentSchema, FieldSchema, GridId, LayerId};
 use glam::{DAffine3, DVec3};
 
 use super::Absence;
+use crate::source::components::Given;
 use crate::source::descriptor::{Actor, ProxyChoice};
 use crate::source::keys::Keys;
 use crate::source::limits::{MAX_METRES, MAX_NAME_BYTES, MAX_SCALE};
@@ -42,26 +43,33 @@ impl Frame {
         Actor { transform, layers: self.layers.clone(), grid, spatial, proxy, ..Actor::new(id.text, id.at) }
     }
 
-    /// The actor that `keys` describe, but for its references and its collider.
+    /// The actor that `keys` describe, but for the actors that it names and its collider.
     pub(super) fn actor(&self, id: Name, keys: Keys, schemas: &[ComponentSchema]) -> Actor {
         let mut layers = keys.shared.layers.unwrap_or_default();
         layers.extend(&self.layers);
-        let components = keys.components.into_iter().map(|(component, row)| {
-            let fields = row.into_iter().zip(&schemas[component.index()].fields);
-            (component, fields.map(|(value, field)| value.unwrap_or_else(|| Value::zero(field.ty))).collect())
-        });
+        let mut assets = keys.assets.unwrap_or_default();
+        let mut value = |(given, field): (_, &FieldSchema)| match given {
+            Some(Given::Value(value, named)) => {
+                assets.extend(named);
+                value
+            }
+            Some(Given::Actors { .. }) | None => field.default.clone(),
+        };
+        let components = Vec::from_iter(keys.components.into_iter().map(|(component, row)| {
+            (component, row.into_iter().zip(&schemas[component.index()].fields).map(&mut value).collect())
+        }));
         Actor {
             transform: self.transform * keys.pose.transform(),
             model: keys.model,
             clips: keys.clips.unwrap_or_default(),
             extent: keys.extent,
-            assets: keys.assets.unwrap_or_default(),
+            assets: distinct(assets),
             layers: distinct(layers),
             grid: keys.shared.grid.unwrap_or(self.grid),
             spatial: keys.spatial.unwrap_or(self.spatial),
             proxy: keys.shared.proxy.unwrap_or(self.proxy),
             tags: keys.shared.tags.unwrap_or_default(),
-            components: components.collect(),
+            components,
             ..Actor::new(id.text, id.at)
         }
     }

@@ -9,6 +9,8 @@ mod renames;
 
 use std::sync::Arc;
 
+use cellstream::pack::ComponentId;
+
 use super::attachment::parents_first;
 use super::descriptor::{Actor, ActorIndex};
 use super::draft::Draft;
@@ -61,6 +63,8 @@ pub(super) struct Referrer {
     pub doubtful: bool,
     pub scope: Scope,
     pub is_hard: bool,
+    /// The field that holds them, unless they are `references` or `soft_references`.
+    pub field: Option<(ComponentId, usize)>,
     pub targets: Vec<Name>,
 }
 

@@ -79,7 +79,7 @@ pub(super) fn losses(
         let own = own.into_iter().filter_map(|(loss, has)| has.then_some(loss));
         own.chain(frame.differences(child)).for_each(|loss| _ = losses.entry(loss).or_insert(child.origin));
     }
-    for referrer in referrers.iter().filter(|referrer| referrer.index.is_some()) {
+    for referrer in referrers.iter().filter(|it| it.index.is_some() && it.field.is_none()) {
         let loss = if referrer.is_hard { "`references`" } else { "`soft_references`" };
         referrer.targets.iter().for_each(|target| _ = losses.entry(loss).or_insert(target.at));
     }

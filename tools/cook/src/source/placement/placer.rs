@@ -117,8 +117,10 @@ impl<'d> Placer<'d> {
         let old_ids = self.old_ids.of(&id.text, &renamed_from, scope, self.context.diagnostics);
         id.text.insert_str(0, scope.prefix.as_deref().unwrap_or_default());
         let (mut hard_scope, mut soft_scope, mut removed) = (None, None, None);
+        let mut field_scopes = HashMap::default();
         let applied = scope.prefix.as_ref().and_then(|_| self.overrides.remove(&id.text));
         for (over, from) in applied.into_iter().flatten().rev() {
+            field_scopes.extend(over.keys.actor_fields().map(|(field, ..)| (field, from.clone())));
             hard_scope = over.keys.references.as_ref().map(|_| from.clone()).or(hard_scope);
             soft_scope = over.keys.soft_references.as_ref().map(|_| from).or(soft_scope);
             removed = over.remove.map_or(removed, |remove| remove.then_some(Absence::Removed(over.child.at)));
@@ -129,8 +131,14 @@ impl<'d> Placer<'d> {
         let frame = attachment.as_ref().map_or(outer, |(frame, _)| frame);
         let editor_only = (keys.editor_only == Some(true)).then_some(Absence::EditorOnly);
         let (absence, mut doubtful) = (removed.or(frame.absence).or(editor_only), doubtful || frame.doubtful);
-        let lists =
+        let own =
             [(true, keys.references.take(), hard_scope), (false, keys.soft_references.take(), soft_scope)];
+        let own =
+            own.into_iter().filter_map(|(is_hard, targets, from)| Some((None, is_hard, targets?, from)));
+        let fields = keys
+            .actor_fields()
+            .map(|(at, is_hard, names)| (Some(at), is_hard, names.to_vec(), field_scopes.remove(&at)));
+        let lists = Vec::from_iter(own.chain(fields));
         let collider = keys.collider.as_ref().map_or(Ok(None), |it| it.solid(keys.model, keys.extent));
         let mut actor = frame.actor(id, keys, &self.context.declared.components.schemas);
         match collider {
@@ -174,11 +182,9 @@ impl<'d> Placer<'d> {
         if let Some(index) = index {
             self.placed.add_renames(old_ids, index);
         }
-        for (is_hard, targets, from) in lists {
-            if let Some(targets) = targets {
-                let scope = from.unwrap_or_else(|| scope.clone());
-                self.placed.referrers.push(Referrer { index, doubtful, scope, is_hard, targets });
-            }
+        for (field, is_hard, targets, from) in lists {
+            let scope = from.unwrap_or_else(|| scope.clone());
+            self.placed.referrers.push(Referrer { index, doubtful, scope, is_hard, field, targets });
         }
         if let Some((prefab, inner, frame)) = family.filter(|_| standing.is_some()) {
             let inner = Scope { placer: index.or(scope.placer), ..inner };

@@ -27,11 +27,11 @@ impl Prefabs<'_> {
 
     /// Reports each hard reference, `parent` and override in `prefab` that leads out of it.
     pub(super) fn check_members(&self, prefab: PrefabIndex) {
-        const REFERENCE: &str = "a hard reference cannot leave a prefab: use `soft_references`, \
-            or set `references` in the `overrides` of an instance";
+        const REFERENCE: &str = "a hard reference cannot leave a prefab: make it a soft one, \
+            or set it in the `overrides` of an instance";
         const PARENT: &str = "a child can be attached only within its prefab: attach the instance instead";
         for child in &self.list[prefab.0].children {
-            let references = child.all_keys().flat_map(|keys| keys.references.iter().flatten());
+            let references = child.all_keys().flat_map(|keys| keys.hard_targets());
             references.for_each(|target| self.require(prefab, target, Some(REFERENCE)));
             child.parent.iter().for_each(|parent| self.require(prefab, parent, Some(PARENT)));
             self.check_overrides(child);

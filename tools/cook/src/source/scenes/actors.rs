@@ -5,6 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 use glam::{DAffine3, DVec3, EulerRot};
 
+use super::fields::Fields;
 use super::properties::{MARKS, Properties, Slip};
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::model::{Outline, decompose};
@@ -23,6 +24,7 @@ pub(super) struct Script<'a> {
     pub file: &'a str,
     /// For a level: its name, which its ids start with.
     pub level: Option<&'a str>,
+    pub fields: &'a Fields,
     pub diagnostics: &'a mut Diagnostics,
 }
 
@@ -43,6 +45,7 @@ impl Script<'_> {
 
         let drafts = Vec::from_iter(outline.nodes.iter().map(|node| {
             let (mut keys, slips) = Properties::read(&node.extras);
+            keys.split_lists(self.fields);
             keys.default_to("id", &*node.name);
             let id = keys.text("id").map(String::from);
             let is_renamed = id.as_ref() != Some(&node.name);
@@ -79,7 +82,7 @@ impl Script<'_> {
             let is_exact =
                 place(&mut keys, parent.map_or(node.transform, |parent| parent.inverse() * node.transform));
             if let Some(level) = self.level {
-                qualify(&mut keys, level, &ids);
+                qualify(&mut keys, level, &ids, self.fields);
             }
             let text = keys.to_toml();
             bytes += text.len();
@@ -158,9 +161,9 @@ fn is_own(name: &str, ids: &HashMap<String, DAffine3>) -> bool {
 }
 
 /// Puts the level's name before the id, the old ids that do not start with `/`, and each name of its own actors.
-fn qualify(keys: &mut Properties, level: &str, ids: &HashMap<String, DAffine3>) {
+fn qualify(keys: &mut Properties, level: &str, ids: &HashMap<String, DAffine3>, fields: &Fields) {
     let qualify = |name: &mut String| *name = format!("{level}/{name}");
-    keys.targets().filter(|name| is_own(name, ids)).for_each(qualify);
+    keys.targets(fields).filter(|name| is_own(name, ids)).for_each(qualify);
     keys.names_in("id").for_each(qualify);
     for old in keys.names_in("renamed_from") {
         if old.starts_with('/') { _ = old.remove(0) } else { qualify(old) }

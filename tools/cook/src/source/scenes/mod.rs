@@ -3,6 +3,7 @@
 //! Each node is written as TOML, so one reader gives every actor the same keys and the same errors.
 
 mod actors;
+mod fields;
 mod properties;
 
 use std::path::Path;
@@ -10,6 +11,7 @@ use std::path::Path;
 use cellstream::jobs::Scheduler;
 use foldhash::HashSet;
 
+use super::base::Base;
 use super::descriptor::NamedFile;
 use super::files::{Files, read_path};
 use super::limits::MAX_NAME_BYTES;
@@ -20,6 +22,7 @@ use crate::diagnostic::{Diagnostics, quoted};
 use crate::model::{self, ModelError, Outline};
 use crate::store::{Inputs, Store};
 use actors::Script;
+use fields::Fields;
 
 /// The keys that list levels, and prefabs.
 pub(super) const KEYS: [&str; 2] = ["levels", "prefabs"];
@@ -39,11 +42,13 @@ struct Listed {
 pub(super) fn add(
     folder: &Path,
     toml: &mut WorldFiles,
+    base: Option<&Base>,
     store: &Store,
     jobs: &Scheduler,
     diagnostics: &mut Diagnostics,
 ) {
     let listed = list(folder, toml, diagnostics);
+    let fields = &Fields::read(toml.settings.filter(|_| !listed.is_empty()), base, diagnostics);
     let outlines = jobs.map(&listed, |Listed { file, .. }| {
         let NamedFile { name, path, origin, .. } = file.as_ref()?;
         let report = |error: &ModelError| {
@@ -54,7 +59,7 @@ pub(super) fn add(
     for (Listed { is_level, name, file }, outline) in listed.into_iter().zip(outlines) {
         let texts = file.zip(outline).and_then(|(file, outline)| {
             let level = is_level.then_some(&*name);
-            Script { path: &file.path, file: &file.name, level, diagnostics }.write(&outline)
+            Script { path: &file.path, file: &file.name, level, fields, diagnostics }.write(&outline)
         });
         let mut texts = texts.into_iter().flatten();
         let file = TomlFile { name, text: texts.next(), more: texts.collect() };

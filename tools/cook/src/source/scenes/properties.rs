@@ -5,8 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use cellstream::pack::FieldType;
 use serde_json::Value;
 
+use super::fields::Fields;
 use crate::source::limits::MAX_NAME_BYTES;
 use crate::source::table::nearest;
 
@@ -87,9 +89,7 @@ impl Properties {
                     .into_iter()
                     .try_for_each(|(name, value)| self.add([&key[..], &[name]].concat(), value));
             }
-            ([name], Value::String(text)) if LISTS.contains(name) => {
-                text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
-            }
+            ([name], Value::String(text)) if LISTS.contains(name) => split(&text),
             // A field of text cannot be unset, only emptied.
             ([_], Value::String(text)) if text.is_empty() => return Some(()),
             (["id"], Value::Number(number)) => number.to_string().into(),
@@ -114,6 +114,19 @@ impl Properties {
             }
         }
         Self(kept)
+    }
+
+    /// Reads text as a list where a field is a list of names.
+    pub(super) fn split_lists(&mut self, fields: &Fields) {
+        use FieldType::{Actor, Asset, Enum, SoftActor, String};
+        for (key, value) in &mut self.0 {
+            let field = fields
+                .of(key)
+                .filter(|it| it.is_list && matches!(it.ty, String | Enum | Actor | SoftActor | Asset));
+            if let Some(text) = field.and(value.as_str()) {
+                *value = split(text);
+            }
+        }
     }
 
     pub(super) fn text(&self, key: &str) -> Option<&str> {
@@ -173,11 +186,11 @@ impl Properties {
     }
 
     /// Each name of an actor that is set, in overrides too.
-    pub(super) fn targets(&mut self) -> impl Iterator<Item = &mut String> {
+    pub(super) fn targets(&mut self, fields: &Fields) -> impl Iterator<Item = &mut String> {
         let names_actors = |key: &[String]| match key {
             [key] => ["parent", "references", "soft_references"].contains(&&**key),
-            [first, _, key] => first == "overrides" && key.ends_with("references"),
-            _ => false,
+            [first, _, key] if first == "overrides" => key.ends_with("references"),
+            _ => fields.of(key).is_some_and(|field| field.ty.is_actor()),
         };
         self.0.iter_mut().filter(move |(key, _)| names_actors(key)).flat_map(|(_, value)| texts(value))
     }
@@ -193,6 +206,10 @@ impl Properties {
         };
         self.0.iter().map(line).collect()
     }
+}
+
+fn split(text: &str) -> Value {
+    text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
 }
 
 fn texts(value: &mut Value) -> impl Iterator<Item = &mut String> {

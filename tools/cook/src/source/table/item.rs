@@ -104,10 +104,7 @@ impl<'a> Item<'a> {
 
     /// Reads `[x, y, z]`, each within `range`.
     pub fn vector_in(self, range: RangeInclusive<f64>) -> Option<DVec3> {
-        let parts = self.value.get_ref().as_array().and_then(|list| <&[_; 3]>::try_from(&list[..]).ok());
-        let parts = self.expect("three numbers, `[x, y, z]`", parts)?;
-        let [x, y, z] = parts.each_ref().map(|value| Self { value, ..self }.number_in(range.clone()));
-        Some(DVec3::new(x?, y?, z?))
+        self.array("three numbers, `[x, y, z]`", |item| item.number_in(range.clone())).map(DVec3::from)
     }
 
     /// Reads `[x, y, z]`.
@@ -115,7 +112,7 @@ impl<'a> Item<'a> {
         self.vector_in(f64::MIN..=f64::MAX)
     }
 
-    /// Reads the value of a component's field.
+    /// Reads the value of a component's field that is neither an enum nor a reference.
     pub fn field(self, ty: FieldType) -> Option<Value> {
         match ty {
             FieldType::Bool => self.boolean().map(Value::Bool),
@@ -123,14 +120,29 @@ impl<'a> Item<'a> {
             FieldType::U32 => self.integer().map(Value::U32),
             FieldType::I64 => self.integer().map(Value::I64),
             FieldType::U64 => self.integer().map(Value::U64),
-            FieldType::F32 => {
-                let narrow = Some(self.number()? as f32).filter(|narrow| narrow.is_finite());
-                self.expect("a number that fits `f32`", narrow).map(Value::F32)
-            }
+            FieldType::F32 => self.narrow().map(Value::F32),
             FieldType::F64 => self.number().map(Value::F64),
             FieldType::String => self.text().map(|text| Value::String(text.into())),
+            FieldType::Vec2 => self.array("two numbers, `[x, y]`", Self::narrow).map(Value::Vec2),
+            FieldType::Vec3 => self.array("three numbers, `[x, y, z]`", Self::narrow).map(Value::Vec3),
+            FieldType::Vec4 => self.array("four numbers, `[x, y, z, w]`", Self::narrow).map(Value::Vec4),
+            FieldType::DVec3 => self.vector().map(|vector| Value::DVec3(vector.into())),
             _ => self.expect(format_args!("a value of type `{ty}`"), None),
         }
+    }
+
+    fn narrow(self) -> Option<f32> {
+        self.expect(
+            "a number that fits `f32`",
+            Some(self.number()? as f32).filter(|narrow| narrow.is_finite()),
+        )
+    }
+
+    /// Reads a list of `N`, which `form` describes.
+    fn array<T, const N: usize>(self, form: &str, reader: impl Fn(Self) -> Option<T>) -> Option<[T; N]> {
+        let parts = self.value.get_ref().as_array().and_then(|list| <&[_; N]>::try_from(&list[..]).ok());
+        let parts = self.expect(form, parts)?.each_ref().map(|value| reader(Self { value, ..self }));
+        parts.iter().all(Option::is_some).then(|| parts.map(|part| part.expect("none is missing")))
     }
 
     /// Reads a list, and keeps the elements that `reader` accepts.
@@ -157,9 +169,7 @@ impl<'a> Item<'a> {
 
     /// Reads a list of two, which `form` describes.
     pub fn pair<T>(self, form: &str, reader: impl Fn(Self) -> Option<T>) -> Option<[T; 2]> {
-        let parts = self.value.get_ref().as_array().and_then(|list| <&[_; 2]>::try_from(&list[..]).ok());
-        let [one, other] = self.expect(form, parts)?.each_ref().map(|value| reader(Self { value, ..self }));
-        Some([one?, other?])
+        self.array(form, reader)
     }
 
     /// Reads `[low, high]`, both within `range`.

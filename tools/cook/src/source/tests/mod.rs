@@ -2,6 +2,7 @@
 
 mod actors;
 mod attachment;
+mod fields;
 mod folders;
 mod grids;
 mod layer_files;

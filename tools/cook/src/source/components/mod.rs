@@ -2,13 +2,21 @@
 //!
 //! Components are sorted by name. Fields keep the order in which they are declared.
 
-use cellstream::pack::{ComponentId, ComponentSchema, FieldSchema, FieldType, Value};
+mod schema;
+mod values;
 
+use cellstream::pack::{ComponentId, ComponentSchema};
+pub(super) use values::{Given, gather};
+
+use super::asset_ids::AssetIds;
 use super::base::Base;
-use super::limits::{MAX_COMPONENTS, MAX_FIELDS, MAX_NAME_BYTES};
+use super::limits::{MAX_COMPONENTS, MAX_NAME_BYTES};
 use super::names::{Lost, Name, Names};
 use super::table::{Item, Table};
 use crate::diagnostic::{Diagnostics, quoted};
+
+/// Sorted by component, each with a place for every field of its schema. A field that is left out is `None`.
+pub(super) type Rows = Vec<(ComponentId, Vec<Option<Given>>)>;
 
 #[derive(Debug)]
 pub(super) struct Components<'d> {
@@ -16,6 +24,8 @@ pub(super) struct Components<'d> {
     pub schemas: Vec<ComponentSchema>,
     /// For each schema, the places of its fields.
     fields: Vec<Names<'d, usize>>,
+    /// For each schema, the memory that a copy of its defaults takes in text and lists.
+    default_bytes: Vec<usize>,
 }
 
 enum Declaration<'a, 'b> {
@@ -25,7 +35,8 @@ enum Declaration<'a, 'b> {
 
 impl<'d> Components<'d> {
     pub(super) fn new(diagnostics: &'d Diagnostics) -> Self {
-        Self { names: Names::new("component", diagnostics), schemas: Vec::new(), fields: Vec::new() }
+        let (schemas, fields, default_bytes) = Default::default();
+        Self { names: Names::new("component", diagnostics), schemas, fields, default_bytes }
     }
 
     /// Declares the world's own, and those of an add-on's base.
@@ -45,19 +56,28 @@ impl<'d> Components<'d> {
         let mut written =
             Vec::from_iter(inherited.chain(own.map(|(name, item)| (name, Declaration::Own(item)))));
         written.sort_by(|(a, _), (b, _)| a.text.cmp(&b.text));
+        let mut renames = Vec::new();
         for (name, declaration) in self.names.declare_all(written, MAX_COMPONENTS, ComponentId) {
             let mut names = Names::new(format!("{} field", quoted(&name.text)), diagnostics);
-            self.schemas.push(match declaration {
-                Declaration::Own(item) => read_schema(name, item, &mut names, diagnostics),
+            let schema = match declaration {
+                Declaration::Own(item) => {
+                    let (schema, former) = schema::read(name, item, &mut names, diagnostics);
+                    renames.extend(former.into_iter().map(|old| (old, schema.name.clone())));
+                    schema
+                }
                 Declaration::Base(schema) => {
                     for (place, field) in schema.fields.iter().enumerate() {
                         names.declare(&field.name, name.at, place);
                     }
                     schema.clone()
                 }
-            });
+            };
+            self.default_bytes
+                .push(schema.fields.iter().map(|field| values::heap_bytes(&field.default)).sum());
+            self.schemas.push(schema);
             self.fields.push(names);
         }
+        self.names.check_renames(renames);
     }
 
     /// Learns that `world.toml` has an error, which may be why some list of names here is empty.
@@ -72,61 +92,32 @@ impl<'d> Components<'d> {
         }
     }
 
-    /// Reads an actor's `components` table. A field that it leaves out is `None`.
-    pub(super) fn read(&self, components: Item<'_>) -> Vec<(ComponentId, Vec<Option<Value>>)> {
+    /// Reads an actor's `components` table.
+    pub(super) fn read(&self, components: Item<'_>, assets: &AssetIds<'_>) -> Rows {
         let rows = components.table(Table::entries).into_iter().flatten().filter_map(|row| {
             let component = self.names.resolve(row.key(), row.key_location())?;
-            Some((component, self.read_row(component, row)))
+            Some((component, self.read_row(component, row, assets)))
         });
         let mut rows: Vec<_> = rows.collect();
         rows.sort_by_key(|&(component, _)| component);
         rows
     }
 
-    fn read_row(&self, component: ComponentId, row: Item<'_>) -> Vec<Option<Value>> {
+    /// The most memory that the defaults of these components can add to an actor.
+    pub(super) fn default_bytes(&self, rows: &Rows) -> usize {
+        rows.iter().map(|(component, _)| self.default_bytes[component.index()]).sum()
+    }
+
+    fn read_row(&self, component: ComponentId, row: Item<'_>, assets: &AssetIds<'_>) -> Vec<Option<Given>> {
         let (fields, names) = (&self.schemas[component.index()].fields, &self.fields[component.index()]);
         let mut values = vec![None; fields.len()];
         for item in row.table(Table::entries).into_iter().flatten() {
             if let Some(place) = names.resolve(item.key(), item.key_location()) {
-                values[place] = item.field(fields[place].ty);
+                values[place] = Given::read(item, &fields[place], assets);
             }
         }
         values
     }
-}
-
-fn read_schema(
-    name: Name,
-    item: Item<'_>,
-    fields: &mut Names<'_, usize>,
-    diagnostics: &Diagnostics,
-) -> ComponentSchema {
-    let mut schema = ComponentSchema::new(name.text, []);
-    item.table(|table| {
-        schema.persist = table.optional("persist").and_then(Item::boolean).unwrap_or(false);
-        schema.replicate = table.optional("replicate").and_then(Item::boolean).unwrap_or(false);
-        if let Some(written) = table.optional("fields") {
-            schema.fields = declare_fields(written, fields, diagnostics);
-        }
-    });
-    schema
-}
-
-fn declare_fields(
-    fields: Item<'_>,
-    names: &mut Names<'_, usize>,
-    diagnostics: &Diagnostics,
-) -> Vec<FieldSchema> {
-    let types: Vec<_> = FieldType::ALL[..8].iter().map(|&ty| (ty.name(), ty)).collect();
-    let mut typed = Vec::new();
-    for (name, item) in named_entries(fields, diagnostics) {
-        match item.choice(&types) {
-            Some(ty) => typed.push((name, ty)),
-            None => names.lost.add(&name.text),
-        }
-    }
-    let declared = names.declare_all(typed, MAX_FIELDS, |place| place as usize);
-    declared.into_iter().map(|(name, ty)| FieldSchema::new(name.text, ty)).collect()
 }
 
 /// The entries of a table of components or fields. Their names must be fit for `component.field`.
