@@ -64,6 +64,10 @@ struct Components;
 #[doc = include_str!("../../docs/sources.md")]
 struct Sources;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/generation.md")]
+struct Generation;
+
 #[cfg(all(doctest, feature = "sync"))]
 #[doc = include_str!("../../docs/installing.md")]
 struct Installing;

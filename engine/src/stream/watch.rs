@@ -8,7 +8,6 @@ use super::demand::{Demand, Demands, Stock};
 use super::layers::Layers;
 use super::proxy::Cut;
 use super::source::{Reach, Sources, Viewpoint};
-use super::tiling::Plane;
 use super::{SourceId, select};
 use crate::pack::{Bounds, CellId, Grid, GridId, State};
 
@@ -72,7 +71,6 @@ pub(super) struct Gauge<'a> {
     pub sources: &'a Sources,
     pub layers: &'a Layers,
     pub catalog: &'a Catalog,
-    pub planes: &'a [Plane],
     /// Other runtime cells that may be wanted, and are not open yet.
     pub unopened: u32,
     /// The host has changed what is wanted since the last update.
@@ -160,7 +158,7 @@ impl Gauge<'_> {
         state: State,
         progress: &mut Progress,
     ) {
-        for plane in self.planes.iter().filter(|plane| plane.tiling.terms().0 == grid) {
+        for plane in self.catalog.runtime.planes.iter().filter(|plane| plane.grid() == grid) {
             let cap = self.layers.terms(plane.tiling.terms().1, self.catalog.settings.layer_logic).cap;
             let tiles = plane.unopened(centre, reach).filter(&is_watched).count();
             for _ in 0..tiles + usize::from(plane.is_past_the_limit(reach)) {

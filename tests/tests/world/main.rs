@@ -15,6 +15,7 @@ mod dropping;
 mod encoders;
 mod explaining;
 mod faults;
+mod generating;
 mod grids;
 mod layers;
 mod loading;

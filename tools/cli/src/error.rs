@@ -29,6 +29,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     Mount(#[from] MountError),
     #[error(transparent)]
+    Generator(#[from] cellstream::procgen::GeneratorError),
+    #[error(transparent)]
     State(#[from] cellstream::persist::StateError),
     #[error(transparent)]
     Unsavable(#[from] cellstream::persist::Unsavable),

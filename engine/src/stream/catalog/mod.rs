@@ -212,7 +212,8 @@ impl Catalog {
 
     /// Whether a mount that is staying or a generator has this name.
     pub(crate) fn has_owner(&self, name: &str) -> bool {
-        self.find_owner(name).is_some() || self.runtime.generators.iter().any(|other| **other == *name)
+        self.find_owner(name).is_some()
+            || self.runtime.planes.iter().any(|plane| **plane.tiling.name() == *name)
     }
 
     /// The mount of this name, unless it is leaving.

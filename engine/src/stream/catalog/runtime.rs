@@ -1,11 +1,11 @@
 //! Runtime cells: those that no pack lists, such as a generated tile or an actor that has moved.
 //!
-//! Each takes a slot, with a cell id and a group id that are used again once it has closed and left. Whoever opens
-//! them does so only near sources, so a probe tests them all.
+//! Each takes a slot, with a cell id and a group id that are used again once it has closed and left. Tiles are found
+//! by their coordinates. Loose cells are opened only near sources, so a probe tests them all.
 
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::{IdRuns, MountError, MountId};
 use crate::pack::{
@@ -13,6 +13,7 @@ use crate::pack::{
     Settings,
 };
 use crate::stream::Made;
+use crate::stream::tiling::Plane;
 
 /// The slots of the first run. Each later one doubles their number.
 const FIRST_RUN: usize = 256;
@@ -144,8 +145,8 @@ pub(crate) struct Runtime {
     free: Vec<usize>,
     /// The open ones: those that are not loose, and those that are.
     open: [Vec<usize>; 2],
-    /// The names of the owners that are not mounts.
-    pub(in crate::stream) generators: Vec<Arc<str>>,
+    /// By generator. The cells of their tiles are those that are not loose.
+    pub(in crate::stream) planes: Vec<Plane>,
 }
 
 impl Runtime {
@@ -177,9 +178,18 @@ impl Runtime {
         self.open.iter().flatten().map(|&at| &self.slots[at])
     }
 
-    /// The open ones that are not loose.
-    pub(in crate::stream) fn ground(&self) -> impl Iterator<Item = &Slot> {
-        self.open[0].iter().map(|&at| &self.slots[at])
+    /// The open ones on a grid that may come within `radius` of `centre`.
+    pub(in crate::stream) fn near(
+        &self,
+        grid: GridId,
+        centre: DVec3,
+        radius: f64,
+    ) -> impl Iterator<Item = &Slot> {
+        let planes = self.planes.iter().filter(move |plane| plane.grid() == grid);
+        let tiles =
+            planes.flat_map(move |plane| plane.cells(centre, radius)).filter_map(|cell| self.of_cell(cell));
+        tiles
+            .chain(self.open[1].iter().map(|&at| &self.slots[at]).filter(move |slot| slot.grid == Some(grid)))
     }
 
     /// Closed ones too.

@@ -141,7 +141,7 @@ impl<'a> Probe<'a> {
             }
         });
         let Some(grid) = self.runtime_grid().filter(|_| !self.catalog.runtime.is_unused()) else { return };
-        for slot in self.catalog.runtime.open().filter(|slot| slot.grid == Some(grid)) {
+        for slot in self.catalog.runtime.near(grid, self.centre(), radius) {
             let bounds = self.mount.id.map_or(slot.bounds, |_| slot.bounds.transformed(&self.mount.to_pack));
             if let Some(reach) = self.reach(&bounds) {
                 visit(slot.cell, &bounds, reach);

@@ -252,14 +252,13 @@ impl Streamer {
         if let Some(lag) = self.lag.take_news() {
             return Some(Change::Lag(lag));
         }
-        let Self { demands, sources, layers, catalog, tiler: Tiler { planes, .. }, .. } = self;
+        let Self { demands, sources, layers, catalog, .. } = self;
         let is_outdated = self.outdated || sources.changed || layers.changed;
         if let Some((id, progress)) = self.watches.take_ended(Gauge {
             demands,
             sources,
             layers,
             catalog,
-            planes,
             unopened: self.unopened,
             is_outdated,
         }) {
@@ -295,17 +294,9 @@ impl Streamer {
     }
 
     pub(crate) fn progress(&self, watch: Watch) -> Option<Progress> {
-        let Self { demands, sources, layers, catalog, tiler: Tiler { planes, .. }, .. } = self;
-        Gauge {
-            demands,
-            sources,
-            layers,
-            catalog,
-            planes,
-            unopened: self.unopened,
-            is_outdated: self.is_outdated(),
-        }
-        .measure(watch)
+        let Self { demands, sources, layers, catalog, .. } = self;
+        Gauge { demands, sources, layers, catalog, unopened: self.unopened, is_outdated: self.is_outdated() }
+            .measure(watch)
     }
 
     pub(crate) fn retry_failures(&mut self) {

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::Streamer;
 use crate::entity::Actors;
-use crate::pack::{AssetId, Bounds, CellColumns, CellId, GridId, Heightfield, Kind, State, VALIDATED};
+use crate::pack::{AssetId, CellColumns, CellId, GridId, Heightfield, Kind, State, VALIDATED};
 use crate::stream::catalog::{Catalog, Mount};
 use crate::stream::demand::{Demand, Demands, Stage, Stock};
 use crate::stream::residency::Residency;
@@ -119,12 +119,9 @@ impl Streamer {
                 mount.shelf.provider.for_each_near(id, local, radius, &mut |cell, _| sample(cell));
             }
         }
-        let is_over = |bounds: &Bounds| {
-            (bounds.min.xz() - point.xz()).max(point.xz() - bounds.max.xz()).max_element() <= 0.0
-        };
-        let tiles = self.catalog.runtime.ground().filter(|slot| is_over(&slot.bounds));
+        let tiles = self.catalog.runtime.planes.iter().flat_map(|plane| plane.cells(point, 0.0));
         let heights =
-            tiles.flat_map(|slot| self.tiles_in(slot.cell)).filter_map(|tile| tile.height_at(point.xz()));
+            tiles.flat_map(|cell| self.tiles_in(cell)).filter_map(|tile| tile.height_at(point.xz()));
         heights.chain(nearest).min_by(nearer)
     }
 

@@ -15,12 +15,10 @@ use crate::stream::{Cause, Made};
 
 #[derive(Debug, Default)]
 pub(super) struct Tiler {
-    /// By generator.
-    pub planes: Vec<Plane>,
-    /// Of each open cell.
+    /// Of each cell that is open or leaving.
     tracts: HashMap<CellId, Tract>,
     /// The closed cells that are still resident. Their tiles wait, or an actor could be there twice.
-    leaving: Vec<(Tract, CellId)>,
+    leaving: HashMap<Tract, CellId>,
     lanes: Lanes<CellId, Result<Made, Cause>>,
     /// Scratch.
     blocks: Vec<Block>,
@@ -29,11 +27,10 @@ pub(super) struct Tiler {
 impl Streamer {
     /// Its name must be [free](crate::stream::catalog::Catalog::has_owner).
     pub(crate) fn add_tiling(&mut self, tiling: Arc<dyn Tiling>, jobs: &Scheduler) -> GeneratorId {
-        let Tiler { planes, lanes, .. } = &mut self.tiler;
+        let planes = &mut self.catalog.runtime.planes;
         if planes.is_empty() {
-            *lanes = Lanes::new(jobs);
+            self.tiler.lanes = Lanes::new(jobs);
         }
-        self.catalog.runtime.generators.push(tiling.name().clone());
         planes.push(Plane { tiling, window: Window::default() });
         self.sources.changed = true;
         GeneratorId(planes.len() as u32 - 1)
@@ -44,23 +41,27 @@ impl Streamer {
         let mut tiler = take(&mut self.tiler);
         tiler.blocks.clear();
         tiler.follow(generator, self);
-        tiler.planes[generator.index()].tiling = tiling;
+        self.catalog.runtime.planes[generator.index()].tiling = tiling;
         (self.tiler, self.sources.changed) = (tiler, true);
     }
 
     /// The one that owns actors under this name.
     pub(crate) fn tiling(&self, name: &str) -> Option<Arc<dyn Tiling>> {
-        self.tiler.planes.iter().map(|plane| &plane.tiling).find(|tiling| **tiling.name() == *name).cloned()
+        self.catalog
+            .runtime
+            .planes
+            .iter()
+            .map(|plane| &plane.tiling)
+            .find(|tiling| **tiling.name() == *name)
+            .cloned()
     }
 
     pub(crate) fn tract_of(&self, cell: CellId) -> Option<Tract> {
-        let leaving =
-            || self.tiler.leaving.iter().find(|&&(_, other)| other == cell).map(|&(tract, _)| tract);
-        self.tiler.tracts.get(&cell).copied().or_else(leaving)
+        self.tiler.tracts.get(&cell).copied()
     }
 
     pub(crate) fn cell_of(&self, tract: Tract) -> Option<CellId> {
-        *self.tiler.planes.get(tract.generator.index())?.window.tiles.get(&tract.tile)?
+        *self.catalog.runtime.planes.get(tract.generator.index())?.window.tiles.get(&tract.tile)?
     }
 
     /// Supplies the tiles that have been made, but for those that `waits` holds back.
@@ -73,17 +74,20 @@ impl Streamer {
     /// Opens the cells of the tiles that sources have come near, and closes those that they have left behind.
     /// No cell id may be used again between [`Self::forget_stale`] and this.
     pub(super) fn place_tiles(&mut self) {
+        if self.catalog.runtime.planes.is_empty() {
+            return;
+        }
         let mut tiler = take(&mut self.tiler);
-        tiler.leaving.retain(|&(_, cell)| self.is_lingering(cell));
+        for (_, cell) in tiler.leaving.extract_if(|_, cell| !self.is_lingering(*cell)) {
+            tiler.tracts.remove(&cell);
+        }
         let has_moved = self.sources.changed;
-        for generator in (0..tiler.planes.len() as u32).map(GeneratorId).filter(|_| has_moved) {
-            let Tiler { planes, blocks, .. } = &mut tiler;
-            let plane = &planes[generator.index()];
+        for generator in (0..self.catalog.runtime.planes.len() as u32).map(GeneratorId).filter(|_| has_moved)
+        {
+            let (plane, blocks) = (&self.catalog.runtime.planes[generator.index()], &mut tiler.blocks);
             blocks.clear();
             self.for_each_reach(|grid, centre, radius| {
-                blocks.extend(
-                    (grid == plane.tiling.terms().0).then(|| plane.block(centre, DVec2::splat(radius))),
-                );
+                blocks.extend((grid == plane.grid()).then(|| plane.block(centre, DVec2::splat(radius))));
             });
             tiler.follow(generator, self);
         }
@@ -93,13 +97,13 @@ impl Streamer {
     /// Starts to make the most urgent tiles, and calls off those that are no longer wanted.
     pub(super) fn order_tiles(&mut self) {
         let mut lanes = take(&mut self.tiler.lanes);
-        let Tiler { planes, tracts, leaving, .. } = &self.tiler;
+        let (Tiler { tracts, leaving, .. }, planes) = (&self.tiler, &self.catalog.runtime.planes);
         lanes.retain(|cell| self.is_asked(cell));
         for (cell, &tract) in self.asked_cells().filter_map(|cell| Some((cell, tracts.get(&cell)?))) {
             if !lanes.has_room() {
                 break;
             }
-            if !lanes.has(cell) && leaving.iter().all(|&(other, _)| other != tract) {
+            if !lanes.has(cell) && !leaving.contains_key(&tract) {
                 let tiling = planes[tract.generator.index()].tiling.clone();
                 lanes.start(cell, move || tiling.make(tract.tile));
             }
@@ -115,17 +119,20 @@ impl Streamer {
 impl Tiler {
     /// Moves a generator's window to [`Self::blocks`].
     fn follow(&mut self, generator: GeneratorId, streamer: &mut Streamer) {
-        let Self { planes, tracts, leaving, lanes, blocks } = self;
+        let Self { tracts, leaving, lanes, blocks } = self;
+        let mut planes = take(&mut streamer.catalog.runtime.planes);
         let Plane { tiling, window } = &mut planes[generator.index()];
         let ((grid, layers), logic) = (tiling.terms(), streamer.catalog.settings.layer_logic);
         window.follow(
             blocks,
-            &mut (streamer, tracts),
+            &mut (&mut *streamer, tracts),
             |(streamer, tracts), tile, cell| {
                 let Some(cell) = cell else { return };
-                tracts.remove(&cell);
                 lanes.retain(|other| other != cell);
-                leaving.extend(streamer.is_lingering(cell).then_some((Tract { generator, tile }, cell)));
+                // While another cell of the tile is leaving, this one has no content.
+                if *leaving.entry(Tract { generator, tile }).or_insert(cell) != cell {
+                    tracts.remove(&cell);
+                }
                 streamer.close_cell(cell);
             },
             |(streamer, tracts), tile| {
@@ -144,5 +151,6 @@ impl Tiler {
                 Some(cell)
             },
         );
+        streamer.catalog.runtime.planes = planes;
     }
 }

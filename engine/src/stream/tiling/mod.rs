@@ -49,6 +49,15 @@ pub(super) struct Plane {
 }
 
 impl Plane {
+    pub(super) fn grid(&self) -> GridId {
+        self.tiling.terms().0
+    }
+
+    /// Those of the tiles within `radius` of `centre` along x and z, as far as the limit.
+    pub(super) fn cells(&self, centre: DVec3, radius: f64) -> impl Iterator<Item = CellId> {
+        self.block(centre, DVec2::splat(radius)).tiles().filter_map(|tile| *self.window.tiles.get(&tile)?)
+    }
+
     pub(super) fn block(&self, centre: DVec3, reach: DVec2) -> Block {
         Block::around(centre.xz(), reach, self.tiling.tile_size(), MAX_REACH)
     }

@@ -45,6 +45,8 @@ The steps, with their keys; those in [ ] are optional:
   layer              name, state
   mount              name, pack, [position, rotation]
   unmount            name
+  generate           name, [tile_size, grid, layers, heights, wavelength, octaves, roughness, squares,
+                     reserve, scatter]
   frames             count
   settle, catch_up
   progress, wait     [source, destination, or region with state]
@@ -84,6 +86,9 @@ pub(crate) struct Run {
     /// Stream as a dedicated server does, without client-only grids and proxies
     #[arg(long)]
     server: bool,
+    /// What generated land follows from
+    #[arg(long, value_name = "NUMBER", default_value_t = 0)]
+    seed: u64,
     /// After the script, reload and report whenever the world's files change, until stopped
     #[arg(long)]
     watch: bool,
@@ -136,7 +141,8 @@ impl Run {
     fn start(&self, stage: &Stage, jobs: &Scheduler, format: Format) -> Result<(Player, Vec<Step>)> {
         let steps = script::read(&self.script, stage)?;
         // A script's time is simulated, so no clock may cut a frame's events short.
-        let world = self.streaming.world(jobs).server(self.server).pace(Pace::Events(usize::MAX));
+        let world =
+            self.streaming.world(jobs).server(self.server).seed(self.seed).pace(Pace::Events(usize::MAX));
         Ok((Player::new(Host::new(world.build(stage.provider())?, jobs.clone()), format), steps))
     }
 

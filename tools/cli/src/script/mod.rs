@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use cellstream::glam::{DAffine3, DVec3};
 use cellstream::pack::{Bounds, LayerId, Pack};
+use cellstream::procgen::Landscape;
 use cellstream::{AssetId, CellId, Source, State};
 pub(crate) use player::Player;
 pub(crate) use read::read;
@@ -57,6 +58,7 @@ pub(crate) enum Step {
     Unmount {
         name: String,
     },
+    Generate(Box<Landscape>),
     Frames(u32),
     Settle,
     CatchUp,

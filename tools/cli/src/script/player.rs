@@ -75,6 +75,7 @@ impl Player {
                 world.unmount(id);
                 self.leaving.push(id);
             }
+            Step::Generate(landscape) => _ = world.add_generator(*landscape)?,
             Step::Frames(count) => (0..count).for_each(|_| self.frame()),
             Step::Settle => self.host.settle(),
             Step::CatchUp => self.host.catch_up(),

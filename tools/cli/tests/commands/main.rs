@@ -12,6 +12,7 @@ mod output;
 mod profile;
 mod sandbox;
 mod saves;
+mod script_generation;
 mod script_mistakes;
 mod script_mounts;
 mod script_sources;

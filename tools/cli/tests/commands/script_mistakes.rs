@@ -42,6 +42,12 @@ const MISTAKES: &[(&str, &str)] = &[
     ("do = 'progress', state = 'loaded'", "goes with a `region`"),
     ("do = 'request', prefab = 'boss'", "no spawnable prefab `boss`"),
     ("do = 'explain', actor = 'well', mount = 'isle'", "there is no mount `isle`"),
+    ("do = 'generate', name = 'wilds', tile_size = 0", "`tile_size` is 0 m"),
+    ("do = 'generate', name = 'wilds', scatter = [{ name = 'oak', density = -1 }]", "`oak`: its density"),
+    (
+        "do = 'generate', name = 'w', scatter = [{ name = 'o', density = 0, mesh = 'o.obj' }]",
+        "no model `o.obj`",
+    ),
     ("do = 'unmount', name = 'isle'", "there is no mount `isle`"),
     ("do = 'mount', name = 'isle', pack = 'nowhere'", "relative to the script"),
 ];

@@ -1,6 +1,7 @@
 //! Reads a script, and follows it on paper so that every mistake shows before anything plays.
 
 mod directory;
+mod generation;
 mod names;
 mod packs;
 mod queries;
@@ -73,7 +74,7 @@ struct Reader<'a> {
     /// What the paths of packs and saves are relative to.
     folder: &'a Path,
     diagnostics: &'a Diagnostics,
-    /// It takes the mounts and unmounts, and no other step.
+    /// It takes the mounts, unmounts and generators, and no other step.
     scratch: World,
     /// The base pack, then the others in the order of their steps.
     mounts: Vec<Mount>,
@@ -103,6 +104,7 @@ impl Reader<'_> {
             ("layer", Self::layer),
             ("mount", Self::mount),
             ("unmount", Self::unmount),
+            ("generate", Self::generate),
             ("frames", Self::frames),
             ("settle", |_, _| Some(Step::Settle)),
             ("catch_up", |_, _| Some(Step::CatchUp)),

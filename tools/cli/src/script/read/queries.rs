@@ -27,9 +27,7 @@ impl Reader<'_> {
             (_, Some(name), _) => Watched::Destination(self.prepared_source(name)?.into()),
             (.., Some(region)) => {
                 let state = state.map_or(Some(State::Activated), |state| state.choice(STATES));
-                let corner = |corner: Item<'_>| corner.vector_in(COORDINATES).map(Bounds::point);
-                let [one, other] = region.pair("two corners, `[[x, y, z], [x, y, z]]`", corner)?;
-                Watched::Region(one.union(other), state?)
+                Watched::Region(self::region(region)?, state?)
             }
             _ => Watched::World,
         })
@@ -44,6 +42,11 @@ impl Reader<'_> {
         });
         Some(Step::Explain { actor: actor.into(), home: home.ok_or_else(|| absence(actor, mounts)) })
     }
+}
+
+pub(super) fn region(item: Item<'_>) -> Option<Bounds> {
+    let corner = |corner: Item<'_>| corner.vector_in(COORDINATES).map(Bounds::point);
+    item.pair("two corners, `[[x, y, z], [x, y, z]]`", corner).map(|[one, other]| one.union(other))
 }
 
 /// Why none of `mounts` has `actor`, as far as packs can tell.
