@@ -34,6 +34,7 @@
 pub mod entity;
 #[cfg(feature = "sync")]
 pub mod install;
+pub mod lod;
 mod os;
 pub mod pack;
 pub mod persist;

@@ -1,10 +1,12 @@
 //! Every row of the scoreboard.
 
+mod agents;
 mod heap;
 mod jobs;
 mod label;
 mod layout;
 mod load_map;
+mod lod;
 mod open_cell;
 mod read;
 mod read_small;
@@ -37,4 +39,6 @@ pub const ROWS: &[Row] = &[
     Row { name: "layout", unit: Unit::Reads, target: 1.7, prepare: layout::prepare },
     Row { name: "recook", unit: Unit::Milliseconds, target: 20.0, prepare: recook::prepare },
     Row { name: "save", unit: Unit::Milliseconds, target: 10.0, prepare: save::prepare },
+    Row { name: "lod", unit: Unit::Nanoseconds, target: 2.5, prepare: lod::prepare },
+    Row { name: "agents", unit: Unit::Milliseconds, target: 50.0, prepare: agents::prepare },
 ];

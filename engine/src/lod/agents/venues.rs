@@ -1,0 +1,143 @@
+//! Meetings: who is on the way to each public place, and who is there.
+//!
+//! Arrivals are taken one by one, in order of time and then of id. Both sides are first advanced to the moment, so
+//! whom an agent meets, and in what state, does not depend on anyone's tier.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::course::{Fate, Stage, Walker};
+use super::dice::Occasion;
+use super::page::{Page, Rows, Slot};
+use super::{GameTime, Life, Party};
+use crate::ActorId;
+
+/// An agent's stay at a venue. Nothing is told when it is called off: it is checked against the agent when used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Visit {
+    arrive: GameTime,
+    id: ActorId,
+    until: GameTime,
+    slot: Slot,
+    venue: ActorId,
+}
+
+impl Visit {
+    #[inline]
+    pub(super) fn of<S>(page: &Page<S>, row: usize) -> Option<Self> {
+        let (course, slot) = (&page.rows.courses[row], Slot(page.first.0 + row as u32));
+        let (leg, id) = (&course.leg, course.id);
+        Some(Self { arrive: leg.arrive, id, until: leg.until, slot, venue: leg.venue()? })
+    }
+
+    #[inline]
+    fn is_at<S>(&self, stage: Stage, pages: &[Page<S>]) -> bool {
+        let (page, row) = (&pages[self.slot.page()], self.slot.row());
+        page.rows.pulses[row].stage == stage && Self::of(page, row) == Some(*self)
+    }
+
+    #[inline]
+    fn is_on<S>(&self, time: GameTime, pages: &[Page<S>]) -> bool {
+        time < self.until && self.is_at(Stage::Present, pages)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Venues {
+    expected: BinaryHeap<Reverse<Visit>>,
+    /// At most this many of them have been called off.
+    called_off: usize,
+    /// Who has come to each, in order. Some have left since.
+    guests: HashMap<ActorId, Vec<Visit>>,
+    /// Those whom the newcomer in hand meets.
+    company: Vec<Visit>,
+}
+
+impl Venues {
+    #[inline]
+    pub(super) fn expect(&mut self, visit: Visit) {
+        self.expected.push(Reverse(visit));
+    }
+
+    /// Takes in visits that had begun before a save.
+    pub(super) fn resume(&mut self, mut visits: Vec<Visit>) {
+        visits.sort_unstable();
+        visits.into_iter().for_each(|visit| self.guests.entry(visit.venue).or_default().push(visit));
+    }
+
+    /// Takes in that an agent may not come after all.
+    pub(super) fn call_off<S>(&mut self, pages: &[Page<S>]) {
+        self.called_off += 1;
+        if self.called_off > self.expected.len() / 2 {
+            self.expected.retain(|Reverse(visit)| visit.is_at(Stage::Expected, pages));
+            self.called_off = 0;
+        }
+    }
+
+    #[inline]
+    pub(super) fn next_arrival(&self) -> GameTime {
+        self.expected.peek().map_or(GameTime::FOREVER, |Reverse(visit)| visit.arrive)
+    }
+
+    /// Has the next to arrive meet those who are there.
+    pub(super) fn receive<L: Life>(&mut self, pages: &mut [Page<L::State>], life: &L, seed: u64) {
+        let Some(Reverse(visit)) = self.expected.pop() else { return };
+        if !visit.is_at(Stage::Expected, pages) {
+            return;
+        }
+        let (time, fate) = (visit.arrive, Fate { life, seed, settled: visit.arrive });
+        self.forget_deserted(pages, time);
+        let guests = self.guests.entry(visit.venue).or_default();
+        self.company.clear();
+        while self.company.len() < L::COMPANY
+            && let Some(guest) = guests.pop()
+        {
+            self.company.extend(guest.is_on(time, pages).then_some(guest));
+        }
+        if guests.len() + self.company.len() == guests.capacity() {
+            guests.retain(|guest| guest.is_on(time, pages));
+            guests.reserve(2 * (guests.len() + self.company.len()));
+        }
+        guests.extend(self.company.iter().rev().chain([&visit]));
+
+        // No one's plan runs out by then, so living has no news.
+        let mut newcomer = Arc::make_mut(&mut pages[visit.slot.page()].rows).walker(visit.slot.row());
+        newcomer.live(&fate, time);
+        newcomer.pulse.stage = Stage::Present;
+        for guest in self.company.iter().rev() {
+            let [newcomer, mut other] = both(pages, [visit.slot, guest.slot]);
+            if !newcomer.course.exempt.meetings && !other.course.exempt.meetings {
+                other.live(&fate, time);
+                let mut moment = newcomer.moment(seed, Occasion::Meeting(guest.id));
+                let [newcomer, other] =
+                    [newcomer, other].map(|it| Party { id: it.course.id, state: &mut it.pulse.state });
+                life.meet(newcomer, other, &mut moment);
+            }
+        }
+    }
+
+    /// Bounds what a game that keeps making up venues can leave behind.
+    fn forget_deserted<S>(&mut self, pages: &[Page<S>], time: GameTime) {
+        if self.guests.len() > 2 * super::page::ROWS * pages.len() {
+            self.guests.retain(|_, guests| guests.iter().any(|guest| guest.is_on(time, pages)));
+        }
+    }
+}
+
+#[inline]
+fn both<S: Clone>(pages: &mut [Page<S>], slots: [Slot; 2]) -> [Walker<'_, S>; 2] {
+    const DIFFER: &str = "a newcomer is not yet present";
+    let [(a, row_a), (b, row_b)] = slots.map(|slot| (slot.page(), slot.row()));
+    if a == b {
+        let Rows { pulses, courses } = Arc::make_mut(&mut pages[a].rows);
+        let [pulse_a, pulse_b] = pulses.get_disjoint_mut([row_a, row_b]).expect(DIFFER);
+        let [course_a, course_b] = courses.get_disjoint_mut([row_a, row_b]).expect(DIFFER);
+        [Walker { pulse: pulse_a, course: course_a }, Walker { pulse: pulse_b, course: course_b }]
+    } else {
+        let [a, b] = pages.get_disjoint_mut([a, b]).expect(DIFFER);
+        [Arc::make_mut(&mut a.rows).walker(row_a), Arc::make_mut(&mut b.rows).walker(row_b)]
+    }
+}
