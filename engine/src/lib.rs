@@ -51,7 +51,7 @@ pub use stream::{
     Provider, Reason, RequestError, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Supply,
     Swap, UploadError, Watch, WatchId,
 };
-pub use world::{Event, Pace, World, WorldBuilder};
+pub use world::{Enrolment, Event, Pace, PopulationError, PopulationId, World, WorldBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -118,8 +118,12 @@ impl Ledger {
                 self.roll.play(world, batch, true);
             }
             Event::EndPlay(batch, _) => self.roll.play(world, batch, false),
-            Event::Failed(_) | Event::FactChanged(_) | Event::Recalled(_) | Event::Ownerless(_) => {}
             Event::Saved(_) | Event::SaveFailed(..) => {}
+            Event::Failed(_)
+            | Event::PopulationFailed(_)
+            | Event::FactChanged(_)
+            | Event::Recalled(_)
+            | Event::Ownerless(_) => {}
             _ => panic!("the model host has no rule for {event:?}"),
         }
         let stats = world.stats();

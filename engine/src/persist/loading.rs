@@ -25,6 +25,8 @@ pub enum Ownerless {
     Field { component: String, field: String },
     /// The state of a layer that is not declared.
     Layer { name: String },
+    /// A section of the save, such as `agents/NAME` for a population that has not been added.
+    Section { name: String },
 }
 
 impl fmt::Display for Ownerless {
@@ -34,6 +36,7 @@ impl fmt::Display for Ownerless {
             Self::Actor { owner, name } => write!(f, "the actor {}", ActorName::owned(owner, name)),
             Self::Field { component, field } => write!(f, "the field `{component}.{field}`"),
             Self::Layer { name } => write!(f, "the layer `{name}`"),
+            Self::Section { name } => write!(f, "the section `{name}`"),
         }
     }
 }

@@ -33,6 +33,13 @@ impl Persistence {
         self.store.get(id).map_or(Fate::InPlace, |record| record.fate())
     }
 
+    /// The names of the base pack's spawned actors. This walks every record.
+    pub(crate) fn spawned(&self) -> impl Iterator<Item = &str> {
+        let records = self.store.iter().map(|(_, record)| record);
+        let spawned = records.filter(|it| matches!(it.origin(), OriginRef::Spawned { .. }));
+        spawned.filter(|it| it.owner().is_empty()).map(|it| it.name())
+    }
+
     fn not_at_hand(&self, actor: ActorName<'_>) -> StateError {
         match self.archive.get(actor.id()) {
             Some(Err(Miss::Failed(cause))) => {

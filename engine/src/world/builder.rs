@@ -8,11 +8,11 @@ use std::time::Duration;
 use cellstream_io::Backend;
 use cellstream_jobs::Scheduler;
 
-use super::World;
 use super::generating::Generation;
 use super::keeping::Kept;
 use super::pace::{Pace, Pacer};
 use super::saving::Saving;
+use super::{Populations, Viewers, World};
 use crate::pack::index::validate::validate_settings;
 use crate::pack::{Pack, Settings};
 use crate::persist::Persistence;
@@ -133,6 +133,9 @@ impl WorldBuilder {
             saving: Saving::default(),
             streamer,
             generation,
+            viewers: Viewers::default(),
+            tiering: None,
+            populations: Populations::default(),
             pacer: Pacer::new(self.pace),
             jobs: self.jobs,
             declared: Vec::new(),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::PopulationError;
 use crate::pack::{ActorId, AssetId, CellId, LayerId, State};
 use crate::persist::{EndReason, FactId, RecallId, SaveError, SaveId, Turn};
 use crate::stream::{Batch, Change, Failure, Lag, MountId, Progress, Swap, Tract, WatchId};
@@ -67,6 +68,9 @@ pub enum Event {
     Saved(SaveId),
     /// A save may not be on the disk. Its path holds either it or what was there before.
     SaveFailed(SaveId, Arc<SaveError>),
+    /// An agent has made an impossible plan, or cannot appear. The others carry on. Of failures in one update after
+    /// another, only the first is told.
+    PopulationFailed(PopulationError),
 }
 
 impl Event {

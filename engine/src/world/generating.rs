@@ -49,6 +49,14 @@ impl Generation {
         })
     }
 
+    pub(super) fn landmarks(&self) -> impl Iterator<Item = &Landmark> {
+        self.atlases.iter().flat_map(Atlas::landmarks)
+    }
+
+    pub(super) fn landmarks_in(&self, tract: Tract) -> &[Landmark] {
+        self.atlases.get(tract.generator.index()).map_or(&[], |atlas| atlas.landmarks_in(tract.tile))
+    }
+
     pub(super) fn is_busy(&self) -> bool {
         self.atlases.iter().any(Atlas::is_busy)
     }
@@ -126,15 +134,12 @@ impl World {
 
     /// Every landmark of the tiles that are [surveyed](Event::Surveyed), as it was generated.
     pub fn landmarks(&self) -> impl Iterator<Item = &Landmark> {
-        self.generation.atlases.iter().flat_map(Atlas::landmarks)
+        self.generation.landmarks()
     }
 
     /// Those of one tile.
     pub fn landmarks_in(&self, tract: Tract) -> &[Landmark] {
-        self.generation
-            .atlases
-            .get(tract.generator.index())
-            .map_or(&[], |atlas| atlas.landmarks_in(tract.tile))
+        self.generation.landmarks_in(tract)
     }
 
     /// Those within `radius` of a point, in x and z.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::World;
+use super::{PopulationError, World};
 use crate::pack::{LayerId, State};
 use crate::persist::{Facts, Ownerless, Save};
 
@@ -50,8 +50,8 @@ impl World {
             layers,
             facts: self.kept.facts.snapshot(),
             blocks: self.saving.blocks.clone(),
+            sections: self.populations.snapshot(&self.state),
             actors: self.state.snapshot(&mut self.streamer),
-            ..Save::default()
         }
     }
 
@@ -60,11 +60,15 @@ impl World {
     ///
     /// Every loaded actor ends its play, leaves, and arrives again as the save has it; cells and assets stay. Sources and
     /// requests are not in a save. This takes time in proportion to the save, and reads the packs' tables of actors.
-    pub fn load(&mut self, save: Save) -> Vec<Ownerless> {
+    ///
+    /// If a [population](Self::add_population) cannot read its agents, the save is refused and nothing changes.
+    pub fn load(&mut self, save: Save) -> Result<Vec<Ownerless>, PopulationError> {
+        let populations = self.populations.read(&save)?;
         self.close_saves();
         self.saving.blocks = save.blocks;
         self.reseed(save.seed);
         self.state.load(save.actors, &mut self.streamer);
+        self.populations.load(populations, &self.state);
         self.kept.facts.replace(&save.facts);
         (self.kept.clock, self.kept.layers) = (save.clock, save.layers);
         for (id, layer) in (0..).map(LayerId).zip(&self.streamer.catalog.settings.layers) {
@@ -72,7 +76,13 @@ impl World {
         }
         self.claim_layers();
         let layers = self.kept.layers.keys().map(|name| Ownerless::Layer { name: name.clone() });
-        self.state.ownerless(&self.streamer).into_iter().chain(layers).collect()
+        Ok(self
+            .state
+            .ownerless(&self.streamer)
+            .into_iter()
+            .chain(layers)
+            .chain(self.populations.ownerless())
+            .collect())
     }
 
     /// Hands kept state to a pack or a generator that has come, and takes that of one that has gone.

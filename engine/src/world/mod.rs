@@ -1,6 +1,7 @@
 //! [`World`]: what a host holds. It owns the systems below it and has little logic of its own.
 
 mod actors;
+mod agents;
 mod builder;
 mod device;
 mod event;
@@ -10,10 +11,14 @@ mod pace;
 mod resident;
 mod saving;
 mod systems;
+mod tiers;
+mod viewers;
 mod wants;
 
 use std::time::Duration;
 
+use agents::Populations;
+pub use agents::{PopulationError, PopulationId};
 pub use builder::WorldBuilder;
 use cellstream_io::BackendKind;
 use cellstream_jobs::Scheduler;
@@ -23,6 +28,9 @@ use keeping::Kept;
 pub use pace::Pace;
 use pace::Pacer;
 use saving::Saving;
+pub use tiers::Enrolment;
+use tiers::Tiering;
+use viewers::Viewers;
 
 use crate::entity::Systems;
 use crate::persist::Persistence;
@@ -44,6 +52,9 @@ pub struct World {
     kept: Kept,
     saving: Saving,
     generation: Generation,
+    viewers: Viewers,
+    tiering: Option<Box<Tiering>>,
+    populations: Populations,
     pacer: Pacer,
     jobs: Scheduler,
     /// The id of each of the settings' mounts.
@@ -65,8 +76,15 @@ impl World {
         self.start_saves();
         self.advance_clock(elapsed);
         self.run_systems(elapsed);
-        self.state.commit(&mut self.streamer);
+        self.update_agents();
+        self.commit();
+        self.update_tiers(elapsed);
         self.stream(elapsed);
+    }
+
+    fn commit(&mut self) {
+        self.state.commit(&mut self.streamer);
+        self.tiering.iter_mut().for_each(|tiering| tiering.follow(&self.state.entities));
     }
 
     /// The part of an update that takes no game time.
@@ -96,15 +114,19 @@ impl World {
     }
 
     fn take_event(&mut self) -> Option<Event> {
-        let Self { state, kept, saving, generation, streamer, .. } = self;
+        let Self { state, kept, saving, generation, populations, streamer, .. } = self;
         let news = (!state.is_mid_step()).then(|| {
             (kept.facts.take_news().map(Event::FactChanged))
                 .or_else(|| state.ownerless.pop_front().map(Event::Ownerless))
                 .or_else(|| state.take_recalled().map(Event::Recalled))
                 .or_else(|| saving.next_event())
                 .or_else(|| generation.next_event(streamer))
+                .or_else(|| populations.next_fault(|| generation.landmarks()).map(Event::PopulationFailed))
         });
-        news.flatten().or_else(|| state.next_turn(streamer).map(Event::of))
+        let event = news.flatten().or_else(|| state.next_turn(streamer).map(Event::of))?;
+        self.tiers_hear(&event);
+        self.agents_hear(&event);
+        Some(event)
     }
 
     /// Whether the last update found nothing left to load, prefetch, unload or tell, and nothing has changed since.
@@ -116,6 +138,7 @@ impl World {
             && !self.kept.facts.has_news()
             && self.saving.is_settled()
             && self.generation.is_settled()
+            && self.populations.is_settled()
     }
 }
 
@@ -176,7 +199,7 @@ impl World {
     }
 
     fn run_until(&mut self, is_done: impl Fn(&Self) -> bool, mut handle: impl FnMut(&mut Self, Event)) {
-        self.state.commit(&mut self.streamer);
+        self.commit();
         loop {
             self.start_saves();
             self.stream(SIMULATED_ROUND);

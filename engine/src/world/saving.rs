@@ -87,7 +87,9 @@ impl World {
     /// If it is refused, the world is as it was.
     pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Ownerless>, SaveError> {
         self.finish_saves();
-        Ok(self.load(Save::read(path)?))
+        let path = path.as_ref();
+        self.load(Save::read(path)?)
+            .map_err(|cause| SaveError::Unsuited { path: path.into(), cause: cause.into() })
     }
 
     /// The same, for the checkpoint of this name.

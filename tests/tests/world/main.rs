@@ -1,6 +1,7 @@
 //! Cooks worlds and streams them through the public API. It is one binary, so that it links once.
 
 mod activation;
+mod agents;
 mod assets;
 mod bounds;
 mod budget;
@@ -37,6 +38,7 @@ mod simulation;
 mod sources;
 mod streaming;
 mod textures;
+mod tiers;
 mod unpacked;
 mod watches;
 

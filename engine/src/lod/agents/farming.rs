@@ -30,7 +30,7 @@ const WALK: f64 = 1.3;
 /// The most acquaintances that a farmer keeps in mind.
 const CIRCLE: usize = 8;
 
-/// The [`Life`] of [`Farmer`]s.
+/// The [`Life`] of [`Farmer`]s. In a world they appear as the prefab `farmer`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Farming;
 
@@ -189,6 +189,10 @@ impl Life for Farming {
             _ => return,
         }
         farmer.mishaps = farmer.mishaps.saturating_add(1);
+    }
+
+    fn prefab(&self, _: &Farmer) -> Option<&str> {
+        Some("farmer")
     }
 
     fn encode(&self, farmer: &Farmer, bytes: &mut Vec<u8>) {

@@ -39,6 +39,12 @@ pub trait Life: Send + Sync + 'static {
         let _ = (state, moment);
     }
 
+    /// The spawnable prefab that an agent appears as when it comes near in a [`World`](crate::World), if any.
+    fn prefab<'a>(&'a self, state: &'a Self::State) -> Option<&'a str> {
+        let _ = state;
+        None
+    }
+
     /// Appends an agent's state to a save.
     fn encode(&self, state: &Self::State, bytes: &mut Vec<u8>);
 

@@ -24,7 +24,7 @@ impl GameTime {
 
 impl GameTime {
     /// The latest that a population's clock may show.
-    pub(super) const LATEST: Self = Self(1000 * 365 * Self::DAY.0);
+    pub(crate) const LATEST: Self = Self(1000 * 365 * Self::DAY.0);
 
     /// This many milliseconds.
     pub const fn from_millis(millis: u64) -> Self {

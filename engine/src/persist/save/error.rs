@@ -13,6 +13,9 @@ use crate::pack::Malformed;
 pub enum SaveError {
     #[error("cannot load `{path}`: {cause}")]
     Refused { path: PathBuf, cause: BadSave },
+    /// The file is sound, and a population of the world cannot read its agents.
+    #[error("cannot load `{path}`: {cause}")]
+    Unsuited { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
     #[error("cannot read `{path}`: {cause}")]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("cannot write `{path}`: {cause}")]

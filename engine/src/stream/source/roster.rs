@@ -181,6 +181,12 @@ impl Sources {
         all.flatten().filter(|viewpoint| viewpoint.state > State::Unloaded)
     }
 
+    /// Where each source is that activates cells.
+    pub(crate) fn activating(&self) -> impl Iterator<Item = DVec3> {
+        let all = self.placed.iter().map(|(_, placed)| placed.viewpoint());
+        all.filter(|viewpoint| viewpoint.state == State::Activated).map(|viewpoint| viewpoint.position)
+    }
+
     /// Those of the sources and destinations that want detail, each with its resolution.
     pub(in crate::stream) fn gazes(&self) -> impl Iterator<Item = (Gaze, f64)> {
         let all = self.placed.iter().flat_map(|(_, placed)| {

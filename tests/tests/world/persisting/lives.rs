@@ -51,7 +51,7 @@ fn play_ends_with_its_reason() {
     host.world.reset("cart", Reset::Place);
     assert_eq!(endings(&host.settle()), [EndReason::Reset]);
     let reads = host.world.stats().reads;
-    host.world.load(save);
+    host.world.load(save).unwrap();
     assert_eq!((endings(&host.settle()), host.world.stats().reads), (vec![EndReason::SaveLoaded], reads));
     host.world.set_source(player, Source::at([0.0; 3]).state(State::Loaded)).unwrap();
     assert_eq!(endings(&host.settle()), [EndReason::Deactivated]);
@@ -117,7 +117,7 @@ fn facts_layers_and_the_clock_come_back_and_each_changed_fact_has_an_event() {
     host.world.facts_mut().set("stage", Value::U32(2)).unwrap();
     host.set_layer("night", State::Unloaded);
     host.frame();
-    assert_eq!(host.world.load(save), []);
+    assert_eq!(host.world.load(save).unwrap(), []);
     assert_eq!((changed(&mut host), host.world.clock()), (vec!["stage".into()], Duration::from_secs(60)));
     assert_eq!(host.world.layer_state(host.world.settings().find_layer("night").unwrap()), State::Activated);
 }

@@ -88,7 +88,7 @@ impl Run {
             9 => self.saves.push((saved(&mut self.host), self.model.clone())),
             10 => {
                 let Some((save, model)) = self.rng.choice(&self.saves).cloned() else { return };
-                assert_eq!(self.host.world.load(save), []);
+                assert_eq!(self.host.world.load(save).unwrap(), []);
                 self.model = model;
             }
             11 => self.reset(),

@@ -28,13 +28,13 @@ fn a_save_outlives_other_cells_fields_and_actors_and_keeps_what_has_no_owner() {
     let actor = |name: &str| Ownerless::Actor { owner: String::new(), name: name.into() };
     let label = Ownerless::Field { component: "door".into(), field: "label".into() };
     let expected = [actor("vault"), actor("w"), label, Ownerless::Layer { name: "night".into() }];
-    assert_eq!(patched.world.load(saved(&mut host)), expected);
+    assert_eq!(patched.world.load(saved(&mut host)).unwrap(), expected);
     assert_eq!(visit(&mut patched, player, 0.0), ["gate"]);
     assert_eq!(patched.world.field("gate", "door", "hp").unwrap(), Value::F64(5.0));
     set_hp(&mut patched, "gate", 6.0);
     assert_eq!((visit(&mut patched, player, FAR), entries(&patched)), (vec!["cart".into()], vec!["horse"]));
 
-    assert_eq!(host.world.load(saved(&mut patched)), []);
+    assert_eq!(host.world.load(saved(&mut patched)).unwrap(), []);
     host.settle();
     assert_eq!(host.actors(State::Activated), ["gate", "w", "w/seat", "w/wheel"]);
     assert_eq!(host.world.field("gate", "door", "label").unwrap(), Value::String("mine".into()));
@@ -59,7 +59,7 @@ fn state_follows_renamed_actors_components_fields_and_layers() {
     new.actor("portal", 0.0, "renamed_from = 'gate'\nlayers = ['dark']\ncomponents.hatch = {}");
     new.actor("barrow", 0.0, "renamed_from = ['trolley', 'cart']");
     let (mut patched, player) = play(&new);
-    assert_eq!(patched.world.load(saved(&mut host)), []);
+    assert_eq!(patched.world.load(saved(&mut host)).unwrap(), []);
     assert_eq!(visit(&mut patched, player, 0.0), ["portal"]);
     assert_eq!(patched.world.field("portal", "hatch", "life").unwrap(), Value::F32(5.0));
 }
@@ -88,7 +88,7 @@ fn each_mount_has_its_own_state_which_waits_while_it_is_away() {
     assert_eq!(entries(&host), ["cart", "gate"]);
     let save = saved(&mut host);
     let away = |owner: &str| Ownerless::Owner { owner: owner.into(), actors: 1 };
-    assert_eq!(host.world.load(save), [away("isle"), away("isle@0,0,50")]);
+    assert_eq!(host.world.load(save).unwrap(), [away("isle"), away("isle@0,0,50")]);
     [50.0, 0.0].into_iter().for_each(|z| _ = mount(&mut host, z));
     host.settle();
     assert_eq!(host.world.field(gate, "door", "hp").unwrap(), Value::F32(5.0));

@@ -18,7 +18,7 @@ fn a_moved_actor_is_neither_lost_nor_doubled_whichever_cell_loads_first() {
     let save = saved(&mut host);
     for order in [[0.0, FAR], [FAR, 0.0]] {
         let mut host = Host::plain(&site).changing();
-        host.world.load(save.clone());
+        host.world.load(save.clone()).unwrap();
         for (nth, x) in order.into_iter().enumerate() {
             host.add(Source::at([x, 0.0, 0.0]));
             host.settle();
@@ -102,7 +102,7 @@ fn a_spawned_prefab_carries_its_children_until_they_are_moved() {
             ["w/wheel", "w/seat"].map(|name| (host.world.placement(name).unwrap().position.x + FAR).round());
         assert_eq!(x, [6.0, -9.0]);
         let save = saved(&mut host);
-        host.world.load(save);
+        host.world.load(save).unwrap();
         host.settle();
     }
     host.world.destroy("w").unwrap();
@@ -122,7 +122,7 @@ fn a_whole_transform_keeps_every_bit_10_000_km_out() {
     host.world.place("cart", placement).unwrap();
     host.settle();
     let save = saved(&mut host);
-    host.world.load(save);
+    host.world.load(save).unwrap();
     assert_eq!(visit(&mut host, player, 1e7), ["cart"]);
     assert_eq!(host.world.placement("cart").unwrap(), placement);
 }
@@ -147,7 +147,7 @@ fn a_moved_actor_keeps_its_layers_its_grid_and_its_being_everywhere() {
         assert_eq!(visit(&mut host, player, 900.0 - FAR), ["blimp", "sun"]);
         assert_eq!(visit(&mut host, player, -FAR), ["blimp", "sun"]);
         let save = saved(&mut host);
-        host.world.load(save);
+        host.world.load(save).unwrap();
     }
     host.set_layer("night", State::Activated);
     assert_eq!(visit(&mut host, player, -FAR), ["blimp", "lamp", "sun"]);

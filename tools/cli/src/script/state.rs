@@ -110,7 +110,7 @@ impl Change {
             }
             Self::Save(path) => world.snapshot().write(path)?,
             Self::Load(path) => {
-                for ownerless in world.load(Save::read(&path)?) {
+                for ownerless in world.load(Save::read(&path)?)? {
                     tell::note(format_args!(
                         "`{}` has state for {ownerless}, which is not here; it is kept",
                         path.display()

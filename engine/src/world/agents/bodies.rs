@@ -1,0 +1,151 @@
+//! Bodies: the spawned actors that stand for a population's near agents.
+//!
+//! A body's name derives from its agent's id, so there is never a second. Bodies are saved like any spawned actor, and
+//! found again by those names.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Mat3};
+
+use crate::entity::Placement;
+use crate::lod::{Agents, Life};
+use crate::pack::ActorId;
+use crate::persist::{Fate, Persistence, StateError};
+use crate::stream::Streamer;
+
+/// The most that one update spawns for a population.
+const BIRTHS: usize = 64;
+/// A body that is not loaded is moved only once it is this many metres out, since each move rewrites its record.
+const SLACK: f64 = 4.0;
+
+#[derive(Debug)]
+struct Body {
+    name: String,
+    actor: ActorId,
+    /// Where its agent is, and the way that it goes.
+    spot: DVec3,
+    heading: DVec3,
+    /// Where it was last put.
+    put: DVec3,
+    /// Its entity has been put on the ground at `spot`.
+    stands: bool,
+    /// The last update found its agent near.
+    is_near: bool,
+}
+
+impl Body {
+    fn new(name: String) -> Self {
+        let (actor, nowhere) = (ActorId::named(&name), DVec3::INFINITY);
+        Self { name, actor, spot: nowhere, heading: DVec3::ZERO, put: nowhere, stands: false, is_near: false }
+    }
+
+    /// Where it should be, and whether there is ground there.
+    fn target(&self, streamer: &Streamer) -> (Placement, bool) {
+        let (ground, DVec3 { x, z, .. }) = (streamer.terrain_height(self.spot), self.heading);
+        let basis = Mat3::from_rotation_y(libm::atan2(x, z) as f32);
+        (Placement::new(self.spot.with_y(ground.unwrap_or(self.spot.y)), basis), ground.is_some())
+    }
+
+    /// Puts it where its agent is, unless it has been put there already: the host may have moved it since.
+    fn stand(&mut self, state: &mut Persistence, streamer: &mut Streamer) -> Result<(), StateError> {
+        if self.stands || !self.spot.is_finite() || self.is_destroyed(state) {
+            return Ok(());
+        }
+        let (target, is_grounded) = self.target(streamer);
+        let entity = state.entities.find(self.actor);
+        if target.position.distance(self.put) > if entity.is_some() { 0.0 } else { SLACK } {
+            match entity.and_then(|entity| state.entities.placement_mut(entity)) {
+                Some(placement) => *placement = target,
+                None => state.place(self.name.as_str().into(), target, streamer)?,
+            }
+            self.put = target.position;
+        }
+        self.stands = is_grounded && entity.is_some();
+        Ok(())
+    }
+
+    /// A spawned actor has a record for as long as it exists.
+    fn is_destroyed(&self, state: &Persistence) -> bool {
+        !matches!(state.fate(self.actor), Fate::Moved(_))
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Bodies {
+    /// What each name starts with.
+    prefix: String,
+    /// By agent, in an order that replays.
+    all: BTreeMap<ActorId, Body>,
+}
+
+impl Bodies {
+    /// Takes on those of a population that the store has.
+    pub(super) fn adopt(population: &str, state: &Persistence) -> Self {
+        let mut bodies = Self { prefix: format!("{population}#"), all: BTreeMap::new() };
+        let found =
+            state.spawned().filter_map(|name| Some((bodies.agent_named(name)?, Body::new(name.into()))));
+        bodies.all = found.collect();
+        bodies
+    }
+
+    pub(super) fn actor_of(&self, agent: ActorId) -> Option<ActorId> {
+        self.all.get(&agent).map(|body| body.actor)
+    }
+
+    /// The agent whose body has this name.
+    pub(super) fn agent_named(&self, name: &str) -> Option<ActorId> {
+        let digits = name.strip_prefix(&self.prefix)?;
+        let is_canonical =
+            digits.len() == 16 && digits.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'));
+        u64::from_str_radix(digits, 16).ok().filter(|_| is_canonical).map(bytemuck::cast)
+    }
+
+    /// Retires the agents whose bodies the host has destroyed.
+    pub(super) fn mourn<L: Life>(&mut self, agents: &mut Agents<L>, state: &Persistence) {
+        for (agent, _) in self.all.extract_if(.., |_, body| body.is_destroyed(state)) {
+            // It may have retired already.
+            agents.retire(agent).ok();
+        }
+    }
+
+    /// Gives each near agent a body where it is, and takes those of the rest. Returns the first failure.
+    pub(super) fn follow<L: Life>(
+        &mut self,
+        agents: &Agents<L>,
+        state: &mut Persistence,
+        streamer: &mut Streamer,
+    ) -> Result<(), StateError> {
+        let (mut outcome, mut births) = (Ok(()), 0..BIRTHS);
+        for agent in agents.near() {
+            let way = agent.destination.position - agent.position;
+            if let Some(body) = self.all.get_mut(&agent.id) {
+                body.stands &= body.spot == agent.position;
+                (body.spot, body.is_near) = (agent.position, true);
+                body.heading = if way == DVec3::ZERO { body.heading } else { way };
+            } else if let Some(prefab) = agents.life().prefab(agent.state)
+                && births.next().is_some()
+            {
+                let name = format!("{}{:016x}", self.prefix, u64::from(agent.id));
+                let body = Body { spot: agent.position, heading: way, is_near: true, ..Body::new(name) };
+                let (target, _) = body.target(streamer);
+                let spawned = state.spawn(body.name.as_str().into(), Some(prefab), target, streamer);
+                outcome = outcome.and(
+                    spawned.map(|_| _ = self.all.insert(agent.id, Body { put: target.position, ..body })),
+                );
+            }
+        }
+        for (_, body) in self.all.extract_if(.., |_, body| !std::mem::take(&mut body.is_near)) {
+            outcome = outcome.and(state.destroy(body.name.as_str().into(), streamer));
+        }
+        outcome.and(self.stand(state, streamer))
+    }
+
+    /// Puts each on the ground, as far as that has loaded.
+    pub(super) fn stand(
+        &mut self,
+        state: &mut Persistence,
+        streamer: &mut Streamer,
+    ) -> Result<(), StateError> {
+        self.all.values_mut().map(|body| body.stand(state, streamer)).fold(Ok(()), Result::and)
+    }
+}
