@@ -25,7 +25,7 @@ const UPDATES: u64 = 1440;
 
 struct Day {
     jobs: Scheduler,
-    /// The farmers, as saved after two weeks, by when their trips are out of step.
+    /// The farmers, as saved after their first day. A seventh of them go to market on the second.
     morning: Vec<u8>,
     peer: Option<Sample>,
 }
@@ -50,7 +50,7 @@ pub(super) fn prepare() -> Result<Box<dyn Contest>> {
             farmers.add(new_id(), home, Farmer::new(home, market))?;
         }
     }
-    farmers.update(&jobs, &[], GameTime::WEEK * 2)?;
+    farmers.update(&jobs, &[], GameTime::DAY)?;
     farmers.catch_up(&jobs);
     Ok(Box::new(Day { jobs, morning: farmers.census().encode(), peer: None }))
 }

@@ -78,7 +78,7 @@ pub(super) struct Notes {
     pub unannounced: Bits,
     /// One that has made an impossible plan.
     pub fault: Option<ActorId>,
-    alarms: Alarms,
+    alarms: Box<Alarms>,
 }
 
 impl Notes {
@@ -124,7 +124,7 @@ impl<S: Clone> Page<S> {
             restless: Bits::default(),
             unannounced: Bits::default(),
             fault: None,
-            alarms: Alarms::NONE,
+            alarms: Box::new(Alarms::NONE),
         };
         let rows = Arc::new(Rows { pulses: Vec::with_capacity(ROWS), courses: Vec::with_capacity(ROWS) });
         Self { first: Slot((number * ROWS) as u32), rows, phase, hour: (now + phase) / GameTime::HOUR, notes }
