@@ -224,9 +224,9 @@ impl Ledger {
         let (actors, rows) = (world.actors(batch), batch.rows());
         assert!(!rows.is_empty() && actors.len() == rows.len(), "{batch:?} cannot be read");
         if arrives {
-            self.roll.arrive(world, batch)
+            self.roll.arrive(world, batch);
         } else {
-            self.roll.leave(world, batch)
+            self.roll.leave(world, batch);
         }
         if self.has_whole_cells {
             self.count_in_turn(world, batch, arrives);

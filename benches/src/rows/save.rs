@@ -45,7 +45,7 @@ pub(super) fn prepare() -> Result<Box<dyn Contest>> {
         save.set_actor(&changes)?;
     }
     let mut world = World::builder(&Scheduler::builder().build()?).mount(inputs::cooked(&folder)?)?;
-    anyhow::ensure!(world.load(save).is_empty(), "the world lacks some of the actors");
+    anyhow::ensure!(world.load(save)?.is_empty(), "the world lacks some of the actors");
     let camera = world.add_source(Source::at(DVec3::X * RADIUS))?;
     world.settle(|_, _| {});
     let file = folder.with_extension("sav");

@@ -130,7 +130,9 @@ impl Archive {
     pub(super) fn receive(&mut self) -> Option<ActorId> {
         while self.sent > 0 {
             let Ok((query, finding)) = self.answers.get_mut().expect("it is never locked").try_recv() else {
-                self.job.take_panic().into_iter().for_each(|panic| std::panic::resume_unwind(panic));
+                if let Some(panic) = self.job.take_panic() {
+                    std::panic::resume_unwind(panic);
+                }
                 break;
             };
             self.sent -= 1;
@@ -174,7 +176,10 @@ fn look_up(queries: &[Query]) -> Vec<Finding> {
     }
     let mut record = |group: &[usize], found: Result<Vec<Option<Dossier>>, Miss>| match found {
         Ok(found) => {
-            group.iter().zip(found).for_each(|(&at, it)| findings[at] = it.map(Arc::new).ok_or(Miss::Unknown))
+            group
+                .iter()
+                .zip(found)
+                .for_each(|(&at, it)| findings[at] = it.map(Arc::new).ok_or(Miss::Unknown));
         }
         Err(miss) => group.iter().for_each(|&at| findings[at] = Err(miss.clone())),
     };

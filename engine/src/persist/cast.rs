@@ -68,10 +68,10 @@ impl Persistence {
             }
             match streamer.next_change()? {
                 Change::Arrived(batch) if !streamer.catalog.is_proxy(batch.cell) => {
-                    self.cues.push_back((Act::Arrive, batch))
+                    self.cues.push_back((Act::Arrive, batch));
                 }
                 Change::Left(batch) if !streamer.catalog.is_proxy(batch.cell) => {
-                    self.cues.push_back((Act::Leave, batch))
+                    self.cues.push_back((Act::Leave, batch));
                 }
                 change => return Some(self.note(change, streamer)),
             }

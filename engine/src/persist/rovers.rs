@@ -98,7 +98,7 @@ impl Persistence {
         ids.sort_unstable();
         for &(grid, centre, radius) in &*reaches {
             self.register.search(grid, centre, radius + STRIDE, |id| {
-                due.extend((!awake.contains_key(&id)).then_some(id))
+                due.extend((!awake.contains_key(&id)).then_some(id));
             });
         }
         due.sort_unstable();
@@ -154,7 +154,7 @@ impl Persistence {
     pub(super) fn deliver(&mut self, id: ActorId, streamer: &mut Streamer) {
         match (self.archive.get(id), self.rovers.awake.get(&id)) {
             (Some(Err(Miss::Failed(cause))), Some(rover)) => {
-                streamer.supply_cell(rover.cell, Err(cause.clone()))
+                streamer.supply_cell(rover.cell, Err(cause.clone()));
             }
             _ => self.furnish(id, streamer),
         }

@@ -126,7 +126,7 @@ impl World {
         match *event {
             Event::BeginPlay(batch) => self.enrol_among(self.entities_of(batch), &mut tiering),
             Event::EndPlay(batch, _) => {
-                self.entities_of(batch).for_each(|entity| _ = tiering.withdraw(entity))
+                self.entities_of(batch).for_each(|entity| _ = tiering.withdraw(entity));
             }
             _ => {}
         }

@@ -35,8 +35,6 @@ pub(crate) enum Error {
     #[error(transparent)]
     Unsavable(#[from] cellstream::persist::Unsavable),
     #[error(transparent)]
-    Population(#[from] cellstream::PopulationError),
-    #[error(transparent)]
     Install(#[from] InstallError),
     #[error(transparent)]
     Save(#[from] SaveError),

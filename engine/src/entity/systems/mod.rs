@@ -34,11 +34,13 @@ pub enum SystemError {
 /// A system's closure. Each run lends it to the graph, so it outlives the graph's being built again.
 type Work = Mutex<Box<dyn Any + Send>>;
 
+/// Adds a system's node, which knows the closure's type.
+type Wire = dyn Fn(&mut Wiring, Shared, Resource<Work>) + Send + Sync;
+
 struct System {
     name: String,
     work: Work,
-    /// Adds its node, which knows the closure's type.
-    wire: Box<dyn Fn(&mut Wiring, Shared, Resource<Work>) + Send + Sync>,
+    wire: Box<Wire>,
 }
 
 /// What every system reads.

@@ -87,7 +87,7 @@ fn a_system_keeps_its_state_as_others_come_and_go() {
     let (health, first, mut runs) = (bind::<Health>(), all[0], 0.0);
     systems
         .add(&entities, "double".into(), health.write(), move |_, mut it| {
-            it.get_mut(first).unwrap().hp *= 2.0
+            it.get_mut(first).unwrap().hp *= 2.0;
         })
         .unwrap();
     systems

@@ -83,7 +83,7 @@ fn a_flight_of_100_km_takes_flat_memory_and_finds_its_changes() {
         assert!(census(&world) == expected && world.snapshot().actor_count() == 3);
 
         let mut later = endless(&threaded_jobs(), wilds(), |world| world.seed(99)).world;
-        assert!(later.load(Save::from_bytes(&save).unwrap()).is_empty());
+        assert!(later.load(Save::from_bytes(&save).unwrap()).unwrap().is_empty());
         let player = later.add_source(Source::at(HOME)).unwrap();
         land(&mut later, player, HOME);
         assert!(census(&later) == expected);

@@ -6,7 +6,7 @@ use cellstream::World;
 use cellstream::entity::Placement;
 use cellstream::glam::{DAffine3, DQuat, DVec3, EulerRot};
 use cellstream::pack::Value;
-use cellstream::persist::{ActorName, Reset, Save, StateError};
+use cellstream::persist::{ActorName, Reset, StateError};
 use serde::{Serialize, Serializer};
 
 use crate::console::{Format, Outcome, row, tell};
@@ -93,10 +93,10 @@ impl Change {
                         world.place(actor, part.set(world.placement(actor)?, to.into()))
                     }
                     _ => unreachable!("a part of a transform was read as a vector"),
-                })?
+                })?;
             }
             Self::Spawn(actor, prefab, at) => {
-                _ = actor.recalled(world, |world, it| world.spawn(it, prefab.as_deref(), at))?
+                _ = actor.recalled(world, |world, it| world.spawn(it, prefab.as_deref(), at))?;
             }
             Self::Destroy(actor) => actor.recalled(world, |world, actor| world.destroy(actor))?,
             Self::Reset { tag, only } => match only.as_deref() {
@@ -108,9 +108,9 @@ impl Change {
             Self::Fact(name, None) => {
                 format.print(&Reading { value: world.facts().get(&name).cloned().map(Plain), of: name })?;
             }
-            Self::Save(path) => world.snapshot().write(path)?,
+            Self::Save(path) => world.save_now(path)?,
             Self::Load(path) => {
-                for ownerless in world.load(Save::read(&path)?)? {
+                for ownerless in world.load_file(&path)? {
                     tell::note(format_args!(
                         "`{}` has state for {ownerless}, which is not here; it is kept",
                         path.display()

@@ -61,7 +61,7 @@ fn a_budget_of_tasks_replays_to_the_byte_on_any_worker_count() {
         let (mut agents, mut told) =
             (wanderers(800, AgentRules { budget: Budget::Tasks(6), ..RULES }, 2), Vec::new());
         roam(&mut agents, workers, HOUR * 6, MINUTE * 4, |it, _| {
-            told.push((it.approaches().to_vec(), it.lag()))
+            told.push((it.approaches().to_vec(), it.lag()));
         });
         assert!(told.iter().any(|(_, lag)| *lag > GameTime::ZERO));
         (told, agents.census().encode())
