@@ -69,6 +69,14 @@ struct Sources;
 #[doc = include_str!("../../docs/generation.md")]
 struct Generation;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tiers.md")]
+struct Tiers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/agents.md")]
+struct Agents;
+
 #[cfg(all(doctest, feature = "sync"))]
 #[doc = include_str!("../../docs/installing.md")]
 struct Installing;
