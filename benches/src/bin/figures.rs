@@ -1,4 +1,4 @@
-//! Prints the measurements that have no peer. With the argument `mips`, it prints only those of streamed mips.
+//! Prints the measurements that have no target against a peer. With the argument `mips` or `tiers`, it prints only those.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
 use cellstream::{Motion, Source, World};
 use cellstream_benches::contest::percentile;
-use cellstream_benches::{inputs, mips, os, profiler_cost};
+use cellstream_benches::{inputs, mips, os, profiler_cost, rows};
 use cellstream_cook::Cooker;
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -18,7 +18,10 @@ fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         None => {}
         Some("mips") => return mips::print(&jobs),
-        Some(other) => bail!("there are no figures called `{other}`; give `mips`, or no argument for all"),
+        Some("tiers") => return rows::print_moving_tiers(),
+        Some(other) => {
+            bail!("there are no figures called `{other}`; give `mips`, `tiers`, or no argument for all")
+        }
     }
     cellstream_benches::idle::print(&jobs)?;
     // The process's peak never falls, so the cooks come first, and the smaller of them first of all.
@@ -27,6 +30,7 @@ fn main() -> Result<()> {
     profiler_cost::print();
     fly(&jobs)?;
     mips::print(&jobs)?;
+    rows::print_moving_tiers()?;
     cellstream_benches::tiny_groups::print()
 }
 

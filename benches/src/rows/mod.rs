@@ -14,6 +14,8 @@ mod recook;
 mod save;
 mod world_size;
 
+pub use lod::print_moving as print_moving_tiers;
+
 use crate::contest::{Row, Unit};
 
 /// In the order that they are printed.
@@ -39,6 +41,6 @@ pub const ROWS: &[Row] = &[
     Row { name: "layout", unit: Unit::Reads, target: 1.7, prepare: layout::prepare },
     Row { name: "recook", unit: Unit::Milliseconds, target: 20.0, prepare: recook::prepare },
     Row { name: "save", unit: Unit::Milliseconds, target: 10.0, prepare: save::prepare },
-    Row { name: "lod", unit: Unit::Nanoseconds, target: 2.5, prepare: lod::prepare },
+    Row { name: "lod", unit: Unit::Nanoseconds, target: 2.5, prepare: lod::prepare::<0> },
     Row { name: "agents", unit: Unit::Milliseconds, target: 50.0, prepare: agents::prepare },
 ];

@@ -1,14 +1,12 @@
-//! Looks up actors that are not loaded, in a background job, and remembers what it finds.
-//!
-//! The job takes all the queries that are waiting, so those of one cell or one prefab share a read.
+//! What has been found out about actors that are not loaded, and what has been asked.
 
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use cellstream_jobs::{BackgroundJob, Scheduler};
+use cellstream_jobs::Scheduler;
 use foldhash::HashMap;
 
 use super::Origin;
+use super::clerk::{Clerk, Finding, Query};
 use super::dossier::Dossier;
 use crate::pack::ActorId;
 use crate::stream::{Miss, Owner};
@@ -16,61 +14,32 @@ use crate::stream::{Miss, Owner};
 /// How many findings that nobody uses are kept, so that a second visit to a place reads and allocates nothing.
 const SPARE: usize = 4096;
 
-/// [`Miss::NotYet`] stands for any query that is under way.
-pub(super) type Finding = Result<Arc<Dossier>, Miss>;
-
-#[derive(Debug)]
-struct Query {
-    id: ActorId,
-    /// An answer counts only if the actor's entry still has this.
-    ticket: u64,
-    owner: Owner,
-    name: String,
-    origin: Origin,
+/// Each has a clerk of its own, so that a batch of writes holds up nobody.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Errand {
+    /// A rover or a recall waits for it.
+    Fetch,
+    /// It only completes a record.
+    Check,
 }
 
 #[derive(Debug)]
 pub(super) struct Archive {
+    /// Each with its ticket.
     entries: HashMap<ActorId, (u64, Finding)>,
     /// How many of them there may be before the unused ones are dropped.
     limit: usize,
     /// The actors that have been found not to exist.
     unknown: Vec<ActorId>,
     tickets: u64,
-    unsent: Vec<Query>,
-    /// How many queries the job has.
-    sent: usize,
-    queries: Sender<Vec<Query>>,
-    /// The lock is never taken. It lets a world be shared between threads.
-    answers: Mutex<Receiver<(Query, Finding)>>,
-    job: BackgroundJob,
+    /// By errand.
+    clerks: [Clerk; 2],
 }
 
 impl Archive {
     pub(super) fn new(jobs: &Scheduler) -> Self {
-        let ((queries, inbox), (outbox, answers)) = (channel::<Vec<Query>>(), channel());
-        let job = jobs.background_job(move |_| {
-            let mut by_owner = Vec::from_iter(inbox.try_iter().flatten());
-            by_owner.sort_by(|one, other| one.owner.name.cmp(&other.owner.name));
-            let findings = by_owner.chunk_by(|one, other| one.owner.is(&other.owner)).flat_map(look_up);
-            // The world may be gone.
-            Vec::from_iter(findings)
-                .into_iter()
-                .zip(by_owner)
-                .for_each(|(it, query)| _ = outbox.send((query, it)));
-        });
-        let (entries, answers) = (HashMap::default(), Mutex::new(answers));
-        Self {
-            entries,
-            limit: SPARE,
-            unknown: Vec::new(),
-            tickets: 0,
-            unsent: Vec::new(),
-            sent: 0,
-            queries,
-            answers,
-            job,
-        }
+        let clerks = [(); 2].map(|()| Clerk::new(jobs));
+        Self { entries: HashMap::default(), limit: SPARE, unknown: Vec::new(), tickets: 0, clerks }
     }
 
     pub(super) fn get(&self, id: ActorId) -> Option<&Finding> {
@@ -87,58 +56,49 @@ impl Archive {
         self.entries.insert(id, (self.tickets, finding));
     }
 
-    pub(super) fn ask(&mut self, id: ActorId, owner: Owner, name: &str, origin: Origin) {
+    pub(super) fn ask(&mut self, errand: Errand, id: ActorId, owner: Owner, name: &str, origin: Origin) {
         self.put(id, Err(Miss::NotYet));
-        self.unsent.push(Query { id, ticket: self.tickets, owner, name: name.into(), origin });
+        let query = Query { id, ticket: self.tickets, owner, name: name.into(), origin };
+        self.clerks[errand as usize].unsent.push(query);
     }
 
     pub(super) fn forget(&mut self, id: ActorId) {
         self.entries.remove(&id);
     }
 
-    pub(super) fn forget_unknown(&mut self) {
-        for id in self.unknown.drain(..) {
-            if matches!(self.entries.get(&id), Some((_, Err(Miss::Unknown)))) {
-                self.entries.remove(&id);
-            }
-        }
+    /// Takes one of the actors that have been found not to exist.
+    pub(super) fn next_unknown(&mut self) -> Option<ActorId> {
+        std::iter::from_fn(|| self.unknown.pop())
+            .find(|id| matches!(self.entries.get(id), Some((_, Err(Miss::Unknown)))))
     }
 
     pub(super) fn forget_all(&mut self) {
         self.unknown.clear();
         self.entries.clear();
-        self.unsent.clear();
+        self.clerks.iter_mut().for_each(|clerk| clerk.unsent.clear());
     }
 
     pub(super) fn is_busy(&self) -> bool {
-        self.sent + self.unsent.len() > 0
+        self.clerks.iter().any(Clerk::is_busy)
     }
 
-    /// Hands the job the queries that have been made since the last call.
+    /// Whether it has more than it keeps to spare.
+    pub(super) fn is_crowded(&self) -> bool {
+        self.entries.len() > SPARE
+    }
+
     pub(super) fn send(&mut self) {
-        if !self.unsent.is_empty() {
-            self.sent += self.unsent.len();
-            self.queries.send(std::mem::take(&mut self.unsent)).expect("the job lives as long as this");
-            self.job.release();
-        }
+        self.clerks.iter_mut().for_each(Clerk::send);
     }
 
     /// Takes in an answer, and returns whose it is.
-    ///
-    /// # Panics
-    /// Resumes the panic of a provider.
-    pub(super) fn receive(&mut self) -> Option<ActorId> {
-        while self.sent > 0 {
-            let Ok((query, finding)) = self.answers.get_mut().expect("it is never locked").try_recv() else {
-                if let Some(panic) = self.job.take_panic() {
-                    std::panic::resume_unwind(panic);
-                }
-                break;
-            };
-            self.sent -= 1;
+    pub(super) fn receive(&mut self, errand: Errand) -> Option<ActorId> {
+        let clerk = &mut self.clerks[errand as usize];
+        loop {
+            let (query, finding) = clerk.receive()?;
             match (self.entries.get_mut(&query.id).filter(|(ticket, _)| *ticket == query.ticket), finding) {
                 (None, _) => {}
-                (Some(_), Err(Miss::NotYet)) => self.unsent.push(query),
+                (Some(_), Err(Miss::NotYet)) => clerk.unsent.push(query),
                 (Some((_, entry)), finding) => {
                     self.unknown.extend(matches!(finding, Err(Miss::Unknown)).then_some(query.id));
                     *entry = finding;
@@ -146,7 +106,6 @@ impl Archive {
                 }
             }
         }
-        None
     }
 
     /// Drops the findings that are not in use, if there are many.
@@ -157,60 +116,4 @@ impl Archive {
             self.limit = 2 * self.entries.len() + SPARE;
         }
     }
-}
-
-/// A finding for each of the queries to one owner.
-fn look_up(queries: &[Query]) -> Vec<Finding> {
-    let mut findings = vec![Err(Miss::Unknown); queries.len()];
-    let (mut listed, mut by_prefab) = (Vec::new(), HashMap::<_, Vec<_>>::default());
-    for (at, Query { owner, name, origin, .. }) in queries.iter().enumerate() {
-        match origin {
-            Origin::Listed => listed.push(at),
-            Origin::Spawned { prefab: None } => {
-                findings[at] = Ok(Dossier::spawned(name, None, &Arc::default(), owner.nowhere()).into());
-            }
-            Origin::Spawned { prefab: Some(prefab) } | Origin::Child { prefab, .. } => {
-                by_prefab.entry(prefab).or_default().push(at);
-            }
-        }
-    }
-    let mut record = |group: &[usize], found: Result<Vec<Option<Dossier>>, Miss>| match found {
-        Ok(found) => {
-            group
-                .iter()
-                .zip(found)
-                .for_each(|(&at, it)| findings[at] = it.map(Arc::new).ok_or(Miss::Unknown));
-        }
-        Err(miss) => group.iter().for_each(|&at| findings[at] = Err(miss.clone())),
-    };
-
-    let (owner, mut by_place) = (&queries[0].owner, HashMap::<_, Vec<_>>::default());
-    match owner.locate(&Vec::from_iter(listed.iter().map(|&at| queries[at].name.as_str()))) {
-        Ok(places) => {
-            let located = places.into_iter().zip(&listed).filter_map(|(place, &at)| Some((place?, at)));
-            located.for_each(|(place, at)| by_place.entry(place).or_default().push(at));
-        }
-        Err(cause) => record(&listed, Err(Miss::Failed(cause))),
-    }
-    for (place, group) in by_place {
-        let found = owner.read(place, |actors, settings, home| {
-            let find = |&at: &usize| actors.find(ActorId::named(&queries[at].name));
-            group.iter().map(|at| Some(Dossier::of(find(at)?, settings, home.clone()))).collect()
-        });
-        record(&group, found);
-    }
-    for (prefab, group) in by_prefab {
-        let found = owner.read_prefab(prefab, |actors, settings| {
-            let spawned = |name| Dossier::spawned(name, Some(actors), settings, owner.nowhere());
-            let make = |&at: &usize| match (&queries[at].origin, queries[at].name.as_str()) {
-                (Origin::Child { child, .. }, name) => {
-                    spawned(name.strip_suffix(child.as_str())?.strip_suffix('/')?).child(name)
-                }
-                (_, name) => Some(spawned(name)),
-            };
-            group.iter().map(make).collect()
-        });
-        record(&group, found);
-    }
-    findings
 }

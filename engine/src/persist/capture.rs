@@ -3,7 +3,7 @@
 use super::{Changes, Fate, OriginRef, Persistence};
 use crate::entity::{Actor, Entity, Seat};
 use crate::pack::{ActorId, ComponentId, Scope, Settings, Value};
-use crate::stream::{Miss, Streamer};
+use crate::stream::Streamer;
 
 /// Where a saved field goes today, and its value in that type; or `None` if it has no place.
 pub(super) fn home_of(
@@ -134,27 +134,6 @@ impl Persistence {
     ) {
         self.register.refile(id, fates[0].position(), fates[1].position());
         self.children.extend(origin.parent(name).map(|parent| (ActorId::owned(owner, parent), id)));
-    }
-
-    /// Completes a record that was written without a sight of its actor, now that the archive has answered.
-    pub(super) fn verify(&mut self, id: ActorId, streamer: &mut Streamer) {
-        let Some(record) = self.store.get(id).filter(|record| record.tags().is_none()) else { return };
-        match self.archive.get(id).cloned() {
-            Some(Ok(dossier)) => {
-                let (mut changes, actor) = (record.to_changes(), dossier.actor());
-                changes.tags = Some(actor.tags().map(String::from).collect());
-                changes
-                    .fields
-                    .retain(|it| self.listed_field(id, &it.component, &it.field).as_ref() != Some(&it.value));
-                if dossier.is_terrain && std::mem::take(&mut changes.fate) != Fate::InPlace {
-                    self.sleep(id, streamer);
-                    self.call_back_all(streamer);
-                }
-                self.rewrite(&changes);
-            }
-            Some(Err(Miss::Unknown)) => self.ownerless.push_back(id),
-            _ => {}
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! A *cue* covers some rows of a cell, and gives an event for each run of them that it applies to. The streamer is not
 //! asked for its next event until every cue is done, so a cue's cell stays as it was.
 
+use super::cues::Act;
 use super::dossier::{Dossier, is_terrain};
 use super::{Fate, Persistence};
 use crate::entity::{Entity, Placement, Seat};
@@ -19,6 +20,8 @@ pub enum EndReason {
     Deactivated,
     /// They have been destroyed.
     Destroyed,
+    /// They were the body of an agent that has gone far or retired. Nothing of them is kept.
+    Disembodied,
     /// A [reset](crate::World::reset) takes them back to where they were cooked.
     Reset,
     /// A save has been [loaded](crate::World::load).
@@ -32,22 +35,6 @@ pub(crate) enum Turn {
     EndPlay(Batch, EndReason),
     Streamed(Change),
 }
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Act {
-    Arrive,
-    Begin,
-    /// For a cell that has been hidden. An actor that is retired has an `End` of its own, with the better reason.
-    Hide(EndReason),
-    End(EndReason),
-    Leave,
-    /// The three steps by which an actor that has moved goes to a cell of its own, and plays on.
-    Depart(Entity),
-    Enter,
-    Show,
-}
-
-pub(super) type Cue = (Act, Batch);
 
 fn alone(Seat { cell, row }: Seat) -> Batch {
     Batch { cell, start: row, end: row + 1 }
@@ -68,6 +55,7 @@ impl Persistence {
             }
             match streamer.next_change()? {
                 Change::Arrived(batch) if !streamer.catalog.is_proxy(batch.cell) => {
+                    self.retag(batch, streamer);
                     self.cues.push_back((Act::Arrive, batch));
                 }
                 Change::Left(batch) if !streamer.catalog.is_proxy(batch.cell) => {
@@ -80,7 +68,7 @@ impl Persistence {
 
     /// Whether the next turn has to come in the same frame as the last, lest an actor blink.
     pub(crate) fn is_mid_step(&self) -> bool {
-        matches!(self.cues.front(), Some((Act::Enter | Act::Show, _)))
+        self.cues.is_mid_step()
     }
 
     /// The entity of each actor of a batch that an event has just given.
@@ -173,20 +161,24 @@ impl Persistence {
             return None;
         }
         let scope = Scope::of_owner(streamer.catalog.owner_of(cell).1);
-        let (ids, rover) =
-            (streamer.actors(cell, 0..usize::MAX).ids(), self.rovers.by_cell.get(&cell).copied());
-        let id_at = |seat: Seat| ids[seat.row as usize].within(scope);
+        let rover = self.rovers.by_cell.get(&cell).copied();
+        let ids = streamer.actors(cell, 0..usize::MAX).ids();
         let run = self.next_run(Act::Arrive, batch, |this, seat| {
-            let id = id_at(seat);
+            let id = ids[seat.row as usize].within(scope);
             let fate = this.store.get(id).filter(|_| Some(id) != rover).map_or(Fate::InPlace, |it| it.fate());
             // It may be near enough to be wanted with this cell, or not be spatial.
             this.rovers.due.extend(fate.position().map(|_| id));
             fate == Fate::InPlace && this.seats.get(seat).is_none()
         })?;
-        // A pack that is mounted again may arrive before it has left.
+        // A pack that is mounted again may be ready before it has left.
         if slot.is_some() || streamer.is_unmounting() {
             for seat in seats(run) {
-                self.entities.find(id_at(seat)).into_iter().for_each(|twin| self.dismiss(twin, streamer));
+                let id = streamer.actors(cell, 0..usize::MAX).ids()[seat.row as usize].within(scope);
+                self.entities.find(id).into_iter().for_each(|twin| self.dismiss(twin, streamer));
+            }
+            if self.cues.has_exits() {
+                self.cues.push_front((Act::Arrive, run));
+                return None;
             }
         }
 
@@ -195,7 +187,9 @@ impl Persistence {
         entities
             .add(actors, scope, first, |entity| rest.next().into_iter().for_each(|it| taken.put(it, entity)));
         if !self.store.is_empty() {
-            seats(run).for_each(|seat| self.restore(id_at(seat), seat, &streamer.catalog.settings));
+            for (seat, id) in seats(run).zip(streamer.actors(cell, run.rows()).ids()) {
+                self.restore(id.within(scope), seat, &streamer.catalog.settings);
+            }
         }
         Some(run)
     }
@@ -206,13 +200,23 @@ impl Persistence {
     }
 
     /// Hands an entity's state to the store, which answers for it from now on.
-    fn retire(&mut self, entity: Entity, streamer: &Streamer) {
+    fn retire(&mut self, entity: Entity, streamer: &mut Streamer) {
+        let is_adrift = self.entities.is_displaced(entity) || self.wandering.contains(&entity);
         self.capture(entity, streamer);
+        // No commit will follow its last move; and a pack that is mounted again has woken it from an older record.
+        if let Some(id) = self.entities.id(entity)
+            && (is_adrift || self.rovers.awake.contains_key(&id))
+            && !self.is_retired(entity)
+            && let Fate::Moved(placement) = self.fate(id)
+        {
+            self.steer(id, placement, streamer);
+            self.rovers.due.extend(is_adrift.then_some(id));
+        }
         self.wandering.remove(&entity);
         self.entities.unlist(entity);
     }
 
-    fn dismiss(&mut self, entity: Entity, streamer: &Streamer) {
+    pub(super) fn dismiss(&mut self, entity: Entity, streamer: &mut Streamer) {
         self.retire(entity, streamer);
         self.send_off(entity, EndReason::Unloaded);
     }

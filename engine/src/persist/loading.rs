@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::archive::Errand;
 use super::capture::home_of;
-use super::cast::Act;
+use super::cues::Act;
 use super::dossier::items_mut;
 use super::{ActorName, Changes, EndReason, Origin, OriginRef, Persistence, Store};
 use crate::pack::{ActorId, Settings, Value};
@@ -41,6 +42,15 @@ impl fmt::Display for Ownerless {
     }
 }
 
+/// The renames that every record has been through.
+#[derive(Debug, Default)]
+pub(super) struct Followed {
+    /// By their old ids.
+    actors: HashSet<ActorId>,
+    /// A world's components are only ever added to.
+    fields: usize,
+}
+
 impl Persistence {
     /// The records as they are now.
     pub(crate) fn snapshot(&mut self, streamer: &mut Streamer) -> Store {
@@ -59,9 +69,10 @@ impl Persistence {
         self.wandering.clear();
         self.ownerless.clear();
         self.sleep_all(|_| true, streamer);
-        self.store = store;
+        (self.store, self.checks, self.followed) = (store, Default::default(), Followed::default());
         self.follow_renames(streamer);
         self.index();
+        streamer.present_cells().for_each(|cell| self.retag(streamer.arrived(cell), streamer));
         self.inquire_afresh(streamer);
     }
 
@@ -70,6 +81,7 @@ impl Persistence {
         self.register = records().filter_map(|(id, it)| Some((id, it.fate().position()?))).collect();
         let parent = |it: super::Record<'_>| Some(ActorId::owned(it.owner(), it.origin().parent(it.name())?));
         self.children = records().filter_map(|(id, record)| Some((parent(record)?, id))).collect();
+        self.checks.pending = records().filter(|(_, it)| it.tags().is_none()).map(|(id, _)| id).collect();
     }
 
     fn sleep_all(&mut self, is_chosen: impl Fn(super::Record<'_>) -> bool, streamer: &mut Streamer) {
@@ -97,22 +109,53 @@ impl Persistence {
         self.rovers.reaches.clear();
         BTreeSet::from_iter(self.rovers.awake.keys().copied())
             .into_iter()
-            .for_each(|id| self.inquire_after(id, streamer));
+            .for_each(|id| self.inquire_after(Errand::Fetch, id, streamer));
+        self.recalls.are_stale = true;
         self.renew_recalls(streamer);
+        self.ask_for_checks(streamer);
     }
 
     /// Gives actors, components and fields the names that they have now, unless there is state under those.
     /// Returns whether any record has changed.
-    fn follow_renames(&mut self, streamer: &Streamer) -> bool {
+    fn follow_renames(&mut self, streamer: &mut Streamer) -> bool {
+        let mut old_ids = Vec::new();
+        for mount in streamer.catalog.staying() {
+            old_ids.extend(mount.settings().renames.iter().map(|it| ActorId::owned(&mount.name, &it.from)));
+        }
+        let now = Followed {
+            actors: old_ids.iter().copied().collect(),
+            fields: renamed_fields(&streamer.catalog.settings).len(),
+        };
+        let before = std::mem::replace(&mut self.followed, now);
+        if before.fields == self.followed.fields && before.actors.is_superset(&self.followed.actors) {
+            return false;
+        }
+        // The last version of a pack may still be leaving.
+        for id in old_ids {
+            let is_listed = self.store.get(id).is_none_or(|record| record.origin() == OriginRef::Listed);
+            self.entities
+                .find(id)
+                .filter(|_| is_listed)
+                .into_iter()
+                .for_each(|it| self.dismiss(it, streamer));
+        }
+        self.rename(streamer)
+    }
+
+    fn rename(&mut self, streamer: &Streamer) -> bool {
         let mut actors = HashMap::default();
-        for mount in streamer.catalog.staying().filter(|_| !self.store.is_empty()) {
+        for mount in streamer.catalog.staying() {
             let renames = mount.settings().renames.iter();
             actors.extend(renames.map(|it| (ActorId::owned(&mount.name, &it.from), (&*mount.name, &it.to))));
         }
         let fields = renamed_fields(&streamer.catalog.settings);
-        if actors.is_empty() && fields.is_empty() {
-            return false;
-        }
+        let is_touched = |(id, record): &(ActorId, super::Record<'_>)| {
+            actors.contains_key(id)
+                || record.fields().any(|(component, field, value)| {
+                    fields.contains_key(&(component, field))
+                        || matches!(value, Value::Actor(Some(_)) | Value::List(_))
+                })
+        };
         let renamed = |old: &Changes| {
             let mut new = old.clone();
             let is_free =
@@ -137,8 +180,12 @@ impl Persistence {
             }
             (new != *old).then_some(new)
         };
-        let changed =
-            Vec::from_iter(self.store.iter().filter_map(|(id, it)| Some((id, renamed(&it.to_changes())?))));
+        let changed = Vec::from_iter(
+            self.store
+                .iter()
+                .filter(is_touched)
+                .filter_map(|(id, it)| Some((id, renamed(&it.to_changes())?))),
+        );
         for (id, changes) in &changed {
             self.store.remove(*id);
             self.store.insert(changes);

@@ -7,8 +7,10 @@ use foldhash::HashSet;
 use glam::DVec3;
 
 use super::Store;
-use super::archive::Archive;
-use super::cast::Cue;
+use super::archive::{Archive, Errand};
+use super::checks::Checks;
+use super::cues::Cues;
+use super::loading::Followed;
 use super::recall::Recalls;
 use super::register::Register;
 use super::rovers::Rovers;
@@ -40,6 +42,8 @@ pub(crate) struct Persistence {
     /// Each spawned actor with each of its children that has had a record or a dossier.
     pub(super) children: BTreeSet<(ActorId, ActorId)>,
     pub(super) archive: Archive,
+    pub(super) checks: Checks,
+    pub(super) followed: Followed,
     pub(super) recalls: Recalls,
     /// The actors that were written to while unloaded, and have turned out not to exist.
     pub(crate) ownerless: VecDeque<ActorId>,
@@ -47,7 +51,7 @@ pub(crate) struct Persistence {
     /// The entities that have moved, and have yet to get cells of their own.
     pub(super) wandering: HashSet<Entity>,
     pub(super) seats: Seats,
-    pub(super) cues: VecDeque<Cue>,
+    pub(super) cues: Cues,
     /// What the last event said had left.
     pub(super) departed: Option<Batch>,
     /// The most actors in an event.
@@ -64,12 +68,14 @@ impl Persistence {
             register: Register::default(),
             children: BTreeSet::new(),
             archive: Archive::new(jobs),
+            checks: Checks::default(),
+            followed: Followed::default(),
             recalls: Recalls::default(),
             ownerless: VecDeque::new(),
             rovers: Rovers::default(),
             wandering: HashSet::default(),
             seats: Seats::new(),
-            cues: VecDeque::with_capacity(256),
+            cues: Cues::new(),
             departed: None,
             batch,
             names: Default::default(),
@@ -99,10 +105,11 @@ impl Persistence {
 
     /// Returns whether any query is still under way.
     pub(crate) fn take_findings(&mut self, streamer: &mut Streamer) -> bool {
-        while let Some(id) = self.archive.receive() {
+        while let Some(id) = self.archive.receive(Errand::Fetch) {
             self.verify(id, streamer);
             self.deliver(id, streamer);
         }
+        self.take_checks(streamer);
         self.archive.send();
         self.archive.is_busy()
     }

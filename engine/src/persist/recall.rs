@@ -1,9 +1,10 @@
 //! Keeps unloaded actors at hand for the host to read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
+use super::archive::Errand;
 use super::{ActorName, Origin, Persistence};
 use crate::pack::ActorId;
 use crate::stream::{Miss, Streamer};
@@ -16,13 +17,17 @@ pub struct RecallId(u64);
 struct Recall {
     /// Each id with its owner and name.
     actors: Vec<(ActorId, [String; 2])>,
-    /// How many of them, from the first, have been looked up; or `None` once the host has heard that all have.
-    done: Option<usize>,
+    /// How many of them, from the first, have been looked up.
+    done: usize,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Recalls {
     open: BTreeMap<RecallId, Recall>,
+    /// Those that the host has yet to hear of.
+    untold: BTreeSet<RecallId>,
+    /// The archive has forgotten one of their actors.
+    pub are_stale: bool,
     /// How many times each actor is in them.
     counts: HashMap<ActorId, usize>,
     issued: u64,
@@ -34,7 +39,7 @@ impl Recalls {
     }
 
     pub(super) fn are_told(&self) -> bool {
-        self.open.values().all(|recall| recall.done.is_none())
+        self.untold.is_empty()
     }
 }
 
@@ -46,16 +51,19 @@ impl Persistence {
     ) -> RecallId {
         let actors = Vec::from_iter(actors.map(|actor| {
             *self.recalls.counts.entry(actor.id()).or_default() += 1;
-            self.inquire(actor, streamer);
+            self.inquire(Errand::Fetch, actor, streamer);
             (actor.id(), [actor.owner, actor.name].map(String::from))
         }));
         self.recalls.issued += 1;
-        self.recalls.open.insert(RecallId(self.recalls.issued), Recall { actors, done: Some(0) });
-        RecallId(self.recalls.issued)
+        let id = RecallId(self.recalls.issued);
+        self.recalls.open.insert(id, Recall { actors, done: 0 });
+        self.recalls.untold.insert(id);
+        id
     }
 
     pub(crate) fn end_recall(&mut self, id: RecallId) -> bool {
         let Some(recall) = self.recalls.open.remove(&id) else { return false };
+        self.recalls.untold.remove(&id);
         for (id, _) in recall.actors {
             let left = self.recalls.counts.remove(&id).unwrap_or(1) - 1;
             self.recalls.counts.extend((left > 0).then_some((id, left)));
@@ -65,45 +73,57 @@ impl Persistence {
 
     /// A recall whose actors have all been looked up, and that the host has not heard of.
     pub(crate) fn take_recalled(&mut self) -> Option<RecallId> {
-        self.recalls.open.iter_mut().find_map(|(&id, Recall { actors, done })| {
+        let Recalls { open, untold, .. } = &mut self.recalls;
+        let is_done = |id: &RecallId| {
+            let Recall { actors, done } = open.get_mut(id).expect("it has not ended");
             let is_known = |it: &&(ActorId, _)| !matches!(self.archive.get(it.0), Some(Err(Miss::NotYet)));
-            let known = done.map(|done| done + actors[done..].iter().take_while(is_known).count())?;
-            *done = (known < actors.len()).then_some(known);
-            done.is_none().then_some(id)
-        })
+            *done += actors[*done..].iter().take_while(is_known).count();
+            *done == actors.len()
+        };
+        untold.extract_if(.., is_done).next()
     }
 
     /// Asks the archive after an actor, unless it knows already or has been asked.
-    pub(super) fn inquire(&mut self, actor: ActorName<'_>, streamer: &Streamer) {
+    pub(super) fn inquire(&mut self, errand: Errand, actor: ActorName<'_>, streamer: &Streamer) {
         let id = actor.id();
         if matches!(self.archive.get(id), None | Some(Err(Miss::Failed(_)))) {
             let origin = Origin::from(self.origin_of(actor.owner, actor.name));
             self.children
                 .extend(origin.borrowed().parent(actor.name).map(|it| (ActorId::owned(actor.owner, it), id)));
             match streamer.owner(actor.owner) {
-                Some(owner) => self.archive.ask(id, owner, actor.name, origin),
+                Some(owner) => self.archive.ask(errand, id, owner, actor.name, origin),
                 None => self.archive.put(id, Err(Miss::Unknown)),
             }
         }
     }
 
     /// The same, for an actor that has a record.
-    pub(super) fn inquire_after(&mut self, id: ActorId, streamer: &Streamer) {
+    pub(super) fn inquire_after(&mut self, errand: Errand, id: ActorId, streamer: &Streamer) {
         if let Some([owner, name]) = self.store.get(id).map(|it| [it.owner(), it.name()].map(String::from)) {
-            self.inquire(ActorName::owned(&owner, &name), streamer);
+            self.inquire(errand, ActorName::owned(&owner, &name), streamer);
         }
+    }
+
+    /// Has the archive forget an actor. [`Self::renew_recalls`] must follow.
+    pub(super) fn forget(&mut self, id: ActorId) {
+        self.archive.forget(id);
+        self.recalls.are_stale |= self.recalls.holds(id);
     }
 
     /// Asks again after each recalled actor that the archive has forgotten. Its recall is told of once more.
     pub(super) fn renew_recalls(&mut self, streamer: &Streamer) {
+        if !std::mem::take(&mut self.recalls.are_stale) {
+            return;
+        }
         let mut open = std::mem::take(&mut self.recalls.open);
-        for Recall { actors, done } in open.values_mut() {
+        for (&recall, Recall { actors, done }) in &mut open {
             for (id, [owner, name]) in &*actors {
                 if self.archive.get(*id).is_none() {
-                    self.inquire(ActorName::owned(owner, name), streamer);
+                    self.inquire(Errand::Fetch, ActorName::owned(owner, name), streamer);
                 }
                 if matches!(self.archive.get(*id), Some(Err(Miss::NotYet))) {
-                    *done = Some(0);
+                    *done = 0;
+                    self.recalls.untold.insert(recall);
                 }
             }
         }

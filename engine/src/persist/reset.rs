@@ -18,17 +18,6 @@ pub enum Reset<'a> {
 }
 
 impl Persistence {
-    /// Asks after every actor whose tags are not known. A reset has to wait for the answers.
-    pub(crate) fn inquire_after_tags(&mut self, streamer: &mut Streamer) {
-        let unseen = self.store.iter().filter(|(_, record)| record.tags().is_none());
-        for id in Vec::from_iter(unseen.map(|(id, _)| id)) {
-            self.inquire_after(id, streamer);
-            if self.archive.found(id).is_some() {
-                self.verify(id, streamer);
-            }
-        }
-    }
-
     pub(crate) fn reset(&mut self, tag: &str, what: Reset<'_>, streamer: &mut Streamer) {
         self.capture_all(streamer);
         let has_tag =
@@ -44,9 +33,12 @@ impl Persistence {
             {
                 self.entities.find(id).into_iter().for_each(|entity| self.send_off(entity, EndReason::Reset));
                 self.sleep(id, streamer);
+                // A child's dossier may have been made where it had moved to.
+                if changes.origin != Origin::Listed {
+                    self.forget(id);
+                }
                 if self.is_bereft(&changes) {
                     self.erase(id);
-                    self.archive.forget(id);
                     continue;
                 }
             }

@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 use glam::DVec3;
 
+use super::archive::Errand;
 use super::register::is_found;
 use super::{Fate, Persistence};
 use crate::entity::{Entity, Placement, Seat};
@@ -146,7 +147,7 @@ impl Persistence {
             }
             Some(Err(Miss::NotYet)) => {}
             Some(Err(Miss::Unknown)) => self.sleep(id, streamer),
-            None | Some(Err(Miss::Failed(_))) => self.inquire_after(id, streamer),
+            None | Some(Err(Miss::Failed(_))) => self.inquire_after(Errand::Fetch, id, streamer),
         }
     }
 
@@ -166,6 +167,11 @@ impl Persistence {
         rover.placement = placement;
         let grid = streamer.catalog.runtime.of_cell(rover.cell).and_then(|slot| slot.grid);
         streamer.move_cell(rover.cell, rover.bounds(grid, streamer), placement.into());
+    }
+
+    /// The name of the rover whose cell this is.
+    pub(crate) fn rover_in(&self, cell: CellId) -> Option<&str> {
+        Some(self.store.get(*self.rovers.by_cell.get(&cell)?)?.name())
     }
 
     /// The rover whose cell an entity sits in, if the entity is that rover and not its child.

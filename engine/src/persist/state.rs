@@ -103,7 +103,7 @@ impl Persistence {
             return Err(StateError::NotPersistent { component: component.into() });
         }
         let change = FieldChange { component: component.into(), field: field.into(), value };
-        self.amend(actor, streamer, |changes| changes.fields.push(change))
+        self.alter(actor, streamer, |changes| changes.fields.push(change))
     }
 
     pub(crate) fn placement(&self, actor: ActorName<'_>) -> Result<Placement, StateError> {
@@ -146,7 +146,7 @@ impl Persistence {
             *live = placement;
             return Ok(());
         }
-        self.amend(actor, streamer, |changes| changes.fate = Fate::Moved(placement))?;
+        self.alter(actor, streamer, |changes| changes.fate = Fate::Moved(placement))?;
         self.steer(actor.id(), placement, streamer);
         self.rovers.reaches.clear();
         Ok(())
@@ -169,20 +169,23 @@ impl Persistence {
         } else if let Some(prefab) = prefab.filter(|prefab| !owner.has_prefab(prefab)) {
             return Err(StateError::NoPrefab { prefab: prefab.into() });
         } else if self.entities.find(id).is_some()
-            || self.store.get(id).is_some()
+            || self.store.get(id).is_some() && !self.is_hearsay(actor)
             || self.archive.found(id).is_some()
         {
             return Err(StateError::Taken { actor: actor.to_string() });
         }
+        self.drop_hearsay(actor, streamer);
         self.rewrite(&Changes {
             tags: Some(Vec::new()),
             origin: Origin::Spawned { prefab: prefab.map(String::from) },
             fate: Fate::Moved(placement),
             ..self.changes_of(actor.owner, actor.name)
         });
-        self.archive.forget(id);
+        self.forget(id);
         // Its children may be among them.
-        self.archive.forget_unknown();
+        while let Some(unknown) = self.archive.next_unknown() {
+            self.forget(unknown);
+        }
         self.renew_recalls(streamer);
         self.rovers.reaches.clear();
         Ok(id)
@@ -206,13 +209,13 @@ impl Persistence {
             Changes { fate: Fate::Destroyed, fields: Vec::new(), ..self.changes_of(actor.owner, actor.name) };
         match tags {
             Some(_) => self.rewrite(&Changes { tags, ..gone }),
-            None => self.amend(actor, streamer, |changes| *changes = gone)?,
+            None => self.alter(actor, streamer, |changes| *changes = gone)?,
         }
         Ok(())
     }
 
     /// Leaves no trace of a spawned actor, nor of the children that are still with it.
-    pub(super) fn unspawn(&mut self, actor: ActorName<'_>, reason: EndReason, streamer: &mut Streamer) {
+    pub(crate) fn unspawn(&mut self, actor: ActorName<'_>, reason: EndReason, streamer: &mut Streamer) {
         let id = actor.id();
         if let Some(cell) = self.rovers.awake.get(&id).map(|rover| rover.cell) {
             for row in 0..streamer.arrived(cell).end {
@@ -220,7 +223,15 @@ impl Persistence {
                 if let Some(entity) =
                     seated.filter(|&it| self.entities.seat(it).is_some_and(|it| it.cell == cell))
                 {
-                    self.send_off(entity, reason);
+                    // A child that has just been moved is no longer with it.
+                    if self.rover_of(entity).is_none() && self.entities.is_displaced(entity) {
+                        self.follow_move(entity, streamer);
+                    }
+                    if self.wandering.contains(&entity) {
+                        self.capture(entity, streamer);
+                    } else {
+                        self.send_off(entity, reason);
+                    }
                 }
             }
         }
@@ -231,15 +242,15 @@ impl Persistence {
             if self.store.get(child).is_none_or(|record| record.fate().position().is_none()) {
                 self.children.remove(&pair);
                 self.erase(child);
-                self.archive.forget(child);
+                self.forget(child);
             }
         }
-        self.archive.forget(id);
+        self.forget(id);
         self.renew_recalls(streamer);
     }
 
-    /// Changes the record of an actor that is not live. Whatever can only be known from its dossier follows.
-    fn amend(
+    /// Changes an actor that is not live.
+    fn alter(
         &mut self,
         actor: ActorName<'_>,
         streamer: &mut Streamer,
@@ -248,9 +259,7 @@ impl Persistence {
         streamer.owner(actor.owner).ok_or_else(|| StateError::NoOwner { owner: actor.owner.into() })?;
         let mut changes = self.changes_of(actor.owner, actor.name);
         change(&mut changes);
-        self.rewrite(&Changes { tags: None, ..changes });
-        self.inquire(actor, streamer);
-        self.verify(actor.id(), streamer);
+        self.amend(changes, streamer);
         Ok(())
     }
 }

@@ -184,7 +184,8 @@ impl Transitions {
 
     fn leave(&self, demand: &mut Demand, residency: &mut Residency, catalog: &Catalog) -> Option<Change> {
         match demand.subject {
-            _ if !is_leaving(demand) || demand.is_overruled() => None,
+            // An adopted cell may have been shown since the plan.
+            _ if !is_leaving(demand) || demand.is_overruled() || demand.shown => None,
             Subject::Cell(cell) if demand.arrived > 0 => {
                 let end = demand.arrived;
                 demand.arrived = (end - 1) / self.batch * self.batch;

@@ -109,7 +109,7 @@ impl World {
     /// Adds an actor, which arrives like any other once a source is near and its assets are loaded. The actors of a
     /// spawnable `prefab` of its owner's become its children, `NAME/CHILD`, and go where it goes until they are moved.
     ///
-    /// The name must be new. That of an actor that is neither loaded, changed nor recalled cannot be checked, and
+    /// The name must be new. That of an actor that has not been loaded or looked up cannot be checked, and
     /// that actor is away for as long as this one lives.
     pub fn spawn<'a>(
         &mut self,
@@ -161,7 +161,7 @@ impl World {
     /// This takes time in proportion to the changed and the loaded actors. It waits for the disk if some were changed
     /// while unloaded so lately that their tags are not known yet.
     pub fn reset(&mut self, tag: &str, what: Reset<'_>) {
-        self.state.inquire_after_tags(&mut self.streamer);
+        self.state.ask_for_checks(&self.streamer);
         self.wait_for_recalls();
         self.state.reset(tag, what, &mut self.streamer);
     }

@@ -62,7 +62,7 @@ pub enum Event {
     /// The actors of a [recall](crate::World::recall) have been looked up. It comes again if a save, a mount or a
     /// reload has them looked up anew.
     Recalled(RecallId),
-    /// An actor that was written to while unloaded has turned out not to exist. What was written is kept.
+    /// An actor that was written to while unloaded has turned out not to exist. What was written is dropped.
     Ownerless(ActorId),
     /// A [save](crate::World::save) is on the disk.
     Saved(SaveId),

@@ -68,10 +68,10 @@ impl World {
         WorldBuilder::new(jobs)
     }
 
-    /// Lets game time pass, finds what has been written to entities, takes in finished loads, works out what is wanted, and starts reads. Call it once a frame.
-    /// It never waits for the disk or for a job.
+    /// Lets game time pass for systems, agents and tiers, takes in finished loads, works out what is wanted, and starts
+    /// reads. Call it once a frame. It never waits for the disk or for a background job.
     ///
-    /// The scheduler's profiler records it as a scope, with counters of the heap's use and the shortfall.
+    /// The scheduler's profiler records its streaming as a scope, with counters of the heap's use and the shortfall.
     pub fn update(&mut self, elapsed: Duration) {
         self.start_saves();
         self.advance_clock(elapsed);
@@ -202,6 +202,7 @@ impl World {
         self.commit();
         loop {
             self.start_saves();
+            self.update_agents();
             self.stream(SIMULATED_ROUND);
             if self.is_settled() || is_done(self) {
                 return;

@@ -120,8 +120,10 @@ impl World {
     /// stay there. Its assets have ids of their own: see [`AssetId::in_pack`]. A pack that is mounted several
     /// times loads them once.
     ///
-    /// This takes time in proportion to the pack's index. [`Pack::open`](crate::pack::Pack::open) reads the
-    /// disk, and can run on any thread.
+    /// This takes time in proportion to the pack's index and to the actors that have moved; and to all that have changed, if
+    /// it brings a `renamed_from`.
+    ///
+    /// [`Pack::open`](crate::pack::Pack::open) reads the disk, and can run on any thread.
     pub fn mount(&mut self, pack: impl Provider + 'static, at: DAffine3) -> Result<MountId, MountError> {
         self.streamer.mount(None, Arc::new(pack), at).inspect(|_| self.owners_changed())
     }

@@ -31,7 +31,10 @@ fn small_groups_share_requests_and_requests_share_connections() {
         |url| synced = Some(shop.sync(Installer::new(url).connections(4))),
     );
     let downloaded = synced.unwrap().downloaded;
-    assert_eq!((downloaded.groups, downloaded.requests), (2000, log.paths.len()));
+    assert_eq!(
+        (downloaded.groups, downloaded.requests),
+        (shop.studio.cook().groups().len(), log.paths.len())
+    );
     assert!(log.paths.len() < 120 && log.connections <= 4, "{} in {}", log.paths.len(), log.connections);
     shop.assert_up_to_date();
 }

@@ -44,8 +44,8 @@ fn a_frame_with_no_time_or_events_to_spend_still_gives_one() {
         let mut host = Host::simulated(&site, disk(0), |world| world.pace(pace));
         host.add(Source::at([0.0; 3]));
         let counts = (0..20).map(|_| host.frame().len()).filter(|&count| count > 0);
-        // Four batches and a swap, between falling behind and catching up.
-        assert_eq!(Vec::from_iter(counts), [1; 7], "{pace:?}");
+        // Four batches that arrive, a swap, and four that begin to play, between falling behind and catching up.
+        assert_eq!(Vec::from_iter(counts), [1; 11], "{pace:?}");
         host.unload();
     }
 }
@@ -62,7 +62,7 @@ fn a_held_cell_stays_hidden_until_it_is_allowed() {
     assert!((0..10).all(|_| host.frame().is_empty()));
     assert_eq!(host.actors(State::Loaded).len(), 600);
     host.world.allow_activation(CellId(0));
-    assert!(matches!(host.settle()[..], [Event::Swap(_)]));
+    assert!(matches!(host.settle()[..], [Event::Swap(_), Event::BeginPlay(_), ..]));
     assert_eq!(host.actors(State::Activated).len(), 600);
     host.unload();
 }

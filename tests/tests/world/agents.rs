@@ -108,6 +108,32 @@ fn an_agent_appears_on_the_tile_where_its_life_has_taken_it_and_goes_when_far() 
 }
 
 #[test]
+fn settling_brings_every_body_a_load_keeps_one_in_the_margin_and_going_far_is_no_death() {
+    let site = cooked();
+    let (mut host, player) = hills(&site, FARM);
+    let farmers = host.world.add_population("farmers", Farming, RULES).unwrap();
+    for nth in 0..150 {
+        let farmer = Farmer::new(FARM, Place::private(FARM));
+        host.world.agents_mut(farmers).add(ActorId::named(&nth.to_string()), FARM, farmer).unwrap();
+    }
+    host.settle();
+    assert_eq!(bodies(&host).len(), 300);
+
+    host.world.move_source(player, FARM + DVec3::X * 112.0).unwrap();
+    let save = saved(&mut host);
+    host.world.load(save).unwrap();
+    host.settle();
+    assert_eq!(bodies(&host).len(), 300);
+
+    host.world.set_viewers(Some(&[DVec3::ZERO])).unwrap();
+    let ends = host.settle().into_iter().filter_map(|event| match event {
+        Event::EndPlay(_, reason) => Some(reason),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(ends), [cellstream::persist::EndReason::Disembodied; 300]);
+}
+
+#[test]
 fn agents_keep_the_worlds_clock_which_settling_does_not_move() {
     let site = cooked();
     let (mut host, _) = hills(&site, FARM);

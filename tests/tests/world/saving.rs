@@ -114,12 +114,12 @@ fn a_save_that_was_asked_for_never_gets_the_state_of_a_later_load() {
     let earlier = host.world.snapshot();
     mark(&mut host.world, 2);
     let free = host.world.save(&path);
-    host.world.load(earlier.clone());
+    host.world.load(earlier.clone()).unwrap();
     assert_eq!((results(host.settle()), mark_in(&path)), (vec![(free, true)], 2));
 
     host.world.hold_saves("death");
     let held = host.world.save(&path);
-    host.world.load(earlier);
+    host.world.load(earlier).unwrap();
     host.world.allow_saves("death");
     assert_eq!((results(host.settle()), mark_in(&path)), (vec![(held, false)], 2));
 }

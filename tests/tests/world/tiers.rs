@@ -133,6 +133,7 @@ fn a_second_lap_through_a_crowd_allocates_nothing() {
         let (jobs, mut tiers) = (threaded_jobs(), Tiers::new(rules()).unwrap());
         let spot = |nth: u32| DVec3::new((nth % 200).into(), 0.0, (nth / 200).into()) * 4.0;
         let ids = Vec::from_iter((0..40_000).map(|nth| tiers.insert(nth, spot(nth)).unwrap()));
+        tiers.update(&jobs, &[spot(39 * 804 + 1)], FRAME).unwrap();
         let mut lap = || {
             (0..40).fold(0, |changes, step| {
                 tiers.place(ids[step as usize], spot(step * 900)).unwrap();

@@ -2,7 +2,7 @@
 //!
 //! An agent's whereabouts and its state are kept apart. Its plan gives its position at any moment, and is renewed
 //! exactly when it runs out. Its state is brought up to date when its tier has its turn, or when something happens
-//! to it. What happens therefore depends on the seed alone: not on the viewers, the budget or the workers.
+//! to it. What happens to it once it is added therefore depends on the seed alone: not on the viewers, the budget or the workers.
 
 mod alarms;
 mod budget;
@@ -252,6 +252,15 @@ impl<L: Life> Agents<L> {
     /// Ends a life. The agent is kept as it was then, so that it can be read, and is not added again.
     pub fn retire(&mut self, id: ActorId) -> Result<(), AgentError> {
         self.send(id, Plan::END)
+    }
+
+    /// Has an agent start out near, as it was in a save, so that it goes far only past the margin.
+    pub(crate) fn assume_near(&mut self, id: ActorId) {
+        if let Some(&slot) = self.slots.get(&id) {
+            let page = &mut self.pages[slot.page()];
+            page.notes.assume_near(slot.row());
+            self.agendas[slot.page()] = page.agenda();
+        }
     }
 
     /// Advances a living agent to the present.

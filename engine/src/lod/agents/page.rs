@@ -82,6 +82,11 @@ pub(super) struct Notes {
 }
 
 impl Notes {
+    pub(super) fn assume_near(&mut self, row: usize) {
+        self.near.set(row, true);
+        self.restless.set(row, true);
+    }
+
     /// Takes in what has come of an agent's living.
     #[inline]
     pub(super) fn take<S>(&mut self, news: News, row: usize, agent: &Walker<'_, S>, sight: &Sight) {
@@ -197,6 +202,11 @@ impl<S: Clone> Page<S> {
         let near = *near;
         if !near.is_empty() {
             self.advance(scene, near.iter(), |_| true);
+            // After a long skip, the plans that one has just made may have taken it away.
+            for row in { self.notes.restless }.iter().filter(|&row| near.has(row)) {
+                let leg = &self.rows.courses[row].leg;
+                self.notes.near.set(row, scene.sight.is_near(leg.position(scene.now), true));
+            }
         }
     }
 

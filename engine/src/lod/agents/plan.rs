@@ -1,5 +1,6 @@
 //! Where an agent is going and how long it stays, which gives its position at any moment without advancing it.
 
+use bytemuck::Zeroable;
 use glam::DVec3;
 
 use super::GameTime;
@@ -15,7 +16,7 @@ pub(super) const NOTICE: GameTime = GameTime::MINUTE;
 pub struct Place {
     /// Where the agent stands there.
     pub position: DVec3,
-    /// Agents whose places have the same venue meet. It need not be an actor that exists.
+    /// Agents whose places have the same venue meet. It is any id but zero, and need not be an actor that exists.
     pub venue: Option<ActorId>,
 }
 
@@ -69,7 +70,8 @@ impl Plan {
     }
 
     pub(super) fn is_possible(&self) -> bool {
-        self.speed > 0.0 && self.to.is_none_or(|to| is_in_world(to.position))
+        self.speed > 0.0
+            && self.to.is_none_or(|to| is_in_world(to.position) && to.venue != Some(ActorId::zeroed()))
     }
 }
 
@@ -100,7 +102,8 @@ impl Leg {
         let to = plan.to.unwrap_or(if depart < self.arrive { Place::private(from) } else { self.to });
         let trip = GameTime::from_millis((from.distance(to.position) / plan.speed * 1e3) as u64);
         let arrive = depart + if to.venue.is_some() { trip.max(NOTICE) } else { trip };
-        Self { from, to, depart, arrive, until: (arrive + plan.stay).max(plan.until).max(depart + NOTICE) }
+        let until = if plan.is_end { GameTime::FOREVER } else { plan.until.max(arrive + plan.stay) };
+        Self { from, to, depart, arrive, until: until.max(depart + NOTICE) }
     }
 
     /// The venue at which it spends any time.

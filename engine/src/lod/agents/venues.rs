@@ -92,10 +92,15 @@ impl Venues {
         self.forget_deserted(pages, time);
         let guests = self.guests.entry(visit.venue).or_default();
         self.company.clear();
-        while self.company.len() < L::COMPANY
+        let is_sociable = |slot: Slot| !pages[slot.page()].rows.courses[slot.row()].exempt.meetings;
+        let mut room = if is_sociable(visit.slot) { L::COMPANY } else { 0 };
+        while room > 0
             && let Some(guest) = guests.pop()
         {
-            self.company.extend(guest.is_on(time, pages).then_some(guest));
+            if guest.is_on(time, pages) {
+                self.company.push(guest);
+                room -= usize::from(is_sociable(guest.slot));
+            }
         }
         if guests.len() + self.company.len() == guests.capacity() {
             guests.retain(|guest| guest.is_on(time, pages));
@@ -109,7 +114,7 @@ impl Venues {
         newcomer.pulse.stage = Stage::Present;
         for guest in self.company.iter().rev() {
             let [newcomer, mut other] = both(pages, [visit.slot, guest.slot]);
-            if !newcomer.course.exempt.meetings && !other.course.exempt.meetings {
+            if !other.course.exempt.meetings {
                 other.live(&fate, time);
                 let mut moment = newcomer.moment(seed, Occasion::Meeting(guest.id));
                 let [newcomer, other] =

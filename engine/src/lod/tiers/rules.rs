@@ -63,7 +63,7 @@ impl Rung {
         Self { cap: Some(members), ..self }
     }
 
-    /// Has each member due once in this many frames, up to 1,024, and an even share of them in each.
+    /// Has each member due once in this many frames, up to 1,024. A newcomer gets the frame that has the fewest.
     pub fn every(self, frames: u16) -> Self {
         Self { period: frames, ..self }
     }

@@ -156,6 +156,7 @@ impl Streamer {
 
     /// Shows a cell that has just been adopted.
     pub(crate) fn show_cell(&mut self, cell: CellId) -> Change {
+        self.outdated = true;
         self.transitions.swap(cell, &mut self.demands, &self.catalog)
     }
 

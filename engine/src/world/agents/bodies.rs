@@ -9,8 +9,8 @@ use glam::{DVec3, Mat3};
 
 use crate::entity::Placement;
 use crate::lod::{Agents, Life};
-use crate::pack::ActorId;
-use crate::persist::{Fate, Persistence, StateError};
+use crate::pack::{ActorId, CellId};
+use crate::persist::{EndReason, Fate, Persistence, StateError};
 use crate::stream::Streamer;
 
 /// The most that one update spawns for a population.
@@ -76,16 +76,22 @@ pub(super) struct Bodies {
     prefix: String,
     /// By agent, in an order that replays.
     all: BTreeMap<ActorId, Body>,
+    /// The last update may have left some near agents without one.
+    pub is_behind: bool,
 }
 
 impl Bodies {
     /// Takes on those of a population that the store has.
     pub(super) fn adopt(population: &str, state: &Persistence) -> Self {
-        let mut bodies = Self { prefix: format!("{population}#"), all: BTreeMap::new() };
+        let mut bodies = Self { prefix: format!("{population}#"), all: BTreeMap::new(), is_behind: false };
         let found =
             state.spawned().filter_map(|name| Some((bodies.agent_named(name)?, Body::new(name.into()))));
         bodies.all = found.collect();
         bodies
+    }
+
+    pub(super) fn agents(&self) -> impl Iterator<Item = ActorId> {
+        self.all.keys().copied()
     }
 
     pub(super) fn actor_of(&self, agent: ActorId) -> Option<ActorId> {
@@ -115,7 +121,7 @@ impl Bodies {
         state: &mut Persistence,
         streamer: &mut Streamer,
     ) -> Result<(), StateError> {
-        let (mut outcome, mut births) = (Ok(()), 0..BIRTHS);
+        let (mut outcome, mut births) = (Ok(()), 0);
         for agent in agents.near() {
             let way = agent.destination.position - agent.position;
             if let Some(body) = self.all.get_mut(&agent.id) {
@@ -123,29 +129,39 @@ impl Bodies {
                 (body.spot, body.is_near) = (agent.position, true);
                 body.heading = if way == DVec3::ZERO { body.heading } else { way };
             } else if let Some(prefab) = agents.life().prefab(agent.state)
-                && births.next().is_some()
+                && births < BIRTHS
             {
                 let name = format!("{}{:016x}", self.prefix, u64::from(agent.id));
                 let body = Body { spot: agent.position, heading: way, is_near: true, ..Body::new(name) };
                 let (target, _) = body.target(streamer);
                 let spawned = state.spawn(body.name.as_str().into(), Some(prefab), target, streamer);
+                births += usize::from(spawned.is_ok());
                 outcome = outcome.and(
                     spawned.map(|_| _ = self.all.insert(agent.id, Body { put: target.position, ..body })),
                 );
             }
         }
+        self.is_behind = births == BIRTHS;
         for (_, body) in self.all.extract_if(.., |_, body| !std::mem::take(&mut body.is_near)) {
-            outcome = outcome.and(state.destroy(body.name.as_str().into(), streamer));
+            state.unspawn(body.name.as_str().into(), EndReason::Disembodied, streamer);
         }
         outcome.and(self.stand(state, streamer))
     }
 
+    /// Puts on the ground those that a cell may be about to show, or to show the ground for.
+    pub(super) fn stand_for(&mut self, cell: CellId, state: &mut Persistence, streamer: &mut Streamer) {
+        // The next update reports any failure.
+        if let Some(agent) = state.rover_in(cell).map(|name| self.agent_named(name)) {
+            if let Some(body) = agent.and_then(|agent| self.all.get_mut(&agent)) {
+                body.stand(state, streamer).ok();
+            }
+        } else {
+            self.stand(state, streamer).ok();
+        }
+    }
+
     /// Puts each on the ground, as far as that has loaded.
-    pub(super) fn stand(
-        &mut self,
-        state: &mut Persistence,
-        streamer: &mut Streamer,
-    ) -> Result<(), StateError> {
+    fn stand(&mut self, state: &mut Persistence, streamer: &mut Streamer) -> Result<(), StateError> {
         self.all.values_mut().map(|body| body.stand(state, streamer)).fold(Ok(()), Result::and)
     }
 }

@@ -17,6 +17,9 @@ use crate::stream::Streamer;
 pub(super) trait Crowd: Any + Debug + Send + Sync {
     fn update(&mut self, jobs: &Scheduler, viewers: &[DVec3], now: GameTime) -> Result<(), AgentError>;
 
+    /// Has the agents whose bodies were in a save start out near.
+    fn resume(&mut self, bodies: &Bodies);
+
     fn mourn(&mut self, bodies: &mut Bodies, state: &Persistence);
 
     fn embody(
@@ -52,6 +55,10 @@ impl<L: Life> Crowd for Typed<L> {
         // Agents that an edited save has put ahead of the clock wait for it.
         self.agents.update(jobs, viewers, now.max(self.agents.now()))?;
         self.agents.take_fault().map_or(Ok(()), Err)
+    }
+
+    fn resume(&mut self, bodies: &Bodies) {
+        bodies.agents().for_each(|agent| self.agents.assume_near(agent));
     }
 
     fn mourn(&mut self, bodies: &mut Bodies, state: &Persistence) {

@@ -83,6 +83,7 @@ impl World {
     }
 
     /// Has [landmarks](Self::landmarks) become agents, with the same ids, long before their tiles are built.
+    /// A landmark's own actor stays where it was generated, as the agent's home.
     ///
     /// `rule` gives a landmark's first state, or `None` if it is not one of this population. As events are taken, it is
     /// shown the landmarks of each survey, and all of them now and after a load, but never one that is an agent already.
@@ -120,10 +121,12 @@ impl World {
     pub(super) fn agents_hear(&mut self, event: &Event) {
         match *event {
             Event::Surveyed(tract) => self.populations.recruit(self.generation.landmarks_in(tract)),
-            // A body, or the ground under one, may be about to be seen. The next update reports any failure.
-            Event::Swap(swap) if !self.shown(swap).is_empty() => {
+            Event::Swap(swap) => {
                 for population in &mut self.populations.all {
-                    population.bodies.stand(&mut self.state, &mut self.streamer).ok();
+                    for nth in 0..self.streamer.cells_of(swap).0.len() {
+                        let cell = self.streamer.cells_of(swap).0[nth];
+                        population.bodies.stand_for(cell, &mut self.state, &mut self.streamer);
+                    }
                 }
             }
             _ => {}

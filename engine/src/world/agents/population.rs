@@ -33,21 +33,17 @@ pub(super) struct Population {
     pub bodies: Bodies,
     /// It has yet to be shown the landmarks that the host already knows of.
     pub is_recruiting: bool,
-    /// What the host has yet to be told, and whether the last update failed too.
+    /// What the host has yet to be told.
     fault: Option<PopulationError>,
-    is_failing: bool,
+    /// Whether the last update failed in its agents' lives, and in their bodies.
+    are_failing: [bool; 2],
 }
 
 impl Population {
-    fn new(name: String, crowd: Box<dyn Crowd>, state: &Persistence) -> Self {
-        Self {
-            bodies: Bodies::adopt(&name, state),
-            name,
-            crowd,
-            is_recruiting: true,
-            fault: None,
-            is_failing: false,
-        }
+    fn new(name: String, mut crowd: Box<dyn Crowd>, state: &Persistence) -> Self {
+        let bodies = Bodies::adopt(&name, state);
+        crowd.resume(&bodies);
+        Self { name, crowd, bodies, is_recruiting: true, fault: None, are_failing: [false; 2] }
     }
 
     fn recruit(&mut self, landmark: &Landmark) {
@@ -101,14 +97,18 @@ impl Populations {
         state: &mut Persistence,
         streamer: &mut Streamer,
     ) {
-        for Population { name, crowd, bodies, fault, is_failing, .. } in &mut self.all {
+        for Population { name, crowd, bodies, fault, are_failing, .. } in &mut self.all {
             crowd.mourn(bodies, state);
             let lived = crowd.update(jobs, viewers, now);
             let embodied = crowd.embody(bodies, state, streamer);
-            let failure = (lived.err().map(|cause| PopulationError::Agents { name: name.clone(), cause }))
-                .or(embodied.err().map(|cause| PopulationError::Body { name: name.clone(), cause }));
-            if !std::mem::replace(is_failing, failure.is_some()) {
-                *fault = fault.take().or(failure);
+            let failures = [
+                lived.err().map(|cause| PopulationError::Agents { name: name.clone(), cause }),
+                embodied.err().map(|cause| PopulationError::Body { name: name.clone(), cause }),
+            ];
+            for (failure, is_failing) in failures.into_iter().zip(&mut *are_failing) {
+                if fault.is_none() && !std::mem::replace(is_failing, failure.is_some()) {
+                    *fault = failure;
+                }
             }
         }
     }
@@ -134,7 +134,7 @@ impl Populations {
     }
 
     pub(in crate::world) fn is_settled(&self) -> bool {
-        self.all.iter().all(|population| !population.is_recruiting && population.fault.is_none())
+        self.all.iter().all(|it| !it.is_recruiting && !it.bodies.is_behind && it.fault.is_none())
     }
 }
 

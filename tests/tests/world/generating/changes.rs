@@ -110,9 +110,9 @@ fn loading_a_save_of_another_seed_replaces_the_land_and_its_landmarks() {
     let [_, mut host] = games;
     for (nth, frames) in [(0, 0), (1, 1), (0, 2), (1, 3), (0, 0)] {
         // The last load is overtaken while its tiles are being built.
-        host.world.load(saved[1 - nth].0.clone());
+        host.world.load(saved[1 - nth].0.clone()).unwrap();
         (0..frames).for_each(|_| drop(host.frame()));
-        host.world.load(saved[nth].0.clone());
+        host.world.load(saved[nth].0.clone()).unwrap();
         host.settle();
         assert!(
             look(&host.world) == saved[nth].1 && host.world.seed() == nth as u64 + 1,

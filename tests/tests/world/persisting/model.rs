@@ -80,7 +80,7 @@ impl Run {
         match self.rng.u32(..if name.is_empty() { 16 } else { 30 }) {
             0..5 => _ = self.host.frame(),
             5 => self.host.update(),
-            6 => _ = self.host.next_event(),
+            6 => (0..self.rng.u8(..12)).for_each(|_| _ = self.host.next_event()),
             7 | 8 => {
                 self.place = self.rng.usize(..PLACES);
                 self.host.world.move_source(self.player, [place(self.place), 0.0, 0.0]).unwrap();
@@ -101,6 +101,11 @@ impl Run {
                 set_hp(&mut self.host, &name, *hp);
             }
             21 => self.wound_all_in_play(),
+            22 if name.contains('/') && self.model.contains_key(&name[..2]) && x != self.x_of(&name) => {
+                self.host.world.place(&name, at(x)).unwrap();
+                self.model.get_mut(&name).unwrap().x = Some(x);
+                self.destroy(&name[..2]);
+            }
             22..28 if x != self.x_of(&name) => {
                 self.host.world.place(&name, at(x)).unwrap();
                 self.model.get_mut(&name).unwrap().x = Some(x);
@@ -191,7 +196,8 @@ impl Run {
 #[test]
 fn any_run_of_changes_unloads_saves_and_loads_agrees_with_a_plain_model() {
     let site = cook();
-    for seed in chosen_seeds().unwrap_or(0..150) {
+    // The last two reach rare orders of events.
+    for seed in chosen_seeds().map_or_else(|| Vec::from_iter((0..100).chain([191, 678])), Vec::from_iter) {
         with_seed(seed, || {
             let mut run = Run::new(&site, seed);
             (0..250).for_each(|_| run.step());

@@ -108,3 +108,53 @@ fn a_moved_actor_takes_its_new_assets_from_a_reload() {
     assert_eq!(hp(&host, "cart"), 5.0);
     host.unload();
 }
+
+#[test]
+fn a_tag_that_a_patch_adds_counts_once_the_actors_cell_has_loaded() {
+    let site = village();
+    let (mut host, _) = play(&site);
+    host.world.destroy("gate").unwrap();
+    let save = saved(&mut host);
+    drop(host);
+    site.actor("gate", 0.0, "tags = ['mended']");
+    let (mut patched, player) = play(&site);
+    patched.world.load(save.clone()).unwrap();
+    assert_eq!(visit(&mut patched, player, 0.0), ["cart"]);
+    patched.world.reset("mended", cellstream::persist::Reset::All);
+    assert_eq!(visit(&mut patched, player, 0.0), ["cart", "gate"]);
+}
+
+#[test]
+fn a_mount_keeps_its_live_state_when_it_returns_at_once_or_with_a_rename() {
+    let (base, old, new) = (village(), village(), village());
+    [&old, &new].into_iter().for_each(|site| site.write("world.toml", format!("name = 'isle'{SETTINGS}")));
+    std::fs::remove_file(new.world().join("actors/gate.toml")).unwrap();
+    new.actor("portal", 0.0, &format!("renamed_from = 'gate'\n{HP}"));
+    let (mut host, _) = play(&base);
+    let mount = |host: &mut Host, site: &Site| host.world.mount(site.cook(), DAffine3::IDENTITY).unwrap();
+    let [gate, portal, cart] = ["gate", "portal", "cart"].map(|name| ActorName::owned("isle", name));
+    let first = mount(&mut host, &old);
+    for x in [20.0, 30.0] {
+        host.settle();
+        host.world.place(cart, at(x)).unwrap();
+    }
+    host.frame();
+    host.world.set_field(gate, "door", "hp", &Value::F32(5.0)).unwrap();
+    host.world.destroy("typo").unwrap();
+    host.world.unmount(first);
+    let second = mount(&mut host, &old);
+    let mut ownerless = Vec::new();
+    host.settle_with(|_, event| {
+        if let cellstream::Event::Ownerless(id) = event {
+            ownerless.push(id);
+        }
+    });
+    assert_eq!(ownerless, [ActorId::named("typo")]);
+    assert_eq!(host.world.placement(cart).unwrap(), at(30.0));
+    host.world.unmount(second);
+    host.settle();
+    mount(&mut host, &new);
+    host.settle();
+    assert_eq!(host.world.field(portal, "door", "hp").unwrap(), Value::F32(5.0));
+    assert_eq!(host.world.placement(cart).unwrap(), at(30.0));
+}

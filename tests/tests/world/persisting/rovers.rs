@@ -114,6 +114,73 @@ fn a_spawned_prefab_carries_its_children_until_they_are_moved() {
 }
 
 #[test]
+fn an_actor_that_is_moved_as_it_leaves_is_found_where_it_was_put() {
+    for (name, stays) in [("dog", true), ("dog", false), ("cart", true), ("cart", false)] {
+        let site = village();
+        let (mut host, player) = play(&site);
+        host.world.spawn("dog", None, at(0.0)).unwrap();
+        host.settle();
+        host.world.move_source(player, [FAR, 0.0, 0.0]).unwrap();
+        host.update();
+        host.world.place(name, at(FAR)).unwrap();
+        while host.next_event().is_some() {}
+        if !stays {
+            assert!(!visit(&mut host, player, 0.0).contains(&name.into()), "{name}");
+        }
+        assert_eq!(visit(&mut host, player, FAR), [name, "vault"]);
+    }
+}
+
+#[test]
+fn a_child_that_is_dropped_as_its_parent_is_destroyed_plays_on() {
+    let site = village();
+    let (mut host, player) = play(&site);
+    host.world.spawn("w", Some("wagon"), at(-FAR)).unwrap();
+    visit(&mut host, player, -FAR);
+    let wheel = entity(&host, "w/wheel");
+    host.world.place("w/wheel", at(5.0 - FAR)).unwrap();
+    host.world.destroy("w").unwrap();
+    assert_eq!((visit(&mut host, player, -FAR), entity(&host, "w/wheel")), (vec!["w/wheel".into()], wheel));
+    let save = saved(&mut host);
+    assert_eq!(host.world.load(save).unwrap(), []);
+    assert_eq!(visit(&mut host, player, -FAR), ["w/wheel"]);
+}
+
+#[test]
+fn touching_a_spawned_actor_that_is_gone_leaves_no_trace() {
+    for waits in [false, true] {
+        let site = village();
+        let (mut host, player) = play(&site);
+        host.world.spawn("w", Some("wagon"), at(-FAR)).unwrap();
+        ["w", "w", "w/seat"].into_iter().for_each(|name| host.world.destroy(name).unwrap());
+        set_hp(&mut host, "w/wheel", 1.0);
+        if waits {
+            host.settle();
+            assert_eq!(saved(&mut host).actor_count(), 0);
+        }
+        host.world.spawn("w", Some("wagon"), at(-FAR)).unwrap();
+        assert_eq!(visit(&mut host, player, -FAR), ["w", "w/seat", "w/wheel"]);
+        assert_eq!((hp(&host, "w/wheel"), saved(&mut host).actor_count()), (100.0, 1));
+    }
+}
+
+#[test]
+fn a_child_that_is_reset_is_back_beside_its_parent() {
+    let site = village();
+    let (mut host, player) = play(&site);
+    host.world.spawn("w", Some("wagon"), at(1000.0)).unwrap();
+    visit(&mut host, player, 1000.0);
+    host.world.place("w/wheel", at(1020.0)).unwrap();
+    host.world.recall(["w/wheel"]);
+    host.frame();
+    host.world.reset("all", cellstream::persist::Reset::Place);
+    for x in [1000.0, 0.0] {
+        visit(&mut host, player, x);
+        assert_eq!(host.world.placement("w/wheel").unwrap(), at(1001.0));
+    }
+}
+
+#[test]
 fn a_whole_transform_keeps_every_bit_10_000_km_out() {
     let site = village();
     let (mut host, player) = play(&site);
@@ -210,7 +277,7 @@ fn a_second_lap_past_changed_and_moving_actors_allocates_nothing() {
             };
             lap(&mut host);
             let (arrivals, usage) = measure(|| lap(&mut host));
-            assert_eq!((arrivals, hp(&host, "vault")), (60, 289.0));
+            assert_eq!((arrivals, hp(&host, "vault")), (40, 299.0));
             assert_eq!(usage.calls, 0);
         },
     );

@@ -29,12 +29,12 @@ fn a_batch_is_recalled_without_its_cells_or_assets() {
 }
 
 #[test]
-fn a_write_to_an_actor_that_does_not_exist_is_reported_and_kept() {
+fn a_write_to_an_actor_that_does_not_exist_is_reported_and_dropped() {
     let site = village();
     let (mut host, _) = play(&site);
     set_hp(&mut host, "valut", 1.0);
     assert!(matches!(host.settle()[..], [Event::Ownerless(id)] if id == ActorId::named("valut")));
-    assert_eq!(saved(&mut host).actors().count(), 1);
+    assert_eq!(saved(&mut host).actors().count(), 0);
 }
 
 #[test]

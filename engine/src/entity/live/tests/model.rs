@@ -198,6 +198,7 @@ impl Run {
             19 | 20 => {
                 let only = rng.bool().then_some(id);
                 entities.revert(entity, cooked(&self.cells, &self.pack, twin.seat), twin.scope, only);
+                twin.is_written = true;
                 let reverted = twin.cooked.1.iter().filter(|&(&id, _)| only.is_none_or(|only| only == id));
                 twin.now.1.extend(reverted.map(|(&id, row)| (id, row.clone())));
             }

@@ -260,3 +260,28 @@ fn bad_rules_positions_clocks_and_plans_are_refused() {
     assert_eq!([(); 2].map(|()| farmers.take_fault()), [Some(AgentError::Plan(lost)), None]);
     assert_eq!(farmers.get(lost).unwrap().position, DVec3::X);
 }
+
+#[test]
+fn after_a_long_skip_only_those_who_are_still_there_are_near() {
+    for seed in 0..20 {
+        let rules = AgentRules { budget: Budget::Tasks(1), ..RULES };
+        let mut agents = wanderers(12, rules, seed);
+        let home = place(2).position;
+        (0..12).for_each(|nth| agents.send(id(nth), Plan::go(place(2), f64::INFINITY)).unwrap());
+        agents.update(&jobs(0), &[home], GameTime::WEEK).unwrap();
+        assert!(agents.near().all(|it| it.position.distance(home) <= 1.25 * RULES.near), "seed {seed}");
+    }
+}
+
+#[test]
+fn guests_who_are_exempt_from_meetings_take_up_no_company() {
+    let mut agents = wanderers(70, RULES, 1);
+    for nth in 0..70 {
+        let meetings = (1..69).contains(&nth);
+        agents.exempt(id(nth), Exempt { meetings, ..Exempt::default() }).unwrap();
+        let inn = Place::public(id(99), DVec3::X * (100 + nth) as f64);
+        agents.send(id(nth), Plan::go(inn, 1.0).then_stay(GameTime::DAY)).unwrap();
+    }
+    agents.update(&jobs(0), &[], GameTime::HOUR).unwrap();
+    assert_eq!(Vec::from_iter(diaries(&mut agents)[69].all(MET).map(|it| it[1])), [u64::from(id(0))]);
+}

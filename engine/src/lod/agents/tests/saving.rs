@@ -94,3 +94,14 @@ fn bytes_with_a_good_checksum_are_refused_or_live_on() {
     }
     assert!(outcomes.iter().all(|&count| count > 200), "{outcomes:?}");
 }
+
+#[test]
+fn no_plan_that_is_accepted_stalls_a_population_or_spoils_its_save() {
+    let mut agents = wanderers(3, RULES, 1);
+    agents.send(id(0), Plan::END.then_stay(GameTime::HOUR)).unwrap();
+    let nowhere = Place::public(bytemuck::cast(0_u64), DVec3::ZERO);
+    assert!(agents.send(id(1), Plan::go(nowhere, SPEED).then_stay(GameTime::HOUR)).is_err());
+    agents.update(&jobs(0), &[], GameTime::DAY).unwrap();
+    let restored = agents.restore(&agents.census().encode()).unwrap();
+    assert_eq!((restored.lag(), restored.get(id(0)).unwrap().stride), (GameTime::ZERO, None));
+}

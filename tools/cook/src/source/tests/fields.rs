@@ -89,9 +89,7 @@ fn each_bad_value_is_reported_at_its_line() {
          hard = 'bat'
          soft = ['nobody']
          loot = ['bnoe']
-         [[actor]]\nid = 'bat'\nlayers = ['night']
-         [[actor]]\nid = 'b'\ncomponents.link.hard = 'cat'
-         [[actor]]\nid = 'cat'\nlayers = ['night']",
+         [[actor]]\nid = 'bat'\nlayers = ['night']",
     )
     .says(&[
         "a.toml:4: `mood` cannot be `angyr` (did you mean `angry`?)",
@@ -100,7 +98,9 @@ fn each_bad_value_is_reported_at_its_line() {
         "a.toml:7: `tint` takes a number that fits `f32`",
         "Warning a.toml:10: unknown actor `nobody`",
         "a.toml:11: unknown asset `bnoe` (did you mean `bone`?)",
-        "a.toml:17 a.toml:19: `b` cannot stream with `cat`: they differ in `layers` (make them agree, use a `soft_actor` field",
+    ]);
+    with("[[actor]]\nid = 'b'\ncomponents.link.hard = 'cat'\n[[actor]]\nid = 'cat'\nlayers = ['night']").says(&[
+        "a.toml:3 a.toml:5: `b` cannot stream with `cat`: they differ in `layers` (make them agree, use a `soft_actor` field",
     ]);
     let den = "id = 'wolf'\ncomponents.link.hard = 'moon'";
     read(&[("world.toml", SETTINGS), ("prefabs/den.toml", den), ("actors/a.toml", "id = 'moon'")])
