@@ -58,6 +58,7 @@ impl<T> Transfer<T> {
         self.run[0].read.file
     }
 
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only the ring asks"))]
     pub(crate) fn file(&self) -> &File {
         self.file.as_ref().expect("only a transfer with an open file goes to the device").get()
     }

@@ -15,12 +15,14 @@ pub mod asan;
 #[cfg(all(test, loom, crossbeam_loom))]
 mod models;
 mod pool;
+mod prefetch;
 mod publish;
 mod scratch;
 mod usage;
 
 pub use arena::Arena;
 pub use pool::{Handle, Pool};
+pub use prefetch::prefetch;
 pub use publish::{Publisher, Subscriber};
 pub(crate) use scratch::ScratchPeak;
 pub use usage::{Tag, Usage};

@@ -100,6 +100,8 @@ pub struct Agents<L: Life> {
     now: GameTime,
     /// As [`Fate::settled`].
     settled: GameTime,
+    /// Every plan that is due by then has been made.
+    planned: GameTime,
     slots: HashMap<ActorId, Slot>,
     pages: Vec<Page<L::State>>,
     /// That of each page.
@@ -137,6 +139,7 @@ impl<L: Life> Agents<L> {
             seed,
             now,
             settled: now,
+            planned: GameTime::ZERO,
             slots: HashMap::default(),
             pages: Vec::new(),
             agendas: Vec::new(),
@@ -259,7 +262,7 @@ impl<L: Life> Agents<L> {
         if let Some(&slot) = self.slots.get(&id) {
             let page = &mut self.pages[slot.page()];
             page.notes.assume_near(slot.row());
-            self.agendas[slot.page()] = page.agenda();
+            self.agendas[slot.page()] = page.agenda(&self.sight);
         }
     }
 
@@ -275,7 +278,7 @@ impl<L: Life> Agents<L> {
         let slot = Slot(self.slots.len().try_into().expect("memory runs out before 2³² agents"));
         if slot.row() == 0 {
             let page = Page::new(slot.page(), self.now);
-            self.agendas.push(page.agenda());
+            self.agendas.push(page.agenda(&self.sight));
             self.pages.push(page);
         }
         self.slots.insert(parts.1.id, slot);
@@ -292,7 +295,7 @@ impl<L: Life> Agents<L> {
         let mut agent = Arc::make_mut(&mut page.rows).walker(slot.row());
         let news = change(&mut agent, &Fate { life: &*self.life, seed: self.seed, settled: self.settled });
         page.notes.take(news, slot.row(), &agent, &self.sight);
-        self.agendas[slot.page()] = page.agenda();
+        self.agendas[slot.page()] = page.agenda(&self.sight);
         self.post.collect(page);
     }
 }

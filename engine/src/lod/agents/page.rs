@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use cellstream_jobs::memory::prefetch;
+
 use super::alarms::Alarms;
 use super::course::{Course, Fate, News, Pulse, Stage, Walker};
 use super::sight::{Area, Sight};
@@ -41,6 +43,12 @@ impl<S> Rows<S> {
     pub(super) fn walker(&mut self, row: usize) -> Walker<'_, S> {
         Walker { pulse: &mut self.pulses[row], course: &mut self.courses[row] }
     }
+
+    #[inline]
+    pub(super) fn prefetch(&self, row: usize) {
+        prefetch(&self.pulses[row]);
+        prefetch(&self.courses[row]);
+    }
 }
 
 /// What an update must know of a page to pass it by.
@@ -48,7 +56,7 @@ impl<S> Rows<S> {
 pub(super) struct Agenda {
     /// When one of its agents next makes a plan.
     pub plan: GameTime,
-    /// When it next has its hourly turn.
+    /// When the hour, the day or the week of one of them next ends, while the viewers stay where they are.
     pub turn: GameTime,
     /// Whether any of its agents is near, or may be.
     pub is_watched: bool,
@@ -78,13 +86,19 @@ pub(super) struct Notes {
     pub unannounced: Bits,
     /// One that has made an impossible plan.
     pub fault: Option<ActorId>,
-    alarms: Box<Alarms>,
+    alarms: Alarms,
 }
 
 impl Notes {
     pub(super) fn assume_near(&mut self, row: usize) {
         self.near.set(row, true);
         self.restless.set(row, true);
+    }
+
+    /// Whether it has anything to tell the population.
+    #[inline]
+    pub(super) fn has_news(&self) -> bool {
+        !self.unannounced.is_empty() || self.near != self.told || self.fault.is_some()
     }
 
     /// Takes in what has come of an agent's living.
@@ -129,7 +143,7 @@ impl<S: Clone> Page<S> {
             restless: Bits::default(),
             unannounced: Bits::default(),
             fault: None,
-            alarms: Box::new(Alarms::NONE),
+            alarms: Alarms::none(),
         };
         let rows = Arc::new(Rows { pulses: Vec::with_capacity(ROWS), courses: Vec::with_capacity(ROWS) });
         Self { first: Slot((number * ROWS) as u32), rows, phase, hour: (now + phase) / GameTime::HOUR, notes }
@@ -143,16 +157,32 @@ impl<S: Clone> Page<S> {
     }
 
     #[inline]
-    pub(super) fn agenda(&self) -> Agenda {
-        let Notes { near, restless, alarms, .. } = &self.notes;
-        let is_watched = !(near.is_empty() && restless.is_empty());
-        Agenda { plan: alarms.soonest(), turn: GameTime::HOUR * (self.hour + 1) - self.phase, is_watched }
+    pub(super) fn agenda(&self, sight: &Sight) -> Agenda {
+        let Notes { near, restless, alarms, bounds, .. } = &self.notes;
+        let next_turn = |hours: u64| GameTime::HOUR * ((self.hour / hours + 1) * hours) - self.phase;
+        let turn = match sight.stride(*bounds) {
+            Stride::Week => next_turn(HOURS_IN_WEEK),
+            Stride::Day => next_turn(HOURS_IN_DAY),
+            _ => next_turn(1),
+        };
+        Agenda { plan: alarms.soonest.1, turn, is_watched: !(near.is_empty() && restless.is_empty()) }
+    }
+
+    /// Asks for what [`Self::make_plans`] will start with.
+    #[inline]
+    pub(super) fn prefetch_plan(&self) {
+        let (row, _) = self.notes.alarms.soonest;
+        self.notes.alarms.prefetch(row);
+        prefetch(&self.notes.areas[row]);
+        self.rows.prefetch(row);
     }
 
     /// Makes every plan that is due by the time up to which meetings are settled.
     pub(super) fn make_plans<L: Life<State = S>>(&mut self, scene: &Scene<'_, L>) {
         let rows = Arc::make_mut(&mut self.rows);
-        while let Some((row, time)) = self.notes.alarms.due(scene.fate.settled) {
+        while let (row, time) = self.notes.alarms.soonest
+            && time <= scene.fate.settled
+        {
             let mut agent = rows.walker(row);
             let news = agent.live(&scene.fate, time);
             if news == News::None {
@@ -184,7 +214,10 @@ impl<S: Clone> Page<S> {
 
     /// Finds who may have come near or gone far, now that the viewers have moved.
     pub(super) fn survey(&mut self, sight: &Sight) {
-        let Notes { areas, near, restless, .. } = &mut self.notes;
+        let Notes { areas, near, restless, bounds, .. } = &mut self.notes;
+        if near.is_empty() && restless.is_empty() && !sight.glimpses(*bounds) {
+            return;
+        }
         for (row, &area) in areas.iter().enumerate() {
             restless.set(row, near.has(row) || sight.glimpses(area));
         }

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use cellstream_jobs::Scheduler;
+use cellstream_jobs::memory::prefetch;
 use glam::DVec3;
 
 use super::budget::Meter;
@@ -21,6 +22,17 @@ use crate::ActorId;
 
 /// The most pages in one call of the job system.
 const BATCH: usize = 512;
+
+/// How much a page has to do. Those with little are taken several to a job, so that their waits for memory overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Load {
+    /// Many of its agents.
+    Full = 1,
+    /// Often nothing.
+    Light = 4,
+    /// A plan or two.
+    Plans = 16,
+}
 
 /// What pages have told the population.
 #[derive(Debug, Default)]
@@ -62,11 +74,12 @@ impl<L: Life> Agents<L> {
         self.post.approaches.clear();
         let all = 0..self.pages.len();
         if self.sight.follow(viewers) {
+            let unlimited = &mut Meter::start(Budget::UNLIMITED);
             self.each_page(
-                (jobs, &mut Meter::start(Budget::UNLIMITED)),
+                (jobs, unlimited),
                 all.clone(),
-                |agenda, page, scene| agenda.is_watched || scene.sight.glimpses(page.notes.bounds),
-                |page, scene| page.survey(scene.sight),
+                |_| true,
+                (Load::Light, |page, scene| page.survey(scene.sight)),
             );
         }
         let mut meter = Meter::start(self.rules.budget);
@@ -74,7 +87,7 @@ impl<L: Life> Agents<L> {
             self.take_turns(jobs, &mut meter);
         }
         let unlimited = &mut Meter::start(Budget::UNLIMITED);
-        self.each_page((jobs, unlimited), all, |agenda, _, _| agenda.is_watched, Page::watch);
+        self.each_page((jobs, unlimited), all, |agenda| agenda.is_watched, (Load::Full, Page::watch));
         Ok(())
     }
 
@@ -82,7 +95,7 @@ impl<L: Life> Agents<L> {
     pub fn catch_up(&mut self, jobs: &Scheduler) {
         let unlimited = &mut Meter::start(Budget::UNLIMITED);
         self.keep_appointments(jobs, unlimited);
-        self.each_page((jobs, unlimited), 0..self.pages.len(), |_, _, _| true, Page::advance_all);
+        self.each_page((jobs, unlimited), 0..self.pages.len(), |_| true, (Load::Full, Page::advance_all));
     }
 
     /// How far plans and meetings are behind the clock, for want of budget. Near agents at a public place wait for
@@ -109,8 +122,13 @@ impl<L: Life> Agents<L> {
     fn keep_appointments(&mut self, jobs: &Scheduler, meter: &mut Meter) -> bool {
         loop {
             // No plan that has yet to be made can bring anyone to a venue by then.
-            let horizon = self.now.min(self.soonest_plan() + NOTICE - GameTime::MILLISECOND);
-            while let arrival = self.post.venues.next_arrival()
+            let is_short = self.now <= self.planned + NOTICE;
+            let horizon = if is_short {
+                self.now
+            } else {
+                self.now.min(self.soonest_plan() + NOTICE - GameTime::MILLISECOND)
+            };
+            while let arrival = self.post.venues.next_arrival(horizon, &self.pages)
                 && arrival <= horizon
             {
                 self.settled = self.settled.max(arrival - GameTime::MILLISECOND);
@@ -121,19 +139,22 @@ impl<L: Life> Agents<L> {
                 self.post.venues.receive(&mut self.pages, &*self.life, self.seed);
             }
             self.settled = self.settled.max(horizon);
-            let is_due = |agenda: &Agenda, _: &_, _: &Scene<'_, L>| agenda.plan <= horizon;
-            let left = self.each_page((jobs, meter), 0..self.pages.len(), is_due, Page::make_plans);
+            let is_due = |agenda: &Agenda| agenda.plan <= horizon;
+            let left =
+                self.each_page((jobs, meter), 0..self.pages.len(), is_due, (Load::Plans, Page::make_plans));
+            self.planned = if left.is_none() { horizon } else { self.planned };
             if left.is_some() || horizon == self.now {
                 return left.is_none();
             }
         }
     }
 
-    /// Gives pages their hourly turns, going on from where the budget last ran out.
+    /// Gives pages their turns, going on from where the budget last ran out.
     fn take_turns(&mut self, jobs: &Scheduler, meter: &mut Meter) {
+        let now = self.now;
         for pages in [self.cursor..self.pages.len(), 0..self.cursor] {
-            let is_due = |agenda: &Agenda, _: &_, scene: &Scene<'_, L>| agenda.turn <= scene.now;
-            if let Some(left) = self.each_page((jobs, meter), pages, is_due, Page::take_turn) {
+            let is_due = |agenda: &Agenda| agenda.turn <= now;
+            if let Some(left) = self.each_page((jobs, meter), pages, is_due, (Load::Full, Page::take_turn)) {
                 self.cursor = left;
                 return;
             }
@@ -145,13 +166,13 @@ impl<L: Life> Agents<L> {
         &mut self,
         (jobs, meter): (&Scheduler, &mut Meter),
         among: Range<usize>,
-        is_due: impl Fn(&Agenda, &Page<L::State>, &Scene<'_, L>) -> bool,
-        work: impl Fn(&mut Page<L::State>, &Scene<'_, L>) + Sync,
+        is_due: impl Fn(&Agenda) -> bool,
+        (load, work): (Load, impl Fn(&mut Page<L::State>, &Scene<'_, L>) + Sync),
     ) -> Option<usize> {
         let fate = Fate { life: &*self.life, seed: self.seed, settled: self.settled };
         let scene = Scene { fate, sight: &self.sight, now: self.now };
         let pages = self.agendas[among.clone()].iter_mut().zip(&mut self.pages[among]);
-        let mut due = pages.filter(|(agenda, page)| is_due(agenda, page, &scene)).peekable();
+        let mut due = pages.filter(|(agenda, _)| is_due(agenda)).peekable();
         while let Some((_, next)) = due.peek() {
             let (first, allowance) = (next.first, meter.allowance());
             if allowance == 0 {
@@ -159,21 +180,38 @@ impl<L: Life> Agents<L> {
             }
             let mut batch = ArrayVec::<_, BATCH>::new();
             batch.extend(due.by_ref().take(allowance.min(BATCH)).map(|(agenda, page)| (agenda, page, None)));
-            jobs.for_each_mut(&mut batch, |(_, page, done)| {
-                if page.first == first || !meter.is_late() {
-                    work(page, &scene);
-                    *done = Some(page.agenda());
-                }
-            });
+            jobs.for_each_mut(
+                &mut ArrayVec::<_, BATCH>::from_iter(batch.chunks_mut(load as usize)),
+                |pages| {
+                    pages.iter().for_each(|(_, page, _)| prefetch::<Page<_>>(page));
+                    if load == Load::Plans {
+                        pages.iter().for_each(|(_, page, _)| prefetch(&*page.rows));
+                        pages.iter().for_each(|(_, page, _)| page.prefetch_plan());
+                    }
+                    for (_, page, done) in pages.iter_mut() {
+                        if page.first == first || !meter.is_late() {
+                            work(page, &scene);
+                            *done = Some((page.agenda(scene.sight), page.notes.has_news()));
+                        }
+                    }
+                },
+            );
             meter.spend(batch.len());
-            let mut left = None;
-            for (agenda, page, done) in &mut batch {
+            let (mut left, mut telling) = (None, ArrayVec::<_, BATCH>::new());
+            for (agenda, page, done) in batch {
                 match done {
-                    Some(done) => **agenda = *done,
+                    Some((done, has_news)) => {
+                        *agenda = done;
+                        telling.extend(has_news.then_some(page));
+                    }
                     None => left = left.or(Some(page.first.page())),
                 }
-                self.post.collect(page);
             }
+            telling.iter().for_each(|page| prefetch::<Page<_>>(page));
+            for page in &telling {
+                page.notes.unannounced.iter().for_each(|row| prefetch(&page.rows.courses[row]));
+            }
+            telling.into_iter().for_each(|page| self.post.collect(page));
             if left.is_some() {
                 return left;
             }

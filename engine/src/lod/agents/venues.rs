@@ -5,8 +5,11 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
+use cellstream_jobs::memory::prefetch;
 use foldhash::HashMap;
 
 use super::course::{Fate, Stage, Walker};
@@ -14,6 +17,9 @@ use super::dice::Occasion;
 use super::page::{Page, Rows, Slot};
 use super::{GameTime, Life, Party};
 use crate::ActorId;
+
+/// The most arrivals that are looked ahead to.
+const AT_HAND: usize = 32;
 
 /// An agent's stay at a venue. Nothing is told when it is called off: it is checked against the agent when used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +54,8 @@ impl Visit {
 #[derive(Debug, Default)]
 pub(super) struct Venues {
     expected: BinaryHeap<Reverse<Visit>>,
+    /// Those that are next, the first last.
+    at_hand: Vec<Visit>,
     /// At most this many of them have been called off.
     called_off: usize,
     /// Who has come to each, in order. Some have left since.
@@ -59,7 +67,8 @@ pub(super) struct Venues {
 impl Venues {
     #[inline]
     pub(super) fn expect(&mut self, visit: Visit) {
-        self.expected.push(Reverse(visit));
+        // It may come before some that a spent budget has left at hand.
+        self.expected.extend(self.at_hand.drain(..).chain([visit]).map(Reverse));
     }
 
     /// Takes in visits that had begun before a save.
@@ -77,14 +86,39 @@ impl Venues {
         }
     }
 
+    /// When the next arrives, if that is by `horizon`; or else some later time.
     #[inline]
-    pub(super) fn next_arrival(&self) -> GameTime {
-        self.expected.peek().map_or(GameTime::FOREVER, |Reverse(visit)| visit.arrive)
+    pub(super) fn next_arrival<S>(&mut self, horizon: GameTime, pages: &[Page<S>]) -> GameTime {
+        if self.at_hand.is_empty() {
+            self.look_ahead(horizon, pages);
+        }
+        self.at_hand.last().map_or(GameTime::FOREVER, |visit| visit.arrive)
+    }
+
+    /// Takes some arrivals at once, so that the waits for their memory overlap.
+    fn look_ahead<S>(&mut self, horizon: GameTime, pages: &[Page<S>]) {
+        while self.at_hand.len() < AT_HAND
+            && let Some(next) = self.expected.peek_mut().filter(|next| next.0.arrive <= horizon)
+        {
+            self.at_hand.push(PeekMut::pop(next).0);
+        }
+        self.at_hand.reverse();
+        let guests = ArrayVec::<_, AT_HAND>::from_iter(
+            self.at_hand.iter().filter_map(|it| self.guests.get(&it.venue).map(|guests| (it.arrive, guests))),
+        );
+        guests.iter().flat_map(|(_, guests)| guests.iter().rev().take(3)).for_each(prefetch);
+        let present = guests
+            .iter()
+            .flat_map(|&(time, guests)| guests.iter().rev().take(3).filter(move |it| time < it.until));
+        let slots =
+            ArrayVec::<_, { 4 * AT_HAND }>::from_iter(self.at_hand.iter().chain(present).map(|it| it.slot));
+        slots.iter().for_each(|slot| prefetch(&*pages[slot.page()].rows));
+        slots.iter().for_each(|slot| pages[slot.page()].rows.prefetch(slot.row()));
     }
 
     /// Has the next to arrive meet those who are there.
     pub(super) fn receive<L: Life>(&mut self, pages: &mut [Page<L::State>], life: &L, seed: u64) {
-        let Some(Reverse(visit)) = self.expected.pop() else { return };
+        let Some(visit) = self.at_hand.pop() else { return };
         if !visit.is_at(Stage::Expected, pages) {
             return;
         }

@@ -130,8 +130,8 @@ impl<K: Copy> Tiers<K> {
         if row as usize == self.sheets.len() * ROWS {
             self.sheets.push(Sheet::VACANT);
         }
-        let (ruler, (sheet, line)) = (self.ruler, self.line(row));
-        sheet.place(line, member.position, ruler);
+        let (sheet, line) = self.line(row);
+        sheet.place(line, member.position);
         sheet.confine(line, Band::NONE);
         match self.members.get_mut(row as usize) {
             Some(old) => {
@@ -150,8 +150,8 @@ impl<K: Copy> Tiers<K> {
         let position = finite(position.into())?;
         self.member(id).ok_or(TierError::Unknown)?;
         self.members[id.row as usize].position = position;
-        let (ruler, (sheet, line)) = (self.ruler, self.line(id.row));
-        sheet.place(line, position, ruler);
+        let (sheet, line) = self.line(id.row);
+        sheet.place(line, position);
         Ok(())
     }
 

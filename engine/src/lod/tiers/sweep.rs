@@ -3,50 +3,42 @@
 //! Each row keeps the *band* of distances within which none of its tiers changes, so the kernel's cost does not depend
 //! on the number of tiers. It is bound by memory, so it sifts twice:
 //!
-//! 1. Two bytes a row give its *square* on the ground. That clears a row that is beyond every edge and stays so.
-//! 2. For each block of eight rows that has any other, distances in `f32` are checked against the bands.
+//! 1. Each block of eight rows keeps its *leeway*: how far a viewer can go before any of them leaves its band. That
+//!    is counted down, and ends at once when a row moves.
+//! 2. For each block that has none left, distances in `f32` are checked against the bands.
 //!
 //! Both allow for every rounding, and what they cannot clear is decided in `f64`. Tiers are therefore exact anywhere in
 //! a world, and the same on every processor.
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use multiversion::multiversion;
+
+use crate::lod::bits::ones;
 
 /// The rows of a [`Sheet`], which is what one job sweeps.
 pub(super) const ROWS: usize = 1024;
 const LANES: usize = u8::BITS as usize;
 const BLOCKS: usize = ROWS / LANES;
-/// How many squares lie between a viewer and the outermost edge. Rounding can add one.
-const SQUARES: u8 = 8;
 
-/// The units of bands and squares.
+/// The unit of bands and of leeway.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ruler {
-    /// Of a [`Band`], in metres.
+    /// In metres.
     step: f32,
-    squares_in_metre: f64,
 }
 
 impl Ruler {
     /// One whose middle is at the greatest distance at which a tier changes.
     pub(super) fn spanning(outermost: f64) -> Self {
-        let outermost = outermost.max(1.0);
-        let step = outermost as f32 * 2.0 / f32::from(u16::MAX);
-        Self { step, squares_in_metre: f64::from(SQUARES) / outermost }
+        Self { step: outermost.max(1.0) as f32 * 2.0 / f32::from(u16::MAX) }
     }
 
     /// Rounds inwards. The end of the ruler stands for no end.
     pub(super) fn band(self, distances: Range<f64>) -> Band {
         let step = f64::from(self.step);
         Band { low: (distances.start / step).ceil() as u16, high: (distances.end / step) as u16 }
-    }
-
-    /// Squares wrap round, so a far row may seem near, and never the other way about.
-    #[inline]
-    fn square(self, position: DVec3) -> [u8; 2] {
-        [position.x, position.z].map(|metres| (metres * self.squares_in_metre) as i64 as u8)
     }
 }
 
@@ -66,49 +58,43 @@ impl Band {
 #[derive(Debug)]
 pub(super) struct Lens {
     ruler: Ruler,
-    /// Each with its square.
-    viewers: Vec<(Vec3, [u8; 2])>,
+    viewers: Vec<DVec3>,
     /// The most that a distance on the ruler can be out by, in metres.
     blur: f32,
+    /// The most steps that any distance from the nearest viewer has changed by since the last focus.
+    travel: u32,
 }
 
 impl Lens {
     pub(super) fn new(ruler: Ruler) -> Self {
-        Self { ruler, viewers: Vec::new(), blur: 0.0 }
+        Self { ruler, viewers: Vec::new(), blur: 0.0, travel: 0 }
     }
 
+    /// Every sheet must be swept after each call.
     pub(super) fn focus(&mut self, viewers: &[DVec3]) {
-        self.viewers.clear();
-        self.viewers.extend(viewers.iter().map(|&viewer| (viewer.as_vec3(), self.ruler.square(viewer))));
+        let strides = self.viewers.iter().zip(viewers).map(|(&before, now)| now.distance(before));
+        let travel = if viewers.len() == self.viewers.len() { strides.fold(0.0, f64::max) } else { f64::MAX };
+        self.travel = (travel / f64::from(self.ruler.step)).ceil() as u32;
+        viewers.clone_into(&mut self.viewers);
         // A viewer and a row close to it are each rounded by half an epsilon of their distance from the origin.
         // The step covers what grows with the distance between them, sixty times over.
         let farthest = viewers.iter().map(|viewer| viewer.length()).fold(0.0, f64::max);
         self.blur = farthest as f32 * (1.01 * f32::EPSILON) + self.ruler.step;
     }
 
-    /// The squared distance that stands for all greater ones: past every edge, and short of the ruler's end.
+    /// How far a distance is surely inside a band, in metres; or zero.
     #[inline(always)]
-    fn horizon(&self) -> f32 {
-        squared(self.ruler.step * 0.75 * f32::from(u16::MAX))
-    }
-
-    #[inline(always)]
-    fn clears(&self, squared_distance: f32, Band { low, high }: Band) -> bool {
-        let low = f32::from(low) * self.ruler.step + self.blur;
-        let high = f32::from(high) * self.ruler.step - self.blur;
-        (squared(low) < squared_distance) & (squared_distance < high * high.abs())
+    fn leeway(&self, distance: f32, Band { low, high }: Band) -> f32 {
+        let outwards = if high == u16::MAX { f32::MAX } else { f32::from(high) * self.ruler.step - distance };
+        let leeway = lesser(distance - f32::from(low) * self.ruler.step, outwards) - self.blur;
+        if leeway > 0.0 { leeway } else { 0.0 }
     }
 }
 
+/// Unlike `min`, this is one instruction.
 #[inline(always)]
-fn squared(value: f32) -> f32 {
-    value * value
-}
-
-/// Whether a square may be within the outermost edge of a viewer's, along one axis.
-#[inline(always)]
-fn is_beside(square: u8, viewer: u8) -> bool {
-    square.wrapping_sub(viewer).wrapping_add(SQUARES + 1) <= 2 * (SQUARES + 1)
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 /// Eight rows, in two cache lines that are fetched together.
@@ -131,24 +117,19 @@ impl Block {
         high: [Band::ALL.high; _],
     };
 
-    /// A bit for each row that may have left its band.
     #[inline(always)]
-    fn suspects(&self, lens: &Lens) -> u8 {
-        let mut nearest = [lens.horizon(); LANES];
-        for (viewer, _) in &lens.viewers {
+    fn leeways(&self, lens: &Lens) -> [f32; LANES] {
+        let mut nearest = [f32::MAX; LANES];
+        for viewer in lens.viewers.iter().map(|viewer| viewer.as_vec3()) {
             for (lane, nearest) in nearest.iter_mut().enumerate() {
                 let [x, y, z] = [self.x[lane] - viewer.x, self.y[lane] - viewer.y, self.z[lane] - viewer.z];
-                let distance = squared(x) + squared(y) + squared(z);
-                // Unlike `min`, this is one instruction.
-                *nearest = if distance < *nearest { distance } else { *nearest };
+                *nearest = lesser(x * x + y * y + z * z, *nearest);
             }
         }
-        let mut cleared = 0;
-        for (lane, distance) in nearest.into_iter().enumerate() {
-            let band = Band { low: self.low[lane], high: self.high[lane] };
-            cleared |= u32::from(lens.clears(distance, band)) << lane;
+        for (lane, squared) in nearest.iter_mut().enumerate() {
+            *squared = lens.leeway(squared.sqrt(), Band { low: self.low[lane], high: self.high[lane] });
         }
-        !cleared as u8
+        nearest
     }
 }
 
@@ -156,82 +137,80 @@ impl Block {
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub(super) struct Sheet {
-    /// Along x, and along z.
-    squares: [[u8; ROWS]; 2],
-    /// A bit for each row whose band has an upper end.
-    bounded: [u8; BLOCKS],
+    /// In steps of the ruler.
+    leeways: [u32; BLOCKS],
     /// A bit for each row that the last sweep could not clear.
     suspects: [u8; BLOCKS],
     blocks: [Block; BLOCKS],
 }
 
 impl Sheet {
-    pub(super) const VACANT: Self =
-        Self { squares: [[0; _]; _], bounded: [0; _], suspects: [0; _], blocks: [Block::VACANT; _] };
+    pub(super) const VACANT: Self = Self { leeways: [0; _], suspects: [0; _], blocks: [Block::VACANT; _] };
 
     #[inline]
-    pub(super) fn place(&mut self, row: usize, position: DVec3, ruler: Ruler) {
-        let (block, lane) = (&mut self.blocks[row / LANES], row % LANES);
+    pub(super) fn place(&mut self, row: usize, position: DVec3) {
+        let (block, lane) = self.stir(row);
         [block.x[lane], block.y[lane], block.z[lane]] = position.as_vec3().to_array();
-        [self.squares[0][row], self.squares[1][row]] = ruler.square(position);
     }
 
     #[inline]
     pub(super) fn confine(&mut self, row: usize, band: Band) {
-        let (block, bounded, lane) =
-            (&mut self.blocks[row / LANES], &mut self.bounded[row / LANES], row % LANES);
+        let (block, lane) = self.stir(row);
         (block.low[lane], block.high[lane]) = (band.low, band.high);
-        *bounded = *bounded & !(1 << lane) | u8::from(band.high < u16::MAX) << lane;
     }
 
     pub(super) fn vacate(&mut self, row: usize) {
-        self.blocks[row / LANES].x[row % LANES] = f32::MAX;
+        self.place(row, DVec3::X * f64::from(f32::MAX));
         self.confine(row, Band::ALL);
     }
 
     pub(super) fn suspects(&self) -> [u32; ROWS / 32] {
         bytemuck::cast(self.suspects)
     }
+
+    /// A row's block and lane, which the next sweep will look at.
+    #[inline]
+    fn stir(&mut self, row: usize) -> (&mut Block, usize) {
+        self.leeways[row / LANES] = 0;
+        (&mut self.blocks[row / LANES], row % LANES)
+    }
 }
 
 /// Marks the rows that may have left their bands. The processor's widest form is chosen at the first call.
 #[multiversion(targets("x86_64+avx2", "x86_64+sse4.1"))]
 pub(super) fn sweep(sheet: &mut Sheet, lens: &Lens) {
-    let mut beside = [0_u8; ROWS];
-    for &(_, [x, z]) in &lens.viewers {
-        for (row, beside) in beside.iter_mut().enumerate() {
-            *beside |= u8::from(is_beside(sheet.squares[0][row], x) & is_beside(sheet.squares[1][row], z));
+    let mut spent = [0_u32; BLOCKS / 32];
+    for (spent, leeways) in spent.iter_mut().zip(sheet.leeways.as_chunks_mut::<32>().0) {
+        for (bit, leeway) in leeways.iter_mut().enumerate() {
+            *leeway = leeway.saturating_sub(lens.travel);
+            *spent |= u32::from(*leeway == 0) << bit;
         }
     }
-    // Listing the blocks first takes no branch, and lets their loads overlap.
-    let (mut listed, mut len) = ([0_u8; BLOCKS], 0);
-    for (block, &rows) in beside.as_chunks::<LANES>().0.iter().enumerate() {
-        listed[len % BLOCKS] = block as u8;
-        len += usize::from(u64::from_ne_bytes(rows) | u64::from(sheet.bounded[block]) != 0);
-    }
     sheet.suspects = [0; _];
-    for block in listed[..len].iter().map(|&block| usize::from(block) % BLOCKS) {
-        sheet.suspects[block] = sheet.blocks[block].suspects(lens);
+    // A thousandth is kept back, for the rounding of distances that are off the ruler.
+    let steps_in_metre = 0.999 / lens.ruler.step;
+    for block in ones(&spent) {
+        let leeways = sheet.blocks[block].leeways(lens);
+        let least = leeways.into_iter().fold(f32::MAX, lesser);
+        sheet.leeways[block] = (least * steps_in_metre) as u32;
+        if least == 0.0 {
+            sheet.suspects[block] =
+                (0..LANES).fold(0, |bits, lane| bits | u8::from(leeways[lane] == 0.0) << lane);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lod::bits::ones;
 
     /// The same, a row at a time.
     fn sweep_plainly(rows: &[(DVec3, Band)], lens: &Lens) -> Vec<usize> {
-        let is_open = |&(point, band): &(DVec3, Band)| {
-            let [x, z] = lens.ruler.square(point);
-            band.high < u16::MAX
-                || lens.viewers.iter().any(|(_, it)| is_beside(x, it[0]) && is_beside(z, it[1]))
-        };
         let is_suspect = |&row: &usize| {
             let (point, band) = rows[row];
-            let distances = lens.viewers.iter().map(|(viewer, _)| viewer.distance_squared(point.as_vec3()));
-            rows[row / LANES * LANES..][..LANES].iter().any(is_open)
-                && !lens.clears(distances.fold(lens.horizon(), f32::min), band)
+            let distances =
+                lens.viewers.iter().map(|viewer| viewer.as_vec3().distance_squared(point.as_vec3()));
+            lens.leeway(distances.fold(f32::MAX, f32::min).sqrt(), band) == 0.0
         };
         (0..ROWS).filter(is_suspect).collect()
     }
@@ -245,12 +224,13 @@ mod tests {
             let mut point = || {
                 (DVec3::from([(); 3].map(|()| rng.f64() - 0.5)) * side + middle) * DVec3::new(1.0, 0.01, -1.0)
             };
-            let (viewers, points) =
+            let (mut viewers, points) =
                 (Vec::from_iter((0..seed % 5).map(|_| point())), [(); ROWS].map(|()| point()));
-            let distances =
-                points.map(|at| viewers.iter().map(|it| it.distance(at)).fold(f64::INFINITY, f64::min));
+            let measure = |viewers: &[DVec3]| {
+                points.map(|at| viewers.iter().map(|it| it.distance(at)).fold(f64::INFINITY, f64::min))
+            };
             // Edges crowd round the true distance, where rounding matters.
-            let bands = distances.map(|distance| {
+            let bands = measure(&viewers).map(|distance| {
                 let mut edge = |side: f64| (distance + side * (rng.f64() - 0.3).powi(3) * 40.0).min(200.0);
                 let (start, end) = (edge(-1.0), edge(1.0));
                 if rng.f64() < 250.0 / side - 0.03 { start..end } else { start..f64::INFINITY }
@@ -259,20 +239,25 @@ mod tests {
             let (mut sheet, mut lens) = (Sheet::VACANT, Lens::new(ruler));
             let rows = Vec::from_iter(points.into_iter().zip(bands.clone().map(|band| ruler.band(band))));
             for (row, &(point, band)) in rows.iter().enumerate() {
-                sheet.place(row, point, ruler);
+                sheet.place(row, point);
                 sheet.confine(row, band);
             }
             lens.focus(&viewers);
             sweep(&mut sheet, &lens);
             let suspects = Vec::from_iter(ones(&sheet.suspects()));
             assert_eq!(suspects, sweep_plainly(&rows, &lens), "seed {seed}");
-            for (row, (distance, band)) in distances.into_iter().zip(bands).enumerate() {
-                let is_suspect = suspects.binary_search(&row).is_ok();
-                assert!(
-                    is_suspect || band.start < distance && distance <= band.end,
-                    "seed {seed}, row {row}"
-                );
-                counts[usize::from(is_suspect)] += 1;
+            // Later sweeps pass over blocks that have leeway.
+            for frame in 0..12 {
+                let suspects = Vec::from_iter(ones(&sheet.suspects()));
+                for (row, (distance, band)) in measure(&viewers).into_iter().zip(&bands).enumerate() {
+                    let is_suspect = suspects.binary_search(&row).is_ok();
+                    let is_inside = band.start < distance && distance <= band.end;
+                    assert!(is_suspect || is_inside, "seed {seed}, frame {frame}, row {row}");
+                    counts[usize::from(is_suspect)] += 1;
+                }
+                viewers.iter_mut().for_each(|viewer| viewer.x += (rng.f64() - 0.3) * 2_f64.powi(frame - 3));
+                lens.focus(&viewers);
+                sweep(&mut sheet, &lens);
             }
         }
         assert!(counts.iter().all(|&count| count > 20_000), "{counts:?}");

@@ -184,7 +184,7 @@ impl Run {
             match self.host.world.placement(name) {
                 Err(StateError::Destroyed { .. }) if thing.is_destroyed => continue,
                 found => {
-                    assert_eq!((found.unwrap(), thing.is_destroyed), (at(self.x_of(name)), false), "{name}")
+                    assert_eq!((found.unwrap(), thing.is_destroyed), (at(self.x_of(name)), false), "{name}");
                 }
             }
             assert_eq!(self.host.world.field(name, "door", "hp").ok(), thing.hp.map(Value::F32), "{name}");

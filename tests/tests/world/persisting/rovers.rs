@@ -244,7 +244,7 @@ fn many_spawned_actors_arrive_over_several_frames_and_before_their_watch_ends() 
     let site = village();
     let (mut host, player) = play(&site);
     (0..1000).for_each(|nth| {
-        _ = host.world.spawn(&format!("coin{nth}"), None, at(f64::from(nth) / 10.0)).unwrap()
+        _ = host.world.spawn(&format!("coin{nth}"), None, at(f64::from(nth) / 10.0)).unwrap();
     });
     host.frame();
     assert!(host.wait_for(Watch::Source(player)).is_complete());

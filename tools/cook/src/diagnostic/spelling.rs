@@ -31,13 +31,13 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// The remedy for an unknown name: the nearest known one, or else all of them if they are few.
 pub(crate) fn suggestion(name: &str, known: &[&str]) -> Option<String> {
-    if let Some(nearest) = nearest(name, known.iter().copied()) {
-        return Some(format!("did you mean {}?", quoted(nearest)));
-    }
-    (1..=MAX_LISTED).contains(&known.len()).then(|| {
-        let listed: Vec<_> = known.iter().map(|known| quoted(known)).collect();
-        format!("the choices are {}", listed.join(", "))
-    })
+    let choices = || Vec::from_iter(known.iter().map(|known| quoted(known))).join(", ");
+    guess(name, known)
+        .or_else(|| (1..=MAX_LISTED).contains(&known.len()).then(|| format!("the choices are {}", choices())))
+}
+
+fn guess(name: &str, known: &[&str]) -> Option<String> {
+    nearest(name, known.iter().copied()).map(|nearest| format!("did you mean {}?", quoted(nearest)))
 }
 
 /// How many edits turn `a` into `b`, if no more than `allowed`. Swapping two neighbours is one edit.
@@ -92,7 +92,8 @@ impl Dictionary {
 
     /// The remedy for an unknown name, as [`suggestion`] gives it.
     pub(crate) fn suggestion(&self, name: &str) -> Option<String> {
-        suggestion(name, &self.candidates(name))
+        let candidates = self.candidates(name);
+        if self.by_start.len() <= SMALL { suggestion(name, &candidates) } else { guess(name, &candidates) }
     }
 }
 
