@@ -35,6 +35,13 @@ fn project() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
+/// A file of the third-party data that lies beside the project.
+pub fn shared(name: &str) -> Result<PathBuf> {
+    let path = project().join("../shared").join(name);
+    ensure!(path.exists(), "this needs `../shared/{name}`, which is not there");
+    Ok(path)
+}
+
 /// The pack of a world, cooked anew if this program has been built since.
 pub fn cooked(world: &Path) -> Result<PathBuf> {
     let (pack, stamp) = (world.with_extension("pack"), world.with_extension("cooked"));
@@ -59,8 +66,7 @@ pub fn real_game() -> Result<PathBuf> {
 
 fn zeroad(name: &str, flags: &[&str]) -> Result<PathBuf> {
     cached(name, |folder| {
-        let script = project().join("../shared/checks/zeroad.py");
-        ensure!(script.exists(), "0 A.D.'s content comes from `../shared`, which is not there");
+        let script = shared("checks/zeroad.py")?;
         let status =
             Command::new("python3").arg(script).arg(folder).args(flags).stdout(Stdio::null()).status();
         ensure!(status.context("cannot run python3")?.success(), "the generator of `{name}` failed");

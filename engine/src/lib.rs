@@ -31,12 +31,15 @@
 //! draw, and the crate `cellstream-cook` makes packs.
 #![forbid(unsafe_code)]
 
+mod bits;
 pub mod entity;
 #[cfg(feature = "sync")]
 pub mod install;
 pub mod lod;
+pub mod nav;
 mod os;
 pub mod pack;
+mod paving;
 pub mod persist;
 pub mod procgen;
 mod stream;
@@ -46,6 +49,7 @@ pub use cellstream_io as io;
 pub use cellstream_jobs as jobs;
 pub use glam;
 pub use pack::{ActorId, AssetId, CellId, Shape, State};
+pub use paving::{NavPolicy, NavStats, ObstacleId};
 pub use stream::{
     Asset, Batch, Cause, Colouring, Counts, Failure, Lag, Line, Motion, MountError, MountId, Progress,
     Provider, Reason, RequestError, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Supply,
@@ -76,6 +80,10 @@ struct Tiers;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/agents.md")]
 struct Agents;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/navigation.md")]
+struct Navigation;
 
 #[cfg(all(doctest, feature = "sync"))]
 #[doc = include_str!("../../docs/installing.md")]

@@ -1,4 +1,5 @@
-//! Prints the measurements that have no target against a peer. With the argument `mips` or `tiers`, it prints only those.
+//! Prints the measurements that have no target against a peer. With the argument `mips`, `tiers` or `paths`, it
+//! prints only those.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::time::{Duration, Instant};
@@ -19,8 +20,11 @@ fn main() -> Result<()> {
         None => {}
         Some("mips") => return mips::print(&jobs),
         Some("tiers") => return rows::print_moving_tiers(),
+        Some("paths") => return rows::print_reachable_paths(),
         Some(other) => {
-            bail!("there are no figures called `{other}`; give `mips`, `tiers`, or no argument for all")
+            bail!(
+                "there are no figures called `{other}`; give `mips`, `tiers`, `paths`, or no argument for all"
+            )
         }
     }
     cellstream_benches::idle::print(&jobs)?;
@@ -31,6 +35,7 @@ fn main() -> Result<()> {
     fly(&jobs)?;
     mips::print(&jobs)?;
     rows::print_moving_tiers()?;
+    rows::print_reachable_paths()?;
     cellstream_benches::tiny_groups::print()
 }
 

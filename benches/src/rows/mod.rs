@@ -7,6 +7,7 @@ mod label;
 mod layout;
 mod load_map;
 mod lod;
+mod nav;
 mod open_cell;
 mod read;
 mod read_small;
@@ -15,6 +16,7 @@ mod save;
 mod world_size;
 
 pub use lod::print_moving as print_moving_tiers;
+pub use nav::path::print_reachable as print_reachable_paths;
 
 use crate::contest::{Row, Unit};
 
@@ -43,4 +45,8 @@ pub const ROWS: &[Row] = &[
     Row { name: "save", unit: Unit::Milliseconds, target: 10.0, prepare: save::prepare },
     Row { name: "lod", unit: Unit::Nanoseconds, target: 2.5, prepare: lod::prepare::<0> },
     Row { name: "agents", unit: Unit::Milliseconds, target: 50.0, prepare: agents::prepare },
+    Row { name: "bake", unit: Unit::Milliseconds, target: 2.0, prepare: nav::bake::prepare_samples },
+    Row { name: "bake-terrain", unit: Unit::Milliseconds, target: 3.0, prepare: nav::bake::prepare_terrain },
+    Row { name: "path", unit: Unit::Microseconds, target: 1.5, prepare: nav::path::prepare_samples::<false> },
+    Row { name: "path-long", unit: Unit::Microseconds, target: 10.0, prepare: nav::path::prepare_long },
 ];

@@ -48,6 +48,7 @@ pub(super) fn prepare() -> Result<Box<dyn Contest>> {
     let (mut rng, hp) = (Rng::with_seed(1), [Value::F32(100.0)]);
     let actors = Vec::from_iter(names.iter().map(|name| ActorDescription {
         collider: None,
+        footing: None,
         name,
         transform: DAffine3::from_translation(DVec3::new(rng.f64(), 0.0, rng.f64()) * 64.0),
         model: Some(AssetId::named(&names[rng.usize(..100)])),

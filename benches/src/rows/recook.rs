@@ -1,7 +1,7 @@
 //! A cook after one actor among 100,000 has moved, against a cook of the same world from nothing.
 //!
-//! The actors are in files of 1,000, draw 40 models of 256 to 2,304 triangles, and have two layers of proxies with
-//! the default settings. Every round makes the same edit to the same pack, with a cache that has never seen it.
+//! The actors are in files of 1,000, draw 40 models of 256 to 2,304 triangles, and have two layers of proxies and a navmesh, with
+//! the default settings. They stand on rolling terrain. Every round makes the same edit to the same pack, with a cache that has never seen it.
 
 use std::collections::HashSet;
 use std::f64::consts::PI;
@@ -25,7 +25,9 @@ proxy_layer = [
     { name = 'far', style = 'approximated', cell_size = 256, loading_range = 2400 },
 ]
 component.health.fields = { hp = 'f32' }
+nav = {}
 ";
+const GROUND: &str = "[[terrain]]\nid = 'ground'\nheightmap = 'ground.r16'\nspacing = 4\nheight_range = [-1, 1]\nproxy = false\n";
 const MODELS: u32 = 40;
 /// Each file has a square of this side, in metres, in a world of ten by ten.
 const DISTRICT: f64 = 400.0;
@@ -41,9 +43,11 @@ struct Recook {
 }
 
 pub(super) fn prepare() -> Result<Box<dyn Contest>> {
-    let folder = inputs::cached("recook", |folder| {
+    let folder = inputs::cached("recook-nav", |folder| {
         ["world/actors", "world/models"].iter().try_for_each(|part| fs::create_dir_all(folder.join(part)))?;
         fs::write(folder.join("world/world.toml"), SETTINGS)?;
+        fs::write(folder.join("world/ground.r16"), heightmap())?;
+        fs::write(folder.join("world/actors/ground.toml"), GROUND)?;
         for model in 0..MODELS {
             fs::write(folder.join(format!("world/models/{model}.obj")), boulder(model)?)?;
         }
@@ -54,6 +58,13 @@ pub(super) fn prepare() -> Result<Box<dyn Contest>> {
     recook.cook(0.0, "pack", "cache")?;
     recook.warm = recook.cache_files()?.into_iter().collect();
     Ok(Box::new(recook))
+}
+
+fn heightmap() -> Vec<u8> {
+    let sample = |(x, z): (u32, u32)| {
+        ((f64::from(x) / 5.0).sin() * (f64::from(z) / 7.0).sin() * 3e4 + 32_768.0) as u16
+    };
+    (0..=1000).flat_map(|z| (0..=1000).map(move |x| (x, z))).map(sample).flat_map(u16::to_le_bytes).collect()
 }
 
 fn boulder(model: u32) -> Result<String> {

@@ -7,7 +7,8 @@ use glam::{DAffine3, DVec3};
 use super::Placement;
 use crate::pack::pool::PoolView;
 use crate::pack::{
-    ActorId, AssetId, CellColumns, ComponentId, Malformed, Scope, Settings, Span, Transform, VALIDATED, Value,
+    ActorId, AssetId, CellColumns, ComponentId, Footing, Malformed, Scope, Settings, Span, Surface,
+    Transform, VALIDATED, Value,
 };
 
 /// Some actors of one cell, sorted by id and as they were cooked. Every column has a row for each.
@@ -101,6 +102,11 @@ impl<'a> Actors<'a> {
         Actor(Self { start: row, end: row + 1, ..*self })
     }
 
+    /// From their pack's space to the world's.
+    pub(crate) fn mount(&self) -> &'a DAffine3 {
+        self.mount
+    }
+
     /// Those of their own pack.
     pub(crate) fn settings(&self) -> &'a Settings {
         self.settings
@@ -184,6 +190,19 @@ impl<'a> Actor<'a> {
         self.0.colliders().next().flatten()
     }
 
+    /// What it adds to a navmesh. In a pack that was cooked without `[nav]`, that is its collider.
+    pub fn footing(&self) -> Option<Footing> {
+        let Actors { cell, start, settings, .. } = self.0;
+        match cell.footings.get(start) {
+            Some(&shape) => (shape != AssetId::NONE)
+                .then(|| Footing { shape, surface: Surface::from_code(cell.surfaces[start]) }),
+            None => self
+                .collider()
+                .filter(|_| settings.nav.is_none())
+                .map(|shape| Footing { shape, surface: Surface::default() }),
+        }
+    }
+
     /// Each place where its model is drawn, in the space of [`Actors::transforms`]: its own transform, or
     /// for an instance batch that of every copy.
     pub fn instances(&self) -> &'a [Transform] {
@@ -215,7 +234,7 @@ impl<'a> Actor<'a> {
         tags.iter().map(move |&tag| actors.label(tag))
     }
 
-    pub(super) fn alone(&self) -> Actors<'a> {
+    pub(crate) fn alone(&self) -> Actors<'a> {
         self.0
     }
 

@@ -5,7 +5,6 @@
 //! them for its actors.
 
 mod agents;
-mod bits;
 mod tiers;
 
 pub use agents::{

@@ -7,15 +7,16 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::pool::{Pool, PoolChecker, PoolView, extent, first, put};
 use super::sections::{Malformed, SectionWriter, Sections, Span, array_mut, require};
-use super::{ActorId, AssetId, ComponentId, ComponentSchema, FieldType, Settings, Transform, Value};
+use super::{ActorId, AssetId, ComponentId, ComponentSchema, FieldType, Footing, Settings, Transform, Value};
 
 /// The sections before the components, which take two each: owners, then rows.
-const FIXED: usize = 15;
+const FIXED: usize = 17;
 const MODELS: usize = 4;
 const ASSETS: usize = 6;
 const COMPONENTS: usize = 10;
 const COLLIDERS: usize = 13;
 const POOL: usize = 14;
+const FOOTINGS: usize = 15;
 
 /// A cell stores residuals if rounding to `f32` would move one of its actors further than this, in metres.
 const TOLERANCE: f64 = 1e-4;
@@ -60,6 +61,9 @@ pub(crate) struct CellColumns<'a> {
     pub instances: &'a [Transform],
     /// One for each actor; or empty, if none has any.
     pub colliders: &'a [AssetId],
+    /// The shape and the code of the surface of each; or empty, if none has any.
+    pub footings: &'a [AssetId],
+    pub surfaces: &'a [u8],
     /// The strings and lists of its components.
     pub pool: PoolView<'a>,
     sections: Sections<'a>,
@@ -83,6 +87,8 @@ impl<'a> CellColumns<'a> {
             batches: sections.array(11)?,
             instances: sections.array(12)?,
             colliders: sections.array(COLLIDERS)?,
+            footings: sections.array(FOOTINGS)?,
+            surfaces: sections.array(FOOTINGS + 1)?,
             pool: PoolView(sections.array(POOL)?),
             sections,
         })
@@ -96,8 +102,9 @@ impl<'a> CellColumns<'a> {
     pub(crate) fn validate(&self, components: &[ComponentSchema]) -> Result<(), Malformed> {
         self.sections.validate()?;
         let count = self.ids.len();
-        let whole = [self.transforms.len(), self.models.len(), self.lists.len()] == [count; 3];
-        let optional = [self.residuals.len(), self.colliders.len()];
+        let whole = [self.transforms.len(), self.models.len(), self.lists.len()] == [count; 3]
+            && self.footings.len() == self.surfaces.len();
+        let optional = [self.residuals.len(), self.colliders.len(), self.footings.len()];
         require(
             whole && optional.iter().all(|len| [0, count].contains(len)),
             "a cell's columns differ in length",
@@ -144,7 +151,7 @@ pub(super) fn relink(
             put(link, target(first(link)));
         }
     };
-    for section in [MODELS, ASSETS, COLLIDERS] {
+    for section in [MODELS, ASSETS, COLLIDERS, FOOTINGS] {
         replace(array_mut(bytes, section)?);
     }
     let pool = Sections::open(bytes)?.range(POOL)?;
@@ -180,6 +187,8 @@ pub struct ActorDescription<'a> {
     pub model: Option<AssetId>,
     /// Its collider, or its heightfield.
     pub collider: Option<AssetId>,
+    /// What it adds to a navmesh.
+    pub footing: Option<Footing>,
     /// For a batch: from the space of each copy of the model to the actor's. Empty for any other actor.
     pub instances: &'a [DAffine3],
     /// The `[[asset]]` entries, clips and heightfield that are resident whenever it is.
@@ -218,6 +227,11 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
     if colliders.iter().all(|&collider| collider == AssetId::NONE) {
         colliders.clear();
     }
+    let column = |actor: &&ActorDescription<'_>| {
+        actor.footing.map_or((AssetId::NONE, 0), |it| (it.shape, it.surface.code()))
+    };
+    let has_footings = actors.iter().any(|actor| actor.footing.is_some());
+    let (footings, surfaces): (Vec<_>, Vec<_>) = actors.iter().filter(|_| has_footings).map(column).unzip();
 
     let (mut assets, mut references, mut tags, mut text) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let list = |actor: &&ActorDescription<'_>| Lists {
@@ -258,7 +272,7 @@ pub fn encode_cell(settings: &Settings, origin: DVec3, actors: &[ActorDescriptio
         .push(&tags)
         .push(&text)
         .push(&Vec::from_iter(columns.keys().copied()));
-    writer.push(&batches).push(&instances).push(&colliders).push(&pool.0);
+    writer.push(&batches).push(&instances).push(&colliders).push(&pool.0).push(&footings).push(&surfaces);
     for ((owners, _), rows) in columns.values().zip(&encoded) {
         writer.push(owners).push(rows);
     }

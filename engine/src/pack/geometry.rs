@@ -1,7 +1,7 @@
 //! Boxes and transforms as they are stored.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DVec3, Mat4, Vec3};
+use glam::{DAffine3, DVec3, Mat4, Vec3, Vec3Swizzles};
 
 /// An axis-aligned box, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -47,6 +47,12 @@ impl Bounds {
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether it meets another in x and z, at whatever heights.
+    #[inline]
+    pub fn overlaps_in_plan(&self, other: &Self) -> bool {
+        (self.min.xz().cmple(other.max.xz()) & other.min.xz().cmple(self.max.xz())).all()
     }
 
     /// The part of the box that is no further than `reach` from the origin along any axis.

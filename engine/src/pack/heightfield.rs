@@ -69,6 +69,13 @@ impl<'a> Heightfield<'a> {
         [DVec3::Y * f64::from(low), far].into_iter().map(|at| Bounds::point(origin + at * step)).collect()
     }
 
+    /// The box around any surface on its lattice. This reads no sample.
+    pub(crate) fn extent(&self) -> Bounds {
+        let Lattice { origin, step, size } = *self.lattice;
+        let last = (size - 1).as_dvec2().extend(u16::MAX.into()).xzy();
+        Bounds::point(origin).union(Bounds::point(origin + last * step))
+    }
+
     /// The point of the surface at a column and a row.
     ///
     /// # Panics

@@ -50,6 +50,12 @@ impl AssetId {
         Self(self.0 ^ u64::from(level))
     }
 
+    /// The id of the [`Collider`](super::Collider) that stands for this model in a navmesh, if some actor has it and no collider.
+    #[must_use]
+    pub fn footing(self) -> Self {
+        Self(self.0 ^ 1 << u8::BITS)
+    }
+
     /// The id of the object of this kind and name. A file has the same id whether or not it is an image.
     pub fn of(kind: Kind, name: &str) -> Self {
         Self(id_of(if kind == Kind::Image { Kind::File } else { kind } as u8, name))

@@ -13,8 +13,8 @@ use super::folder::{self, INDEX, Lock, READERS_LOCK};
 use super::index::{Index, NamedRecord, Totals};
 use super::nearby::CellRows;
 use super::{
-    AssetId, Bounds, CellId, CellInfo, ContentHash, DetailInfo, GridId, GroupId, GroupInfo, NestedPack,
-    PackError, RootId, Settings, StandIn,
+    AssetId, Bounds, CellId, CellInfo, CellPlace, ContentHash, DetailInfo, GridId, GroupId, GroupInfo,
+    NestedPack, PackError, RootId, Settings, StandIn,
 };
 
 /// An `[[asset]]` entry or a spawnable prefab that a game may request.
@@ -88,7 +88,13 @@ impl Pack {
 
     /// The box around every actor. It is empty if there are none.
     pub fn bounds(&self) -> Bounds {
-        self.index.cells.iter().map(|cell| cell.bounds).collect()
+        let has_actors = |place: CellPlace| Some(place.grid) != self.settings().nav_grid;
+        self.index
+            .cells
+            .iter()
+            .filter(|cell| cell.place().is_none_or(has_actors))
+            .map(|cell| cell.bounds)
+            .collect()
     }
 
     /// The segment files, in the order of their [`FileId`](cellstream_io::FileId)s, each with its size in bytes.

@@ -44,6 +44,10 @@ pub struct Settings {
     pub base_actors: Vec<super::ActorId>,
     /// The ids that actors had before, sorted by the old id. None of those is an actor's now, or comes twice.
     pub renames: Vec<Rename>,
+    /// How navmeshes are baked, if the world has any.
+    pub nav: Option<super::NavSettings>,
+    /// The grid whose cells hold the cooked tiles of those, and no actors.
+    pub nav_grid: Option<GridId>,
 }
 
 impl Settings {
@@ -58,6 +62,15 @@ impl Settings {
     /// The runtime layer of this name.
     pub fn find_layer(&self, name: &str) -> Option<LayerId> {
         self.layers.iter().position(|layer| layer.name == name).map(|at| LayerId(at as u32))
+    }
+
+    /// Whether the actors on these layers are activated when a world starts.
+    pub fn starts_activated(&self, layers: &[LayerId]) -> bool {
+        let is_on = |layer: &LayerId| {
+            let mut line = std::iter::successors(Some(layer.index()), |&at| self.layers[at].parent);
+            line.all(|at| self.layers[at].initial == State::Activated)
+        };
+        self.layer_logic.combine(layers.iter().map(is_on))
     }
 
     /// The component of this name.
@@ -91,6 +104,8 @@ impl Default for Settings {
             left_out: Vec::new(),
             base_actors: Vec::new(),
             renames: Vec::new(),
+            nav: None,
+            nav_grid: None,
         }
     }
 }
@@ -140,4 +155,15 @@ pub enum LayerLogic {
     Or,
     /// The lowest state wins.
     And,
+}
+
+impl LayerLogic {
+    /// Whether an actor is activated, given whether each of its layers is.
+    pub(crate) fn combine(self, mut layers: impl ExactSizeIterator<Item = bool>) -> bool {
+        if self == Self::Or && layers.len() > 0 {
+            layers.any(|is_on| is_on)
+        } else {
+            layers.all(|is_on| is_on)
+        }
+    }
 }

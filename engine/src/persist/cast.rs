@@ -195,7 +195,7 @@ impl Persistence {
     }
 
     /// Whether it is on its way out, and its state is no longer its own.
-    pub(super) fn is_retired(&self, entity: Entity) -> bool {
+    pub(crate) fn is_retired(&self, entity: Entity) -> bool {
         self.entities.id(entity).and_then(|id| self.entities.find(id)) != Some(entity)
     }
 

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 
 use crate::entity::{Actor, Actors, Placement};
 use crate::pack::write::{ActorDescription, encode_cell};
-use crate::pack::{ActorId, AssetId, ComponentId, Kind, Object, Settings, Value, encode_group};
+use crate::pack::{ActorId, AssetId, ComponentId, Footing, Kind, Object, Settings, Value, encode_group};
 use crate::stream::{Home, Made};
 
 /// An actor as its owner has it, whether or not its cell is loaded.
@@ -30,6 +30,7 @@ struct Sketch {
     transform: DAffine3,
     model: Option<AssetId>,
     collider: Option<AssetId>,
+    footing: Option<Footing>,
     instances: Vec<DAffine3>,
     assets: Vec<AssetId>,
     references: [Vec<ActorId>; 2],
@@ -103,6 +104,7 @@ impl Sketch {
             transform: DAffine3::IDENTITY,
             model: None,
             collider: None,
+            footing: None,
             instances: Vec::new(),
             assets: Vec::new(),
             references: Default::default(),
@@ -119,6 +121,7 @@ impl Sketch {
             transform: actor.transform(),
             model: actor.model(),
             collider: actor.collider(),
+            footing: actor.footing(),
             instances: copies.into_iter().flatten().map(|&copy| to_actor * DAffine3::from(copy)).collect(),
             assets: actor.assets().into(),
             references: [actor.references(), actor.soft_references()].map(Vec::from),
@@ -134,6 +137,7 @@ impl Sketch {
             transform: self.transform,
             model: self.model,
             collider: self.collider,
+            footing: self.footing,
             instances: &self.instances,
             assets: self.assets.clone(),
             references,

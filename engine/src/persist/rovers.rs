@@ -174,6 +174,10 @@ impl Persistence {
         Some(self.store.get(*self.rovers.by_cell.get(&cell)?)?.name())
     }
 
+    pub(crate) fn rover_id(&self, cell: CellId) -> Option<ActorId> {
+        self.rovers.by_cell.get(&cell).copied()
+    }
+
     /// The rover whose cell an entity sits in, if the entity is that rover and not its child.
     pub(super) fn rover_of(&self, entity: Entity) -> Option<ActorId> {
         let id = *self.rovers.by_cell.get(&self.entities.seat(entity)?.cell)?;

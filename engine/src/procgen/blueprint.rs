@@ -1,6 +1,6 @@
 //! An actor with no name or place yet.
 
-use crate::pack::{ActorId, AssetId, Value};
+use crate::pack::{ActorId, AssetId, Footing, Surface, Value};
 
 /// What a generated actor is made of. One blueprint serves any number of actors.
 ///
@@ -20,6 +20,7 @@ use crate::pack::{ActorId, AssetId, Value};
 pub struct Blueprint {
     pub(super) model: Option<AssetId>,
     pub(super) collider: Option<AssetId>,
+    surface: Surface,
     pub(super) assets: Vec<AssetId>,
     pub(super) soft_references: Vec<ActorId>,
     pub(super) tags: Vec<String>,
@@ -42,6 +43,20 @@ impl Blueprint {
     /// Sets what it collides as.
     pub fn collider(self, collider: AssetId) -> Self {
         Self { collider: Some(collider), ..self }
+    }
+
+    /// Sets what it is to a navmesh. The default is walkable. Its shape is its collider; or else its model, if some cooked
+    /// actor or prefab has that model and no collider.
+    pub fn surface(self, surface: Surface) -> Self {
+        Self { surface, ..self }
+    }
+
+    pub(super) fn footing(&self) -> Option<Footing> {
+        let shape = self
+            .collider
+            .or(self.model.map(AssetId::footing))
+            .filter(|_| self.surface != Surface::Ignored)?;
+        Some(Footing { shape, surface: self.surface })
     }
 
     /// Adds an `[[asset]]` entry or a clip that is resident whenever it is.

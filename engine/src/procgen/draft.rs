@@ -4,7 +4,7 @@ use glam::DAffine3;
 
 use super::{Blueprint, TileError};
 use crate::pack::write::ActorDescription;
-use crate::pack::{ActorId, AssetId, ComponentId, Settings, Value};
+use crate::pack::{ActorId, AssetId, ComponentId, Footing, Settings, Value};
 
 /// An actor whose components are those of the world's settings, and whose ids are the world's.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,7 @@ pub(super) struct Draft {
     pub transform: DAffine3,
     pub model: Option<AssetId>,
     pub collider: Option<AssetId>,
+    pub footing: Option<Footing>,
     /// Relative to it.
     pub instances: Vec<DAffine3>,
     pub assets: Vec<AssetId>,
@@ -48,6 +49,7 @@ impl Draft {
         Ok(Self {
             model: *model,
             collider: *collider,
+            footing: blueprint.footing().filter(|_| settings.nav.is_some()),
             assets,
             soft_references,
             tags,
@@ -84,6 +86,7 @@ impl Draft {
             transform: self.transform,
             model: self.model,
             collider: self.collider,
+            footing: self.footing,
             instances: &self.instances,
             assets: self.assets.clone(),
             references: self.references.clone(),

@@ -9,7 +9,6 @@
 
 mod atlas;
 mod blueprint;
-mod cache;
 mod draft;
 mod error;
 mod generator;
@@ -27,7 +26,6 @@ mod tile;
 
 pub(crate) use atlas::{Atlas, News};
 pub use blueprint::Blueprint;
-pub use cache::{CacheStats, TileCache};
 pub use error::{Fault, GeneratorError, TileError};
 pub use generator::{Generator, Layout};
 pub use landscape::{Landscape, Relief, Scatter};
@@ -38,4 +36,4 @@ pub use site::Site;
 pub use survey::{Landmark, Survey, Tie};
 pub use tile::Tile;
 
-pub use crate::stream::{GeneratorId, TileId, Tract};
+pub use crate::stream::{CacheStats, GeneratorId, TileCache, TileId, Tract};

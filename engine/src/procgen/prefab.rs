@@ -29,6 +29,7 @@ impl Prefab {
                 transform: actor.transform(),
                 model: actor.model(),
                 collider: actor.collider(),
+                footing: actor.footing(),
                 instances: copies.map(|&copy| to_actor * DAffine3::from(copy)).collect(),
                 assets: actor.assets().into(),
                 references: actor.references().into(),

@@ -114,9 +114,12 @@ impl<'a> Tile<'a> {
     ) -> Result<(), TileError> {
         let ground = Ground::new(self.site, squares, &heights)?;
         let (samples, id) = (ground.samples(height)?, self.ground_id());
-        let actor =
-            self.draft(Self::GROUND, DAffine3::from_translation(ground.lattice.origin), &Blueprint::new())?;
-        self.add(Draft { collider: Some(id), assets: vec![id], ..actor })?;
+        let actor = self.draft(
+            Self::GROUND,
+            DAffine3::from_translation(ground.lattice.origin),
+            &Blueprint::new().collider(id),
+        )?;
+        self.add(Draft { assets: vec![id], ..actor })?;
         self.ground = Some((ground.lattice, samples));
         Ok(())
     }

@@ -35,13 +35,17 @@ impl SharedAssets {
     /// While the world is sliding the asset's group, this gives [`Miss::Moving`] and does not wait. A thread
     /// that cannot try again, such as one that mixes audio, should keep its pin for as long as it plays.
     pub fn pin(&self, id: AssetId) -> Result<Pin, Miss> {
+        self.pin_with_kind(id).map(|(_, pin)| pin)
+    }
+
+    pub(crate) fn pin_with_kind(&self, id: AssetId) -> Result<(Kind, Pin), Miss> {
         let (group, position) = self.pin_group_of(id)?;
         let found = object(&group, position, id)?;
         let (Kind::Entry | Kind::Alias, Some(&file)) = (found.kind, found.links.first()) else {
-            return Ok(narrow(group.clone(), found.bytes));
+            return Ok((found.kind, narrow(group.clone(), found.bytes)));
         };
         let (group, position) = self.pin_group_of(file)?;
-        Ok(narrow(group.clone(), object(&group, position, file)?.bytes))
+        object(&group, position, file).map(|found| (found.kind, narrow(group.clone(), found.bytes)))
     }
 
     fn pin_group_of(&self, id: AssetId) -> Result<(Pin, u32), Miss> {

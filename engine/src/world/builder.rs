@@ -12,9 +12,11 @@ use super::generating::Generation;
 use super::keeping::Kept;
 use super::pace::{Pace, Pacer};
 use super::saving::Saving;
-use super::{Populations, Viewers, World};
+use super::walkers::Walkers;
+use super::{Navigation, Populations, Viewers, World};
 use crate::pack::index::validate::validate_settings;
 use crate::pack::{Pack, Settings};
+use crate::paving::Paver;
 use crate::persist::Persistence;
 use crate::procgen::TileCache;
 use crate::stream::{Cost, Empty, MountError, Options, Provider, Streamer};
@@ -97,7 +99,7 @@ impl WorldBuilder {
         Self { seed, ..self }
     }
 
-    /// Keeps generated tiles on the disk. By default each is built again whenever it is needed.
+    /// Keeps generated tiles, and the navmesh tiles that are baked while the game runs, on the disk. By default each is built again whenever it is needed.
     pub fn tile_cache(self, cache: TileCache) -> Self {
         Self { tile_cache: Some(cache), ..self }
     }
@@ -125,6 +127,10 @@ impl WorldBuilder {
         self.options.without.extend(self.options.is_server.then(|| "render".into()));
         let batch = self.options.batch;
         let streamer = Streamer::new(Arc::new(provider), &self.jobs, self.options)?;
+        let navigation = streamer.catalog.settings.nav.as_ref().map(|settings| {
+            let paver = Paver::new(settings, &streamer, &self.jobs, self.tile_cache.clone());
+            Box::new(Navigation { paver, walkers: Walkers::new(settings.sizes.len()) })
+        });
         let generation = Generation::new(self.seed, self.tile_cache);
         Ok(World {
             state: Persistence::new(&streamer.catalog.settings, &self.jobs, batch),
@@ -136,6 +142,7 @@ impl WorldBuilder {
             viewers: Viewers::default(),
             tiering: None,
             populations: Populations::default(),
+            navigation,
             pacer: Pacer::new(self.pace),
             jobs: self.jobs,
             declared: Vec::new(),

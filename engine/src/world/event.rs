@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::PopulationError;
+use crate::nav::NavError;
 use crate::pack::{ActorId, AssetId, CellId, LayerId, State};
 use crate::persist::{EndReason, FactId, RecallId, SaveError, SaveId, Turn};
 use crate::stream::{Batch, Change, Failure, Lag, MountId, Progress, Swap, Tract, WatchId};
@@ -71,6 +72,8 @@ pub enum Event {
     /// An agent has made an impossible plan, or cannot appear. The others carry on. Of failures in one update after
     /// another, only the first is told.
     PopulationFailed(PopulationError),
+    /// Some tiles of a navmesh, or its roads, cannot be read. Those tiles are baked anew where the policies allow it.
+    NavFailed(NavError),
 }
 
 impl Event {

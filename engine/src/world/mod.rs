@@ -7,12 +7,14 @@ mod device;
 mod event;
 mod generating;
 mod keeping;
+mod navigation;
 mod pace;
 mod resident;
 mod saving;
 mod systems;
 mod tiers;
 mod viewers;
+mod walkers;
 mod wants;
 
 use std::time::Duration;
@@ -25,6 +27,7 @@ use cellstream_jobs::Scheduler;
 pub use event::Event;
 use generating::Generation;
 use keeping::Kept;
+use navigation::Navigation;
 pub use pace::Pace;
 use pace::Pacer;
 use saving::Saving;
@@ -55,6 +58,7 @@ pub struct World {
     viewers: Viewers,
     tiering: Option<Box<Tiering>>,
     populations: Populations,
+    navigation: Option<Box<Navigation>>,
     pacer: Pacer,
     jobs: Scheduler,
     /// The id of each of the settings' mounts.
@@ -68,7 +72,7 @@ impl World {
         WorldBuilder::new(jobs)
     }
 
-    /// Lets game time pass for systems, agents and tiers, takes in finished loads, works out what is wanted, and starts
+    /// Lets game time pass for systems, agents, walkers and tiers, takes in finished loads, works out what is wanted, and starts
     /// reads. Call it once a frame. It never waits for the disk or for a background job.
     ///
     /// The scheduler's profiler records its streaming as a scope, with counters of the heap's use and the shortfall.
@@ -77,6 +81,7 @@ impl World {
         self.advance_clock(elapsed);
         self.run_systems(elapsed);
         self.update_agents();
+        self.update_walkers(elapsed);
         self.commit();
         self.update_tiers(elapsed);
         self.stream(elapsed);
@@ -96,6 +101,7 @@ impl World {
         self.generation.supply(&mut self.streamer);
         self.streamer.update(elapsed);
         self.generation.survey(&self.streamer);
+        self.navigation.iter_mut().for_each(|navigation| navigation.pave(&self.streamer, &self.state));
         if profiler.is_enabled() {
             let heap = self.streamer.heap();
             profiler.counter("heap: cells", heap.used_by(CELLS) as u64);
@@ -114,7 +120,7 @@ impl World {
     }
 
     fn take_event(&mut self) -> Option<Event> {
-        let Self { state, kept, saving, generation, populations, streamer, .. } = self;
+        let Self { state, kept, saving, generation, populations, navigation, streamer, .. } = self;
         let news = (!state.is_mid_step()).then(|| {
             (kept.facts.take_news().map(Event::FactChanged))
                 .or_else(|| state.ownerless.pop_front().map(Event::Ownerless))
@@ -122,10 +128,12 @@ impl World {
                 .or_else(|| saving.next_event())
                 .or_else(|| generation.next_event(streamer))
                 .or_else(|| populations.next_fault(|| generation.landmarks()).map(Event::PopulationFailed))
+                .or_else(|| navigation.as_mut()?.paver.take_fault().map(Event::NavFailed))
         });
         let event = news.flatten().or_else(|| state.next_turn(streamer).map(Event::of))?;
         self.tiers_hear(&event);
         self.agents_hear(&event);
+        self.navigation_hears(&event);
         Some(event)
     }
 
@@ -139,6 +147,7 @@ impl World {
             && self.saving.is_settled()
             && self.generation.is_settled()
             && self.populations.is_settled()
+            && self.navigation.iter().all(|it| it.paver.is_settled())
     }
 }
 
@@ -215,7 +224,8 @@ impl World {
             if (self.streamer.is_loading()
                 || self.state.is_looking_up()
                 || !self.saving.is_settled()
-                || self.generation.is_busy())
+                || self.generation.is_busy()
+                || self.navigation.iter().any(|it| it.paver.is_busy()))
                 && self.backend() != BackendKind::Simulated
             {
                 std::thread::sleep(NAP);

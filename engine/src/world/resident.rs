@@ -157,8 +157,10 @@ impl World {
         self.streamer.explain(cell)
     }
 
-    /// Gives `draw` the outline of each cell that is wanted, resident or prefetched, and of each source's reach.
-    pub fn debug_lines(&self, colouring: Colouring, draw: impl FnMut(Line)) {
-        self.streamer.debug_lines(colouring, draw);
+    /// Gives `draw` the outline of each cell that is wanted, resident or prefetched, and of each source's reach;
+    /// and the first size's navmesh in cyan, its links in pink, and walkers' paths in yellow.
+    pub fn debug_lines(&self, colouring: Colouring, mut draw: impl FnMut(Line)) {
+        self.streamer.debug_lines(colouring, &mut draw);
+        self.navigation_lines(draw);
     }
 }

@@ -198,6 +198,7 @@ fn cell_bytes(model: AssetId) -> Vec<u8> {
         transform: DAffine3::from_translation(DVec3::splat(123_456.789)),
         model: (nth > 0).then_some(model),
         collider: (nth == 1).then(|| AssetId::of(Kind::Collider, "é")),
+        footing: None,
         instances: &[DAffine3::IDENTITY; 2][..nth],
         assets: vec![AssetId::named(ROOT)],
         references: vec![ActorId::named("a")],

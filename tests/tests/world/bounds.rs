@@ -149,6 +149,7 @@ fn write_plain(site: &Site, side: i64) {
             (place.centre(settings), Vec::from_iter((0..25).map(|nth| format!("{x},{z}/{nth}"))));
         let actors = Vec::from_iter(names.iter().map(|name| ActorDescription {
             collider: None,
+            footing: None,
             name,
             transform: DAffine3::from_translation(centre),
             model: None,

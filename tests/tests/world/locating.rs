@@ -120,6 +120,7 @@ fn write_by_hand(site: &Site, listed: &[(&str, u32)], named: [usize; 2]) -> Pack
             Default::default();
         let transform = DAffine3::IDENTITY;
         let actor = ActorDescription {
+            footing: None,
             name,
             transform,
             model,

@@ -35,6 +35,10 @@ pub(crate) enum Error {
     #[error(transparent)]
     Unsavable(#[from] cellstream::persist::Unsavable),
     #[error(transparent)]
+    Nav(#[from] cellstream::nav::NavError),
+    #[error("`{0}` is not in play, so it cannot walk; put a source near it, and settle")]
+    OutOfPlay(String),
+    #[error(transparent)]
     Install(#[from] InstallError),
     #[error(transparent)]
     Save(#[from] SaveError),

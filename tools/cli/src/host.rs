@@ -84,6 +84,10 @@ impl Seen {
                 tell::error(failure);
                 self.failures += 1;
             }
+            Event::NavFailed(error) => {
+                tell::error(error);
+                self.failures += 1;
+            }
             Event::Unmounted(mount) => self.unmounted.push(mount),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! A population at one moment, and its bytes.
 //!
 //! ```text
-//! Header, (Record, the game's state) for each agent, CRC-32 of all before it
+//! Header, (Record, the stops of its trip, the game's state) for each agent, CRC-32 of all before it
 //! ```
 //! All is little-endian and unaligned. What can be worked out again, such as tiers and guest lists, is left out.
 
@@ -13,6 +13,7 @@ use glam::DVec3;
 use super::course::{self, Course, News, Pulse, Stage};
 use super::page::Rows;
 use super::plan::{Leg, is_in_world};
+use super::trail::Trail;
 use super::venues::Visit;
 use super::{AgentError, Agents, Exempt, GameTime, Life, Place};
 use crate::ActorId;
@@ -49,25 +50,30 @@ struct Record {
     stage: u8,
     /// From events, meetings and travel.
     exempt: [u8; 3],
-    /// Of the state that follows.
+    /// Of the state.
     len: u32,
+    stops: u64,
 }
 
 impl Record {
     fn new<S>(pulse: &Pulse<S>, course: &Course, len: u32) -> Self {
-        let (Leg { from, to, depart, arrive, until }, Exempt { events, meetings, travel }) =
-            (course.leg, course.exempt);
+        let (&Leg { from, to, depart, arrive, until, ref trail }, Exempt { events, meetings, travel }) =
+            (&course.leg, course.exempt);
         let (venue, exempt) =
             (to.venue.unwrap_or(ActorId::zeroed()), [events, meetings, travel].map(u8::from));
         let (id, time, stage) = (course.id, pulse.time, pulse.stage as u8);
-        Self { id, time, from, to: to.position, venue, depart, arrive, until, stage, exempt, len }
+        let stops = trail.as_ref().map_or(0, |trail| trail.stops().len() as u64);
+        Self { id, time, from, to: to.position, venue, depart, arrive, until, stage, exempt, len, stops }
     }
 
     /// Its parts, if they are those of an agent that could exist when the header was written.
-    fn open<S>(self, state: S, header: &Header) -> Option<(Pulse<S>, Course)> {
+    fn open<S>(self, stops: &[u8], state: S, header: &Header) -> Option<(Pulse<S>, Course)> {
         let Self { id, time, from, depart, arrive, until, .. } = self;
         let to = Place { position: self.to, venue: Some(self.venue).filter(|&it| it != ActorId::zeroed()) };
-        let (leg, stage) = (Leg { from, to, depart, arrive, until }, *STAGES.get(usize::from(self.stage))?);
+        let stops = || stops.chunks_exact(size_of::<DVec3>()).map(pod_read_unaligned::<DVec3>);
+        let trail = (self.stops > 0).then(|| Arc::new(Trail::new(from, stops(), to.position)));
+        let (leg, stage) =
+            (Leg { from, to, depart, arrive, until, trail }, *STAGES.get(usize::from(self.stage))?);
         let fits_stage = match stage {
             Stage::Alone => leg.venue().is_none(),
             Stage::Expected => leg.venue().is_some() && time <= arrive && header.settled < arrive,
@@ -76,7 +82,8 @@ impl Record {
         };
         let is_in_order = [depart, time, header.now].is_sorted() && [depart, arrive, until].is_sorted();
         let is_prompt = time < until && header.settled < until + super::plan::NOTICE;
-        let is_plain = is_in_world(from) && is_in_world(to.position) && self.exempt.iter().all(|&it| it <= 1);
+        let is_plain =
+            stops().chain([from, to.position]).all(is_in_world) && self.exempt.iter().all(|&it| it <= 1);
         let (pulse, mut course) = course::parts(id, state, time, leg, stage);
         let [events, meetings, travel] = self.exempt.map(|it| it == 1);
         course.exempt = Exempt { events, meetings, travel };
@@ -103,6 +110,12 @@ impl<L: Life> Census<L> {
             self.life.encode(&pulse.state, &mut state);
             let len = state.len().try_into().expect("an agent's state is under 4 GiB");
             bytes.extend_from_slice(bytes_of(&Record::new(pulse, course, len)));
+            course
+                .leg
+                .trail
+                .iter()
+                .flat_map(|trail| trail.stops())
+                .for_each(|stop| bytes.extend_from_slice(bytes_of(&stop)));
             bytes.extend_from_slice(&state);
         }
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -139,10 +152,12 @@ impl<L: Life> Agents<L> {
         let mut present = Vec::new();
         for _ in 0..header.agents {
             let record: Record = pod_read_unaligned(take(&mut rest, size_of::<Record>())?);
+            let stops = take(&mut rest, (record.stops as usize).saturating_mul(size_of::<DVec3>()))?;
             let state = self.life.decode(take(&mut rest, record.len as usize)?, header.model);
             let state = state.map_err(|reason| AgentError::State { id: record.id, reason })?;
-            let parts =
-                record.open(state, &header).ok_or(AgentError::Damaged("an agent's plan is impossible"))?;
+            let parts = record
+                .open(stops, state, &header)
+                .ok_or(AgentError::Damaged("an agent's plan is impossible"))?;
             if agents.slots.contains_key(&record.id) {
                 return Err(AgentError::Damaged("an agent is listed twice"));
             }

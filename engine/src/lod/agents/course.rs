@@ -4,6 +4,7 @@ use super::dice::Occasion;
 use super::plan::Leg;
 use super::{Dice, Exempt, GameTime, Life, Moment, Plan, Span};
 use crate::ActorId;
+use crate::nav::Roads;
 
 /// What a step in which nothing happens touches.
 #[derive(Clone, Debug)]
@@ -42,8 +43,9 @@ pub(super) struct Course {
 
 /// What every agent of a population lives by.
 #[derive(Debug)]
-pub(super) struct Fate<L> {
-    pub life: L,
+pub(super) struct Fate<'a, L> {
+    pub life: &'a L,
+    pub roads: Option<&'a Roads>,
     pub seed: u64,
     /// Everyone who arrives at a venue at this moment or before has been met.
     pub settled: GameTime,
@@ -74,7 +76,7 @@ pub(super) fn parts<S>(id: ActorId, state: S, time: GameTime, leg: Leg, stage: S
 impl<S> Pulse<S> {
     /// Lives until `target` if nothing happens on the way, and returns whether that was so.
     #[inline]
-    pub(super) fn coast<L: Life<State = S>>(&mut self, fate: &Fate<&L>, target: GameTime) -> bool {
+    pub(super) fn coast<L: Life<State = S>>(&mut self, fate: &Fate<'_, L>, target: GameTime) -> bool {
         let is_free = target < self.next && (self.stage == Stage::Alone || target <= fate.settled);
         if is_free && self.stage != Stage::Retired {
             self.pass(fate.life, target);
@@ -94,7 +96,7 @@ impl<S> Pulse<S> {
 impl<S> Walker<'_, S> {
     /// Lives until `target`, but never past a moment at which it may yet have to meet someone.
     #[inline]
-    pub(super) fn live<L: Life<State = S>>(&mut self, fate: &Fate<&L>, target: GameTime) -> News {
+    pub(super) fn live<L: Life<State = S>>(&mut self, fate: &Fate<'_, L>, target: GameTime) -> News {
         let mut news = News::None;
         loop {
             let end = match self.pulse.stage {
@@ -122,21 +124,21 @@ impl<S> Walker<'_, S> {
 
     /// Asks the game for a plan, and sets out on it.
     #[inline]
-    pub(super) fn plan<L: Life<State = S>>(&mut self, fate: &Fate<&L>) -> News {
+    pub(super) fn plan<L: Life<State = S>>(&mut self, fate: &Fate<'_, L>) -> News {
         let plan = if self.course.exempt.travel {
             Plan::stay(GameTime::FOREVER)
         } else {
             let mut moment = self.moment(fate.seed, Occasion::Plan);
             fate.life.plan(&mut self.pulse.state, &mut moment)
         };
-        self.follow(if plan.is_possible() { plan } else { Plan::stay(GameTime::HOUR) });
+        self.follow(if plan.is_possible() { plan } else { Plan::stay(GameTime::HOUR) }, fate.roads);
         if plan.is_possible() { News::Planned } else { News::Faulted }
     }
 
     #[inline]
-    pub(super) fn follow(&mut self, plan: Plan) {
+    pub(super) fn follow(&mut self, plan: Plan, roads: Option<&Roads>) {
         let leg = &mut self.course.leg;
-        *leg = leg.then(plan, self.pulse.time);
+        *leg = leg.then(plan, self.pulse.time, roads);
         self.pulse.stage = match leg.venue() {
             _ if plan.is_end => Stage::Retired,
             Some(_) => Stage::Expected,

@@ -20,6 +20,7 @@ mod sight;
 #[cfg(test)]
 mod tests;
 mod time;
+mod trail;
 mod update;
 mod venues;
 
@@ -44,6 +45,7 @@ pub use time::GameTime;
 use update::Post;
 
 use crate::ActorId;
+use crate::nav::Roads;
 
 /// An agent has come near, or has gone far or retired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +70,8 @@ pub struct Agent<'a, S> {
     pub position: DVec3,
     /// Where its plan takes it.
     pub destination: Place,
+    /// How fast it is going there, in metres a game second; zero once it has arrived.
+    pub speed: f64,
     /// How it advances, or `None` if it has retired.
     pub stride: Option<Stride>,
     /// What it is spared.
@@ -109,6 +113,7 @@ pub struct Agents<L: Life> {
     /// The page whose turn is looked at first.
     cursor: usize,
     sight: Sight,
+    roads: Option<Roads>,
     post: Post,
 }
 
@@ -129,7 +134,7 @@ impl<L: Life> Agents<L> {
 
     /// A population with this one's life and rules, and no agents.
     pub(crate) fn emptied(&self, seed: u64, now: GameTime) -> Self {
-        Self::empty(self.life.clone(), self.rules, seed, now)
+        Self { roads: self.roads.clone(), ..Self::empty(self.life.clone(), self.rules, seed, now) }
     }
 
     fn empty(life: Arc<L>, rules: AgentRules, seed: u64, now: GameTime) -> Self {
@@ -145,6 +150,7 @@ impl<L: Life> Agents<L> {
             agendas: Vec::new(),
             cursor: 0,
             sight: Sight::new(&rules),
+            roads: None,
             post: Post::default(),
         }
     }
@@ -195,7 +201,16 @@ impl<L: Life> Agents<L> {
             if page.notes.near.has(row) { Stride::Frame } else { self.sight.stride(page.notes.areas[row]) }
         };
         let (position, stride) = (leg.position(self.now), (*stage != Stage::Retired).then(stride));
-        Agent { id: *id, state, time: *time, position, destination: leg.to, stride, exempt: *exempt }
+        Agent {
+            id: *id,
+            state,
+            time: *time,
+            position,
+            destination: leg.to,
+            speed: leg.speed(self.now),
+            stride,
+            exempt: *exempt,
+        }
     }
 }
 
@@ -223,6 +238,12 @@ impl<L: Life> Agents<L> {
         Ok(is_new)
     }
 
+    /// Has the trips that are planned from now on follow roads, where those know of a way. A [`World`](crate::World) gives
+    /// its own once they are loaded. Each long trip then costs a search, and a few allocations.
+    pub fn set_roads(&mut self, roads: Option<Roads>) {
+        self.roads = roads;
+    }
+
     /// Lets the game change an agent's state.
     pub fn edit(&mut self, id: ActorId) -> Result<&mut L::State, AgentError> {
         let slot = self.summon(id)?;
@@ -232,8 +253,8 @@ impl<L: Life> Agents<L> {
     /// Replaces an agent's plan, from wherever it is.
     pub fn send(&mut self, id: ActorId, plan: Plan) -> Result<(), AgentError> {
         let slot = if plan.is_possible() { self.summon(id)? } else { return Err(AgentError::Plan(id)) };
-        self.change(slot, |agent, _| {
-            agent.follow(plan);
+        self.change(slot, |agent, fate| {
+            agent.follow(plan, fate.roads);
             News::Planned
         });
         self.post.venues.call_off(&self.pages);
@@ -293,7 +314,10 @@ impl<L: Life> Agents<L> {
     fn change(&mut self, slot: Slot, change: impl Change<L>) {
         let page = &mut self.pages[slot.page()];
         let mut agent = Arc::make_mut(&mut page.rows).walker(slot.row());
-        let news = change(&mut agent, &Fate { life: &*self.life, seed: self.seed, settled: self.settled });
+        let news = change(
+            &mut agent,
+            &Fate { life: &*self.life, seed: self.seed, settled: self.settled, roads: self.roads.as_ref() },
+        );
         page.notes.take(news, slot.row(), &agent, &self.sight);
         self.agendas[slot.page()] = page.agenda(&self.sight);
         self.post.collect(page);
@@ -301,9 +325,9 @@ impl<L: Life> Agents<L> {
 }
 
 /// Something done to one agent between updates.
-trait Change<L: Life>: FnOnce(&mut Walker<'_, L::State>, &Fate<&L>) -> News {}
+trait Change<L: Life>: FnOnce(&mut Walker<'_, L::State>, &Fate<'_, L>) -> News {}
 
-impl<L: Life, F: FnOnce(&mut Walker<'_, L::State>, &Fate<&L>) -> News> Change<L> for F {}
+impl<L: Life, F: FnOnce(&mut Walker<'_, L::State>, &Fate<'_, L>) -> News> Change<L> for F {}
 
 impl<L: Life> fmt::Debug for Agents<L> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -9,7 +9,7 @@ use super::course::{Course, Fate, News, Pulse, Stage, Walker};
 use super::sight::{Area, Sight};
 use super::{GameTime, Life, Stride};
 use crate::ActorId;
-use crate::lod::bits::Bits;
+use crate::bits::Bits;
 
 pub(super) const ROWS: usize = 256;
 const HOURS_IN_DAY: u64 = 24;
@@ -65,7 +65,7 @@ pub(super) struct Agenda {
 /// What a page works with in one update.
 #[derive(Debug)]
 pub(super) struct Scene<'a, L> {
-    pub fate: Fate<&'a L>,
+    pub fate: Fate<'a, L>,
     pub sight: &'a Sight,
     pub now: GameTime,
 }

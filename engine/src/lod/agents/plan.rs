@@ -1,10 +1,14 @@
 //! Where an agent is going and how long it stays, which gives its position at any moment without advancing it.
 
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use glam::DVec3;
 
 use super::GameTime;
+use super::trail::Trail;
 use crate::ActorId;
+use crate::nav::Roads;
 
 /// The least that a plan lasts, and that it takes to reach a public place.
 ///
@@ -32,7 +36,8 @@ impl Place {
     }
 }
 
-/// A trip in a straight line and a stay at its end. It lasts at least a game minute.
+/// A trip and a stay at its end. The trip is straight, unless the population has [roads](super::Agents::set_roads).
+/// It lasts at least a game minute.
 ///
 /// Each plan that ends at a public place is a visit of its own, which begins no sooner than a minute after it is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +47,7 @@ pub struct Plan {
     speed: f64,
     stay: GameTime,
     until: GameTime,
+    is_straight: bool,
     pub(super) is_end: bool,
 }
 
@@ -51,12 +57,24 @@ impl Plan {
 
     /// To stay where it is for this long.
     pub const fn stay(stay: GameTime) -> Self {
-        Self { to: None, speed: f64::INFINITY, stay, until: GameTime::ZERO, is_end: false }
+        Self {
+            to: None,
+            speed: f64::INFINITY,
+            stay,
+            until: GameTime::ZERO,
+            is_straight: false,
+            is_end: false,
+        }
     }
 
     /// To go somewhere at this many metres a game second, which may be infinite.
     pub fn go(to: Place, speed: f64) -> Self {
         Self { to: Some(to), speed, ..Self::stay(GameTime::ZERO) }
+    }
+
+    /// Has it go straight whatever the roads, as a bird or a boat would.
+    pub fn straight(self) -> Self {
+        Self { is_straight: true, ..self }
     }
 
     /// Sets how long it stays after it has arrived.
@@ -81,29 +99,42 @@ pub(super) fn is_in_world(position: DVec3) -> bool {
 }
 
 /// A plan under way.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Leg {
     pub from: DVec3,
     pub to: Place,
     pub depart: GameTime,
     pub arrive: GameTime,
     pub until: GameTime,
+    /// The way from `from` to `to`, unless that is straight.
+    pub trail: Option<Arc<Trail>>,
 }
 
 impl Leg {
     pub(super) fn at_rest(position: DVec3, now: GameTime) -> Self {
-        Self { from: position, to: Place::private(position), depart: now, arrive: now, until: now }
+        Self {
+            from: position,
+            to: Place::private(position),
+            depart: now,
+            arrive: now,
+            until: now,
+            trail: None,
+        }
     }
 
     /// The leg that takes over from this one.
     #[inline]
-    pub(super) fn then(&self, plan: Plan, depart: GameTime) -> Self {
+    pub(super) fn then(&self, plan: Plan, depart: GameTime, roads: Option<&Roads>) -> Self {
         let from = self.position(depart);
         let to = plan.to.unwrap_or(if depart < self.arrive { Place::private(from) } else { self.to });
-        let trip = GameTime::from_millis((from.distance(to.position) / plan.speed * 1e3) as u64);
+        let roads = roads.filter(|_| !plan.is_straight && plan.speed.is_finite() && from != to.position);
+        let stops = roads.and_then(|roads| roads.route(from, to.position)).filter(|stops| !stops.is_empty());
+        let trail = stops.map(|stops| Arc::new(Trail::new(from, stops, to.position)));
+        let length = trail.as_ref().map_or_else(|| from.distance(to.position), |trail| trail.length());
+        let trip = GameTime::from_millis((length / plan.speed * 1e3) as u64);
         let arrive = depart + if to.venue.is_some() { trip.max(NOTICE) } else { trip };
         let until = if plan.is_end { GameTime::FOREVER } else { plan.until.max(arrive + plan.stay) };
-        Self { from, to, depart, arrive, until: until.max(depart + NOTICE) }
+        Self { from, to, depart, arrive, until: until.max(depart + NOTICE), trail }
     }
 
     /// The venue at which it spends any time.
@@ -123,6 +154,15 @@ impl Leg {
             return self.to.position;
         }
         let share = (time - self.depart).millis() as f64 / (self.arrive - self.depart).millis() as f64;
-        self.from + (self.to.position - self.from) * share
+        self.trail
+            .as_ref()
+            .map_or_else(|| self.from + (self.to.position - self.from) * share, |trail| trail.at(share))
+    }
+
+    pub(super) fn speed(&self, time: GameTime) -> f64 {
+        let length = || {
+            self.trail.as_ref().map_or_else(|| self.from.distance(self.to.position), |trail| trail.length())
+        };
+        if time < self.arrive { length() * 1e3 / (self.arrive - self.depart).millis() as f64 } else { 0.0 }
     }
 }

@@ -18,7 +18,12 @@ impl Area {
     /// One that holds a whole leg.
     #[inline]
     pub(super) fn of(leg: &Leg) -> Self {
-        let (from, to) = (leg.from.xz().as_vec2(), leg.to.position.xz().as_vec2());
+        let ends = leg
+            .trail
+            .as_ref()
+            .map(|trail| trail.bounds())
+            .map_or([leg.from, leg.to.position], |it| [it.min, it.max]);
+        let [from, to] = ends.map(|end| end.xz().as_vec2());
         let rounding = from.abs().max(to.abs()) * f32::EPSILON;
         Self { min: from.min(to) - rounding, max: from.max(to) + rounding }
     }

@@ -169,7 +169,8 @@ impl<L: Life> Agents<L> {
         is_due: impl Fn(&Agenda) -> bool,
         (load, work): (Load, impl Fn(&mut Page<L::State>, &Scene<'_, L>) + Sync),
     ) -> Option<usize> {
-        let fate = Fate { life: &*self.life, seed: self.seed, settled: self.settled };
+        let fate =
+            Fate { life: &*self.life, seed: self.seed, settled: self.settled, roads: self.roads.as_ref() };
         let scene = Scene { fate, sight: &self.sight, now: self.now };
         let pages = self.agendas[among.clone()].iter_mut().zip(&mut self.pages[among]);
         let mut due = pages.filter(|(agenda, _)| is_due(agenda)).peekable();

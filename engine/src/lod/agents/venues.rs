@@ -122,7 +122,7 @@ impl Venues {
         if !visit.is_at(Stage::Expected, pages) {
             return;
         }
-        let (time, fate) = (visit.arrive, Fate { life, seed, settled: visit.arrive });
+        let (time, fate) = (visit.arrive, Fate { life, seed, settled: visit.arrive, roads: None });
         self.forget_deserted(pages, time);
         let guests = self.guests.entry(visit.venue).or_default();
         self.company.clear();

@@ -15,7 +15,7 @@ use ladder::{Claim, Ladder};
 pub use rules::{Channel, Rung, Tier, TierError, TierRules};
 use sweep::{Band, Lens, ROWS, Ruler, Sheet, sweep};
 
-use super::bits::ones;
+use crate::bits::ones;
 
 /// Fewer sheets than this are swept before a worker could wake.
 const SHEETS_WORTH_SPREADING: usize = 32;

@@ -15,7 +15,7 @@ use std::ops::Range;
 use glam::DVec3;
 use multiversion::multiversion;
 
-use crate::lod::bits::ones;
+use crate::bits::ones;
 
 /// The rows of a [`Sheet`], which is what one job sweeps.
 pub(super) const ROWS: usize = 1024;

@@ -1,6 +1,7 @@
 //! The index: a pack's settings and its tables of segments, groups, cells and roots. It holds no actor.
 
 mod components;
+mod navigation;
 #[cfg(feature = "sync")]
 mod portable;
 mod sets;

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
-use super::{components, sets};
+use super::{components, navigation, sets};
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
 use crate::pack::{
     Coverage, Grid, GridSet, Layer, LayerLogic, NestedPack, Preset, Rename, Settings, Shape, State,
@@ -134,7 +134,7 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
     let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
     let classes = Vec::from_iter(settings.classes.iter().map(|class| name(class)));
     let renames = Vec::from_iter(settings.renames.iter().map(|it| [name(&it.from), name(&it.to)]));
-    let mut writer = SectionWriter::new(14);
+    let mut writer = SectionWriter::new(15);
     writer
         .push(&[world])
         .push(&grids)
@@ -143,7 +143,7 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         .push(&text);
     writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
     writer.push(&classes).push(&settings.left_out).push(&old_layers).push(&renames);
-    writer.push(&settings.base_actors);
+    writer.push(&settings.base_actors).push(&navigation::encode(settings.nav.as_ref(), settings.nav_grid));
     writer.finish()
 }
 
@@ -210,7 +210,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     require(Span::are_consecutive(layers.iter().map(|layer| layer.renamed_from)), "names overlap")?;
     let presets = sections.array::<PresetRecord>(5)?;
     require(Span::are_consecutive(presets.iter().map(|preset| preset.shapes)), "shapes overlap")?;
+    let (nav, nav_grid) = navigation::decode(sections.array(14)?)?;
     Ok(Settings {
+        nav,
+        nav_grid,
         name: name(world.name)?,
         layer_logic: variant(LOGICS, world.code)?,
         grids: sections.array(1)?.iter().map(grid).collect::<Result<_, _>>()?,

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{GroupRecord, Index, MAX_BYTES, NamedRecord};
 use crate::pack::block::BLOCK;
 use crate::pack::sections::{Malformed, Span, require};
-use crate::pack::{CellId, CellPlace, GroupId, InstallSet, Settings, StandIn};
+use crate::pack::{CellId, CellPlace, GridId, GroupId, InstallSet, Settings, StandIn};
 
 impl Index {
     /// Takes time linear in the index: no two records may share a list.
@@ -147,6 +147,13 @@ pub(crate) fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
     let is_in_order = settings.renames.is_sorted_by(|before, after| before.from < after.from);
     require(is_in_order, "the old ids of actors are out of order")?;
     require(settings.base_actors.is_sorted(), "the actors of a base are out of order")?;
+    require(settings.nav.iter().all(|nav| nav.check().is_ok()), "a navigation setting is out of its range")?;
+    let is_own =
+        |grid: GridId| grid.0 > 0 && settings.grids.get(grid.index()).is_some_and(|it| !it.is_proxy());
+    require(
+        settings.nav_grid.is_none_or(|grid| settings.nav.is_some() && is_own(grid)),
+        "the navmesh is on no grid",
+    )?;
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")
 }

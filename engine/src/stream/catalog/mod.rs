@@ -38,7 +38,9 @@ pub(super) use shelf::{Linker, Shelf};
 use super::Provider;
 use super::demand::Key;
 use super::layers::{Layers, Terms};
-use crate::pack::{AssetId, Bounds, CellId, CellInfo, CellPlace, GroupId, GroupInfo, LayerLogic, Settings};
+use crate::pack::{
+    AssetId, Bounds, CellId, CellInfo, CellPlace, ClassId, GroupId, GroupInfo, LayerLogic, Settings,
+};
 
 /// Names one mounting of a pack in a world. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -259,6 +261,11 @@ impl Catalog {
         self.runs.groups.give_back(&mount.shelf.groups);
         self.runs.files.give_back(&mount.shelf.files);
         Some(mount.shelf)
+    }
+
+    /// Whether the base pack is without a class.
+    pub(super) fn leaves_out(&self, class: ClassId) -> bool {
+        self.shelves[0].lacks(class)
     }
 
     pub(super) fn mounts(&self) -> &[Mount] {

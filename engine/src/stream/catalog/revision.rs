@@ -187,6 +187,7 @@ fn difference(old: &Settings, new: &Settings) -> Option<&'static str> {
         ("layers", !layers(old).eq(layers(new)) || old.layer_logic != new.layer_logic),
         ("components", old.components != new.components),
         ("presets", old.presets != new.presets),
+        ("navigation", (&old.nav, old.nav_grid) != (&new.nav, new.nav_grid)),
         ("mounts", old.mounts != new.mounts),
     ];
     differences.into_iter().find_map(|(what, differs)| differs.then_some(what))

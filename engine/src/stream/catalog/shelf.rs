@@ -168,8 +168,11 @@ impl Shelf {
 
     /// Whether it has the class `render`, without which it has no detail and no proxies.
     pub(in crate::stream) fn draws(&self) -> bool {
-        !(self.is_partial
-            && self.without.iter().chain(&self.linker.settings.left_out).any(|&it| it == ClassId::RENDER))
+        !self.lacks(ClassId::RENDER)
+    }
+
+    pub(super) fn lacks(&self, class: ClassId) -> bool {
+        self.is_partial && self.without.iter().chain(&self.linker.settings.left_out).any(|&it| it == class)
     }
 
     pub(super) fn details(&self) -> &[DetailInfo] {

@@ -50,7 +50,11 @@ impl Streamer {
         for (cell, of_state) in
             wanted.chain(self.prefetcher.cached().filter(is_idle).map(|cell| (cell, GREY)))
         {
-            let Some(place) = self.catalog.cell(cell).place else { continue };
+            let Some(place) =
+                self.catalog.cell(cell).place.filter(|it| Some(it.grid) != self.catalog.settings.nav_grid)
+            else {
+                continue;
+            };
             let colour = if colouring == Colouring::State {
                 of_state
             } else {

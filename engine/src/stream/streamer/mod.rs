@@ -3,6 +3,7 @@
 mod debug;
 mod device;
 mod explain;
+mod ground;
 mod mounting;
 mod reloading;
 mod requests;
@@ -19,6 +20,7 @@ use cellstream_jobs::Scheduler;
 pub use debug::{Colouring, Line};
 pub use device::UploadError;
 pub use explain::Reason;
+pub(crate) use ground::HeldCell;
 pub use requests::RequestError;
 pub use resident::Stats;
 use tiles::Tiler;

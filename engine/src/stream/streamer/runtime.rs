@@ -212,6 +212,9 @@ fn find_needs(made: &Made, own: GroupId, catalog: &Catalog, needs: &mut Vec<Grou
             None => return Err(Cause::MissingAsset(link)),
         }
     }
+    // Nothing links to a footing, since a generated actor's model may have none.
+    needs
+        .extend(group.cell().expect(VALIDATED).footings.iter().filter_map(|&shape| catalog.find_home(shape)));
     needs.sort_unstable();
     needs.dedup();
     Ok(())

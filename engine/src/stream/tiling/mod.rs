@@ -3,6 +3,7 @@
 //! A tile has a cell for as long as it is near a source. Selection and admission treat that like any other, and ask
 //! for its content, which a background job then makes.
 
+mod cache;
 mod lanes;
 mod tile;
 mod window;
@@ -10,6 +11,7 @@ mod window;
 use std::fmt;
 use std::sync::Arc;
 
+pub use cache::{CacheStats, TileCache};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 pub(crate) use lanes::Lanes;
 pub(crate) use tile::MAX_METRES;

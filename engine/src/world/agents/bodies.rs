@@ -5,18 +5,24 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, Mat3};
+use glam::{DVec3, Mat3, Vec3Swizzles};
 
-use crate::entity::Placement;
+use crate::entity::{Entities, Placement};
 use crate::lod::{Agents, Life};
+use crate::nav::{Gait, Progress, SizeId};
 use crate::pack::{ActorId, CellId};
 use crate::persist::{EndReason, Fate, Persistence, StateError};
 use crate::stream::Streamer;
+use crate::world::walkers::Walkers;
 
 /// The most that one update spawns for a population.
 const BIRTHS: usize = 64;
 /// A body that is not loaded is moved only once it is this many metres out, since each move rewrites its record.
 const SLACK: f64 = 4.0;
+/// One that walks finds its own way, and is put where its agent is only once it is this many metres out.
+const LEASH: f64 = 48.0;
+/// The speed of one whose agent has not been seen to go anywhere, in metres a second.
+const STROLL: f64 = 1.3;
 
 #[derive(Debug)]
 struct Body {
@@ -25,6 +31,11 @@ struct Body {
     /// Where its agent is, and the way that it goes.
     spot: DVec3,
     heading: DVec3,
+    /// Where its agent is bound, and the speed that it last had.
+    goal: DVec3,
+    speed: f64,
+    /// It has a navmesh under it.
+    walks: bool,
     /// Where it was last put.
     put: DVec3,
     /// Its entity has been put on the ground at `spot`.
@@ -36,7 +47,18 @@ struct Body {
 impl Body {
     fn new(name: String) -> Self {
         let (actor, nowhere) = (ActorId::named(&name), DVec3::INFINITY);
-        Self { name, actor, spot: nowhere, heading: DVec3::ZERO, put: nowhere, stands: false, is_near: false }
+        Self {
+            name,
+            actor,
+            spot: nowhere,
+            heading: DVec3::ZERO,
+            goal: nowhere,
+            speed: STROLL,
+            walks: false,
+            put: nowhere,
+            stands: false,
+            is_near: false,
+        }
     }
 
     /// Where it should be, and whether there is ground there.
@@ -51,8 +73,12 @@ impl Body {
         if self.stands || !self.spot.is_finite() || self.is_destroyed(state) {
             return Ok(());
         }
-        let (target, is_grounded) = self.target(streamer);
         let entity = state.entities.find(self.actor);
+        let walking = entity.filter(|_| self.walks).and_then(|entity| state.entities.placement(entity));
+        if walking.is_some_and(|it| it.position.xz().distance(self.spot.xz()) < LEASH) {
+            return Ok(());
+        }
+        let (target, is_grounded) = self.target(streamer);
         if target.position.distance(self.put) > if entity.is_some() { 0.0 } else { SLACK } {
             match entity.and_then(|entity| state.entities.placement_mut(entity)) {
                 Some(placement) => *placement = target,
@@ -127,12 +153,15 @@ impl Bodies {
             if let Some(body) = self.all.get_mut(&agent.id) {
                 body.stands &= body.spot == agent.position;
                 (body.spot, body.is_near) = (agent.position, true);
+                (body.goal, body.speed) =
+                    (agent.destination.position, if agent.speed > 0.0 { agent.speed } else { body.speed });
                 body.heading = if way == DVec3::ZERO { body.heading } else { way };
             } else if let Some(prefab) = agents.life().prefab(agent.state)
                 && births < BIRTHS
             {
                 let name = format!("{}{:016x}", self.prefix, u64::from(agent.id));
-                let body = Body { spot: agent.position, heading: way, is_near: true, ..Body::new(name) };
+                let (spot, goal) = (agent.position, agent.destination.position);
+                let body = Body { spot, goal, heading: way, is_near: true, ..Body::new(name) };
                 let (target, _) = body.target(streamer);
                 let spawned = state.spawn(body.name.as_str().into(), Some(prefab), target, streamer);
                 births += usize::from(spawned.is_ok());
@@ -146,6 +175,17 @@ impl Bodies {
             state.unspawn(body.name.as_str().into(), EndReason::Disembodied, streamer);
         }
         outcome.and(self.stand(state, streamer))
+    }
+
+    /// Has each that is in play walk to where its agent is bound.
+    pub(super) fn walk(&mut self, walkers: &mut Walkers, entities: &Entities) {
+        for body in self.all.values_mut() {
+            let goal = Some(body.goal).filter(|goal| goal.is_finite());
+            let send = |entity| walkers.send(entity, (SizeId(0), Gait::new(body.speed)), goal, entities).ok();
+            let walker = entities.find(body.actor).and_then(send).and(walkers.get(body.actor));
+            body.walks =
+                walker.is_some_and(|it| it.is_on_mesh() || matches!(it.progress(), Progress::OnLink(_)));
+        }
     }
 
     /// Puts on the ground those that a cell may be about to show, or to show the ground for.

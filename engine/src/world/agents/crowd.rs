@@ -10,12 +10,15 @@ use glam::DVec3;
 
 use super::bodies::Bodies;
 use crate::lod::{AgentError, Agents, Census, GameTime, Life};
+use crate::nav::Roads;
 use crate::persist::{Persistence, Section, StateError};
 use crate::procgen::Landmark;
 use crate::stream::Streamer;
 
 pub(super) trait Crowd: Any + Debug + Send + Sync {
     fn update(&mut self, jobs: &Scheduler, viewers: &[DVec3], now: GameTime) -> Result<(), AgentError>;
+
+    fn set_roads(&mut self, roads: Option<Roads>);
 
     /// Has the agents whose bodies were in a save start out near.
     fn resume(&mut self, bodies: &Bodies);
@@ -55,6 +58,10 @@ impl<L: Life> Crowd for Typed<L> {
         // Agents that an edited save has put ahead of the clock wait for it.
         self.agents.update(jobs, viewers, now.max(self.agents.now()))?;
         self.agents.take_fault().map_or(Ok(()), Err)
+    }
+
+    fn set_roads(&mut self, roads: Option<Roads>) {
+        self.agents.set_roads(roads);
     }
 
     fn resume(&mut self, bodies: &Bodies) {

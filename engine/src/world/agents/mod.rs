@@ -16,6 +16,7 @@ pub(super) use population::Populations;
 use super::{Event, World};
 use crate::entity::Entity;
 use crate::lod::{AgentRules, Agents, Life};
+use crate::nav::{Mesh, SizeId};
 use crate::pack::ActorId;
 use crate::procgen::Landmark;
 
@@ -45,7 +46,8 @@ impl World {
     /// `name`, and it starts with what the last loaded save had there.
     ///
     /// While an agent is near a [viewer](Self::set_viewers) it has a *body*: its [prefab](Life::prefab), spawned on the
-    /// ground where the agent is. Destroying the body retires the agent.
+    /// ground where the agent is. Destroying the body retires the agent. Where there is a navmesh, the body walks on that
+    /// of the first size; and once the world has [roads](Self::request_roads), trips follow them.
     ///
     /// ```
     /// # fn game(world: &mut cellstream::World) -> Result<(), Box<dyn std::error::Error>> {
@@ -113,8 +115,16 @@ impl World {
 
     pub(super) fn update_agents(&mut self) {
         if !self.populations.is_empty() {
+            let roads = self.navmesh(SizeId(0)).ok().and_then(Mesh::roads).cloned();
+            self.populations.all.iter_mut().for_each(|population| population.crowd.set_roads(roads.clone()));
             let frame = (&self.jobs, self.viewers.locate(&self.streamer), self.kept.clock.into());
             self.populations.update(frame, &mut self.state, &mut self.streamer);
+            if let Some(navigation) = &mut self.navigation {
+                self.populations
+                    .all
+                    .iter_mut()
+                    .for_each(|it| it.bodies.walk(&mut navigation.walkers, &self.state.entities));
+            }
         }
     }
 

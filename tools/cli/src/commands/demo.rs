@@ -20,7 +20,7 @@ use crate::{os, progress};
 /// Generate a world, cook it, fly through it and print what that cost
 ///
 /// The flight runs in real time at 60 frames a second. A frame's time is the world's update and the taking
-/// of its events; nothing is drawn.
+/// of its events; nothing is drawn. Then villagers walk, on the cooked navmesh and on generated land.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Demo {
     /// Keep DIR/world and DIR/pack, and write DIR/trace.json [default: a temporary folder, and no trace]
@@ -59,7 +59,7 @@ impl Demo {
         let pack = Pack::open(folder.pack())?;
         let (summary, route) = (Summary::of(&pack), Route::over(&pack));
         let mut host = Host::new(self.streaming.world(&jobs).build(pack)?, jobs);
-        let flight = route.fly(&mut host, self.seconds);
+        let flight = route.fly(&mut host, self.seconds)?;
         let figures = Figures { pack: summary, cook_seconds, flight, process_peak_bytes: os::peak_memory() };
         if let Some(recording) = recording {
             recording.finish()?;
@@ -98,6 +98,7 @@ impl Outcome for Figures {
             row("late frames", format_args!("{late_frames} with a cell close to the camera not activated")),
             row("horizon", format_args!("{proxies} proxies shown")),
             row("into cellar", format_args!("{cellar_ms:.1} ms")),
+            row("villagers", &flight.strolls),
             row("streamed in", format_args!("{loads}, {arrivals}")),
             row("bytes read", format_args!("{} in {reads} through {io}", size(flight.bytes_read))),
             row(

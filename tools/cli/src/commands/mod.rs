@@ -6,6 +6,7 @@ mod demo;
 mod diff;
 mod find;
 mod inspect;
+mod nav;
 mod profile;
 mod publish;
 mod run;
@@ -38,6 +39,7 @@ pub(crate) enum Command {
     Sync(sync::Sync),
     Keygen(publish::Keygen),
     Run(run::Run),
+    Nav(nav::Nav),
     #[command(subcommand)]
     Save(save::SaveCommand),
     Profile(profile::Profile),
@@ -59,6 +61,7 @@ impl Command {
             Self::Sync(command) => command.run(format),
             Self::Keygen(command) => command.run(format),
             Self::Run(command) => command.run(format, extend),
+            Self::Nav(command) => command.run(format),
             Self::Save(command) => command.run(format),
             Self::Trim(command) => command.run(format),
             Self::Profile(command) => command.run(format),

@@ -58,6 +58,10 @@ The steps, with their keys; those in [ ] are optional:
   reset              tag, [only]
   fact               name, [value]
   save, load         file
+  path               from, to, [size, avoid, approach]
+  obstacle           name, [at, and box with rotation, or radius or outline with height]
+  link               name, [from, to, one_way, area, open]
+  walk               actor, [to, speed, size, owner]
   report
 
 The keys of a source:
@@ -139,7 +143,7 @@ impl Run {
     }
 
     fn start(&self, stage: &Stage, jobs: &Scheduler, format: Format) -> Result<(Player, Vec<Step>)> {
-        let steps = script::read(&self.script, stage)?;
+        let steps = script::read(Some(&self.script), stage)?;
         // A script's time is simulated, so no clock may cut a frame's events short.
         let world =
             self.streaming.world(jobs).server(self.server).seed(self.seed).pace(Pace::Events(usize::MAX));

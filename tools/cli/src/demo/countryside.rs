@@ -15,6 +15,7 @@ use crate::progress;
 const SETTINGS: &str = include_str!("world.toml");
 const FARM: &str = include_str!("farm.toml");
 const CELLAR: &str = include_str!("cellar.toml");
+const VILLAGER: &str = include_str!("villager.toml");
 /// A tile's ground and its batch of grass are two of them.
 pub(crate) const ACTORS_PER_TILE: u32 = 100;
 /// One tile in this many has a farm.
@@ -27,6 +28,7 @@ pub(crate) fn generate(folder: &Path, seed: u64, actors: u32) -> Result {
     write(folder, "world.toml", SETTINGS)?;
     write(folder, "prefabs/farm.toml", FARM)?;
     write(folder, "prefabs/cellar.toml", CELLAR)?;
+    write(folder, "prefabs/villager.toml", VILLAGER)?;
     for prop in PROPS {
         write(folder, &format!("models/{}.obj", prop.name), prop.to_string())?;
     }
@@ -70,6 +72,7 @@ seed = {seed}
 scale = [0.6, 1.4]
 align = true
 proxy = false
+nav = false
 
 [[actor]]
 id = "cellar"

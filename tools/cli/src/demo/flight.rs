@@ -8,6 +8,8 @@ use cellstream::pack::{Bounds, Pack};
 use cellstream::{Lag, Motion, Source, SourceId, State, Watch, World};
 use serde::Serialize;
 
+use super::villagers::Strolls;
+use crate::error::Result;
 use crate::host::{FRAME, FRAMES_PER_SECOND, Host};
 use crate::progress;
 
@@ -22,6 +24,7 @@ pub(crate) struct Route {
     centre: DVec3,
     radius: f64,
     cellar: DVec3,
+    land: Bounds,
 }
 
 /// What a flight cost. The totals include the first load.
@@ -43,6 +46,8 @@ pub(crate) struct Flight {
     pub reads: u64,
     pub bytes_read: u64,
     pub peak_bytes: usize,
+    /// After all that.
+    pub strolls: Strolls,
 }
 
 impl Route {
@@ -53,13 +58,13 @@ impl Route {
         let cellar =
             cells.filter(|cell| cell.place.map(|place| place.grid) == underground).map(|it| it.bounds);
         let (cellar, radius) = (Bounds::from_iter(cellar).centre(), bounds.size().xz().min_element() / 3.0);
-        Self { centre: bounds.centre(), radius, cellar }
+        Self { centre: bounds.centre(), radius, cellar, land: bounds }
     }
 
     /// Loads the start as a loading screen would, then flies. Frames keep to the clock, so that the disk
     /// and the background threads get the time that a game would leave them, and no more. Halfway, a
     /// festival begins.
-    pub(crate) fn fly(&self, host: &mut Host, seconds: u32) -> Flight {
+    pub(crate) fn fly(&self, host: &mut Host, seconds: u32) -> Result<Flight> {
         let began = Instant::now();
         let camera =
             host.world.add_source(preset(&host.world, "exterior").position(self.at(0))).expect(FINITE);
@@ -91,8 +96,9 @@ impl Route {
             world.cells().filter(|&(cell, state)| state == State::Activated && world.is_proxy(cell)).count();
         let cellar_ms = milliseconds(self.enter_cellar(host, camera));
 
-        let stats = host.world.stats();
-        Flight {
+        let (stats, arrived_actors) = (host.world.stats(), host.seen.arrived_actors);
+        host.world.set_source(camera, preset(&host.world, "exterior")).expect(FINITE);
+        Ok(Flight {
             first_load_ms,
             frames,
             metres: SPEED * f64::from(seconds),
@@ -101,12 +107,13 @@ impl Route {
             proxies,
             cellar_ms,
             cell_loads: stats.cell_loads,
-            arrived_actors: host.seen.arrived_actors,
+            arrived_actors,
             io: host.world.backend().to_string(),
             reads: stats.reads,
             bytes_read: stats.bytes_read,
             peak_bytes: stats.peak_bytes,
-        }
+            strolls: Strolls::take(host, camera, self.land)?,
+        })
     }
 
     fn at(&self, frame: u32) -> DVec3 {

@@ -29,6 +29,11 @@ pub(super) const PROPS: &[Prop] = &[
     Prop { name: "tuft", sides: 3, outline: &[(0.15, 0.0), (0.01, 0.4)] },
     Prop { name: "rock", sides: 7, outline: &[(1.1, 0.0), (1.0, 0.6), (0.5, 1.0), (0.05, 1.1)] },
     Prop { name: "hut", sides: 8, outline: &[(4.0, 0.0), (4.0, 2.8), (4.8, 2.7), (0.05, 6.0)] },
+    Prop {
+        name: "villager",
+        sides: 8,
+        outline: &[(0.2, 0.0), (0.28, 1.4), (0.1, 1.5), (0.13, 1.65), (0.01, 1.8)],
+    },
     Prop { name: "barrel", sides: 14, outline: &[(0.3, 0.0), (0.4, 0.5), (0.3, 1.0), (0.01, 1.0)] },
 ];
 

@@ -1,6 +1,7 @@
 //! Scripts: read and checked in full against a pack, then played on a world.
 
 mod answers;
+mod navigation;
 mod player;
 mod read;
 mod report;
@@ -13,6 +14,7 @@ use cellstream::glam::{DAffine3, DVec3};
 use cellstream::pack::{Bounds, LayerId, Pack};
 use cellstream::procgen::Landscape;
 use cellstream::{AssetId, CellId, Source, State};
+pub(crate) use navigation::Way;
 pub(crate) use player::Player;
 pub(crate) use read::read;
 pub(crate) use stage::Stage;
@@ -71,6 +73,7 @@ pub(crate) enum Step {
     },
     Height(DVec3),
     State(state::Change),
+    Nav(navigation::Errand),
     Report,
 }
 

@@ -114,7 +114,7 @@ impl Output {
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct BuildCount {
-    /// The builder's name; `proxy:` and that of a proxy layer; `models`; or `segments`.
+    /// The builder's name; `proxy:` and that of a proxy layer; `nav`; `models`; or `segments`.
     pub name: String,
     /// The cells that were built, the models that were imported, or the segments that were made.
     pub built: usize,

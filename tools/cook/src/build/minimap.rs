@@ -5,7 +5,7 @@
 
 use std::io::Cursor;
 
-use cellstream::pack::{Bounds, GridSet, Heightfield, LayerId, LayerLogic, Settings, State};
+use cellstream::pack::{Bounds, GridSet, Heightfield};
 use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
 use image::{ImageFormat, Rgba, RgbaImage};
 
@@ -204,17 +204,8 @@ impl Builder for Minimap {
 
 /// Whether a cell has something to show, and shows it when a game starts.
 fn is_drawn(cell: &Cell, grids: GridSet, world: &Imported) -> bool {
-    let Settings { layers, layer_logic, .. } = &world.settings;
-    let starts_active = |layer: &LayerId| {
-        let mut line = std::iter::successors(Some(layer.index()), |&at| layers[at].parent);
-        line.all(|at| layers[at].initial == State::Activated)
-    };
-    let is_active = match layer_logic {
-        LayerLogic::Or if !cell.layers.is_empty() => cell.layers.iter().any(starts_active),
-        _ => cell.layers.iter().all(starts_active),
-    };
     let mut actors = cell.actors.iter().map(|actor| &world.actors[actor.index()]);
-    is_active
+    world.settings.starts_activated(&cell.layers)
         && cell.place.is_some_and(|place| grids.contains(place.grid))
         && actors.any(|actor| actor.model.is_some() || actor.terrain.is_some())
 }

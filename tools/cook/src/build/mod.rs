@@ -8,6 +8,7 @@
 mod builder;
 mod geometry;
 mod minimap;
+mod navmesh;
 mod outputs;
 mod paint;
 mod proxy;

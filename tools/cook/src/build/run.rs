@@ -13,6 +13,7 @@ use crate::progress::{Stage, Tracker};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Maker {
     ProxyLayer(usize),
+    Navmesh,
     Builder(usize),
 }
 
@@ -58,7 +59,8 @@ impl Works {
         match self.work(task) {
             Work::Proxy(proxy) => Some(Maker::ProxyLayer(self.proxies[proxy].layer)),
             Work::Cell { builder, .. } => Some(Maker::Builder(builder)),
-            Work::Output { .. } => None,
+            Work::Patch(_) => Some(Maker::Navmesh),
+            Work::Output { .. } | Work::Roads { .. } => None,
         }
     }
 
@@ -71,6 +73,7 @@ impl Works {
                     world.settings.grids[world.recipe.proxy_layers[layer].grid.index()].name
                 )
             }
+            Maker::Navmesh => super::navmesh::NAME.into(),
             Maker::Builder(builder) => self.builders[builder].0.name().into(),
         }
     }

@@ -5,11 +5,13 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use cellstream::jobs::Scheduler;
+use cellstream::nav::{SizeId, Swatch};
 
 use super::minimap::Minimap;
+use super::navmesh::{self, Navmesh};
 use super::proxy::{self, Proxy};
 use super::scene::Scene;
-use super::{Builder, CellView, outputs};
+use super::{Builder, CellView, Output, outputs};
 use crate::BuildError;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::Imported;
@@ -17,15 +19,18 @@ use crate::partition::Cell;
 use crate::source::AssetIndex;
 use crate::store::{Head, Inputs, Key, Made};
 
-/// A position among the tasks: the proxies in their order, then the cells of each builder, then the outputs.
+/// A position among the tasks: the proxies in their order, the patches of the navmesh, the cells of each builder,
+/// then the outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TaskId(pub(super) usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Work {
     Proxy(usize),
+    Patch(usize),
     Cell { builder: usize, cell: usize },
     Output { asset: AssetIndex, builder: usize },
+    Roads { asset: AssetIndex, size: SizeId },
 }
 
 #[derive(Debug)]
@@ -37,8 +42,10 @@ struct Task {
 
 pub(crate) struct Works {
     pub(super) scene: Scene,
+    /// Those of actors, and then those of the navmesh.
     pub cells: Vec<Cell>,
-    /// They follow the cells of actors, in this order.
+    navmesh: Option<Navmesh>,
+    /// They follow the cells, in this order.
     pub proxies: Vec<Proxy>,
     /// The minimap, then those that were registered. Each with the inputs that all its results share.
     pub(super) builders: Vec<(Arc<dyn Builder>, Inputs)>,
@@ -49,14 +56,17 @@ pub(crate) struct Works {
 impl Works {
     /// This reads no geometry. The outputs of builders join the world's assets.
     pub(crate) fn plan(
-        (mut world, cells): (Imported, Vec<Cell>),
+        (mut world, mut cells): (Imported, Vec<Cell>),
         registered: &[Arc<dyn Builder>],
         jobs: &Scheduler,
         (diagnostics, whole): (&Diagnostics, Location),
     ) -> Self {
+        let of_actors = cells.len();
+        let navmesh = Navmesh::plan(&world, &mut cells, jobs, diagnostics);
         let proxies = proxy::plan(&mut world, &cells, diagnostics);
         let recipe = world.recipe.minimap.as_ref().filter(|_| !diagnostics.has_errors());
-        let minimap = recipe.and_then(|recipe| Minimap::new(recipe, &world, &cells, diagnostics));
+        let minimap =
+            recipe.and_then(|recipe| Minimap::new(recipe, &world, &cells[..of_actors], diagnostics));
         let builders = minimap.map(|it| Arc::new(it) as _).into_iter().chain(registered.iter().cloned());
         let (mut named, mut made) = (Vec::<(Arc<dyn Builder>, _)>::new(), Vec::new());
         for (at, builder) in builders.enumerate() {
@@ -75,20 +85,25 @@ impl Works {
             common.text(builder.name()).value(builder.version()).list(&builder.settings());
             named.push((builder, common));
         }
+        for (size, name) in navmesh.iter().flat_map(Navmesh::sizes) {
+            let asset = outputs::add(Output::new(name), true, &mut world.assets, (diagnostics, whole));
+            made.push(Work::Roads { asset, size });
+        }
 
         let scene = Scene::new(world);
         jobs.map(&proxies, |proxy| _ = proxy.shared(&scene));
         let mut works = Vec::from_iter((0..proxies.len()).map(Work::Proxy));
+        works.extend((0..navmesh.as_ref().map_or(0, Navmesh::len)).map(Work::Patch));
         for (builder, (asked, _)) in named.iter().enumerate().filter(|_| !diagnostics.has_errors()) {
-            let wanted = jobs.map(&cells, |cell| asked.wants(CellView { scene: &scene, cell }));
-            works.extend(
-                (0..cells.len()).filter(|&cell| wanted[cell]).map(|cell| Work::Cell { builder, cell }),
-            );
+            let wanted = jobs.map(&cells[..of_actors], |cell| asked.wants(CellView { scene: &scene, cell }));
+            works
+                .extend((0..of_actors).filter(|&cell| wanted[cell]).map(|cell| Work::Cell { builder, cell }));
         }
         let task = |work| Task { work, key: OnceLock::new(), head: OnceLock::new() };
         Self {
             scene,
             cells,
+            navmesh,
             proxies,
             builders: named,
             tasks: works.into_iter().chain(made).map(task).collect(),
@@ -110,24 +125,44 @@ impl Works {
 
     /// The task that makes an asset's bytes, if it is an output.
     pub(crate) fn output_task(&self, asset: AssetIndex) -> Option<TaskId> {
-        self.between(Work::Output { asset, builder: 0 }..Work::Output { asset, builder: usize::MAX }).next()
+        let [first, end] = [0, u8::MAX].map(|size| Work::Roads { asset, size: SizeId(size) });
+        self.between(Work::Output { asset, builder: 0 }..Work::Output { asset, builder: usize::MAX })
+            .chain(self.between(first..end))
+            .next()
     }
 
-    /// The tasks whose results load with a cell of actors, each with its builder's name.
+    /// The tasks whose results load with a cell, each with its builder's name.
     pub(crate) fn attachments(&self, cell: usize) -> impl Iterator<Item = (&str, TaskId)> {
-        self.builders.iter().enumerate().filter(|(_, (it, _))| it.attaches()).filter_map(
+        let patch = self.navmesh.as_ref().and_then(|navmesh| cell.checked_sub(navmesh.first_cell));
+        let built = self.builders.iter().enumerate().filter(|(_, (it, _))| it.attaches()).filter_map(
             move |(builder, (it, _))| {
                 let mut tasks =
                     self.between(Work::Cell { builder, cell }..Work::Cell { builder, cell: cell + 1 });
                 Some((it.name(), tasks.next()?))
             },
-        )
+        );
+        built.chain(patch.map(|patch| (navmesh::NAME, self.patch_task(patch))))
+    }
+
+    fn patch_task(&self, patch: usize) -> TaskId {
+        TaskId(self.proxies.len() + patch)
+    }
+
+    fn navmesh(&self) -> &Navmesh {
+        self.navmesh.as_ref().expect("only a world with a navmesh has its tasks")
     }
 
     /// The hash of all that a task's result depends on.
     pub(crate) fn key(&self, id: TaskId) -> &Key {
         self.tasks[id.0].key.get_or_init(|| match self.work(id) {
             Work::Proxy(proxy) => self.proxies[proxy].key(&self.scene),
+            Work::Patch(patch) => self.navmesh().key(patch, self.world()),
+            Work::Roads { size, .. } => self
+                .inputs(id)
+                .fold(Inputs::of("all roads", 1).value(size.0), |inputs, patch| {
+                    inputs.value(*self.key(patch))
+                })
+                .key(),
             Work::Cell { builder, cell } => self.view(cell).key(self.builders[builder].1.clone()),
             Work::Output { asset, builder } => {
                 let mut inputs = Inputs::of("output", 1);
@@ -164,11 +199,13 @@ impl Works {
 
     /// The tasks whose results this one reads.
     pub(super) fn inputs(&self, id: TaskId) -> impl Iterator<Item = TaskId> + use<> {
-        let builders =
-            if let Work::Output { builder, .. } = self.work(id) { builder..builder + 1 } else { 0..0 };
-        self.between(
-            Work::Cell { builder: builders.start, cell: 0 }..Work::Cell { builder: builders.end, cell: 0 },
-        )
+        self.between(match self.work(id) {
+            Work::Output { builder, .. } => {
+                Work::Cell { builder, cell: 0 }..Work::Cell { builder, cell: usize::MAX }
+            }
+            Work::Roads { .. } => Work::Patch(0)..Work::Patch(usize::MAX),
+            work => work..work,
+        })
     }
 
     fn between(&self, works: Range<Work>) -> impl Iterator<Item = TaskId> + use<> {
@@ -184,6 +221,14 @@ impl Works {
     fn make(&self, id: TaskId) -> Result<Made, BuildError> {
         match self.work(id) {
             Work::Proxy(proxy) => self.proxies[proxy].build(&self.scene),
+            Work::Patch(patch) => self.navmesh().build(patch, self.key(id), self.world()).map(Made::from),
+            Work::Roads { size, .. } => {
+                let parts = self.inputs(id).enumerate().map(|(patch, task)| {
+                    let swatch = || Ok(Swatch::from_bytes(&self.fetch(task)?)?);
+                    self.navmesh().roads_of((patch, self.key(task)), size, self.world(), swatch)
+                });
+                self.navmesh().join_roads(size, &parts.collect::<Result<Vec<_>, _>>()?).map(Made::from)
+            }
             Work::Cell { builder, cell } => self.builders[builder].0.build(self.view(cell)).map(Made::from),
             Work::Output { asset, builder } => {
                 let mut fault = None;
@@ -203,6 +248,13 @@ impl Works {
             Work::Proxy(proxy) => {
                 return format!("cannot build {}: {cause}", quoted(&self.proxies[proxy].name));
             }
+            Work::Patch(patch) => {
+                return format!(
+                    "cannot bake {}: {cause}",
+                    quoted(&self.view(self.navmesh().first_cell + patch).name())
+                );
+            }
+            Work::Roads { .. } => return format!("cannot join the roads of the navmesh: {cause}"),
             Work::Cell { builder, cell } => {
                 (builder, format!("the cell {}", quoted(&self.view(cell).name())))
             }

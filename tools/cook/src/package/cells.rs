@@ -29,13 +29,12 @@ impl Plan {
 
     /// The objects that a cell's actors link to.
     pub(super) fn named_in(&self, cell: usize) -> Vec<u32> {
-        distinct(self.actors_in(cell).flat_map(|actor| named_by(actor, &self.objects)))
+        distinct(self.actors_in(cell).flat_map(|actor| named_by(actor, self.works.world(), &self.objects)))
     }
 
     pub(super) fn members_of_cell(&self, index: usize) -> Vec<Member<'_>> {
         let (world, cell) = (self.works.world(), &self.works.cells[index]);
-        let bytes =
-            encode(self.actors_in(index), &world.actors, self.origin(cell), &world.settings, &self.objects);
+        let bytes = encode(self.actors_in(index), &world.actors, self.origin(cell), world, &self.objects);
         let (name, links) = (name_of(cell, &world.settings), distinct(self.ids(&self.named_in(index))));
         let tiles = self.actors_in(index).filter_map(|actor| {
             let heights = Content::Bytes(actor.terrain.as_ref()?.heightfield().encode());

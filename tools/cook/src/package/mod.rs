@@ -83,7 +83,7 @@ impl Plan {
         let requestable =
             roots::requestable(world, placed(world, cells), &objects, selection, (diagnostics, at));
         let mut is_root = vec![false; objects.list.len()];
-        let named = placed(world, cells).flat_map(|actor| named_by(actor, &objects));
+        let named = placed(world, cells).flat_map(|actor| named_by(actor, world, &objects));
         named
             .chain(
                 works.proxies.iter().flat_map(|proxy| works.shared_by(proxy)).map(|&id| objects.linked(id)),

@@ -120,8 +120,8 @@ impl Objects {
 
         objects.first_prefab = objects.list.len() as u32;
         for Spawnable { name, origin, actors } in &world.spawnables {
-            let bytes = encode(actors.iter(), actors, DVec3::ZERO, &world.settings, &objects);
-            let links = distinct(actors.iter().flat_map(|actor| named_by(actor, &objects)));
+            let bytes = encode(actors.iter(), actors, DVec3::ZERO, world, &objects);
+            let links = distinct(actors.iter().flat_map(|actor| named_by(actor, world, &objects)));
             objects.add(Kind::Prefab, name, Content::Bytes(bytes), links, *origin);
         }
         objects.index_ids(diagnostics);

@@ -10,6 +10,7 @@ use super::objects::Objects;
 use crate::import::{Imported, NamedClip, Placeable};
 use crate::model::{ModelFile, part_name};
 use crate::source::NamedFile;
+use crate::source::Solid;
 use crate::store::Digest;
 
 /// The objects of the first skeleton and the first light of a model file. The others follow in order.
@@ -96,13 +97,13 @@ impl Objects {
     }
 
     pub(super) fn add_colliders(&mut self, world: &Imported) {
-        let spawned = world.spawnables.iter().flat_map(|prefab| &prefab.actors);
-        let wanted =
-            world.actors.iter().chain(spawned).filter_map(|actor| Some((actor.collider?, actor.origin)));
-        for (solid, origin) in wanted {
+        for (solid, origin) in world.solids() {
             if !self.colliders.contains_key(&solid) {
                 let content = Content::Collider { solid, digest: world.colliders[&solid] };
                 let object = self.add(Kind::Collider, world.collider_name(solid), content, [], origin);
+                if let Solid::Footing(model) = solid {
+                    self.list[object as usize].id = self.get(self.model(model)).id.footing();
+                }
                 self.colliders.insert(solid, object);
             }
         }

@@ -22,12 +22,14 @@ pub(crate) enum Solid {
     Of(ModelIndex, ColliderShape),
     /// A box around the origin: the bits of its half-size, as `f32`.
     Extent([u32; 3]),
+    /// The triangles of a model that stands in a navmesh without a collider. There may be none.
+    Footing(ModelIndex),
 }
 
 impl Solid {
     /// The model that it is made from.
     pub(crate) fn model(self) -> Option<ModelIndex> {
-        if let Self::Of(model, _) = self { Some(model) } else { None }
+        if let Self::Of(model, _) | Self::Footing(model) = self { Some(model) } else { None }
     }
 
     pub(super) fn model_mut(&mut self) -> Option<&mut ModelIndex> {
@@ -41,6 +43,7 @@ impl Solid {
                 let word = SHAPES.iter().find(|it| it.1 == Some(shape)).map_or("", |it| it.0);
                 format!("{word}:{}", name_of(model))
             }
+            Self::Footing(model) => format!("footing:{}", name_of(model)),
             Self::Extent(bits) => {
                 let Vec3 { x, y, z } = bits.map(f32::from_bits).into();
                 format!("extent:{x},{y},{z}")

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cellstream::pack::{ClassId, ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Value};
+use cellstream::pack::{
+    ClassId, ComponentId, GridId, Heightfield, Lattice, LayerId, Settings, Surface, Value,
+};
 use glam::{DAffine3, DVec3};
 
 use super::{Base, Product, Provenance, Recipe, Solid, Thresholds};
@@ -97,6 +99,7 @@ pub(crate) struct Actor {
     pub grid: GridId,
     pub spatial: bool,
     pub proxy: ProxyChoice,
+    pub surface: Surface,
     pub tags: Vec<String>,
     /// Sorted by component, each with a value for every field of its schema, in order.
     pub components: Vec<(ComponentId, Vec<Value>)>,
@@ -125,6 +128,7 @@ impl Actor {
             grid: GridId(0),
             spatial: true,
             proxy: ProxyChoice::Default,
+            surface: Surface::default(),
             tags: Vec::new(),
             components: Vec::new(),
         }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostics, quoted};
 
 #[derive(Debug)]
 pub(super) struct Grids<'d> {
-    /// Those of actors, then the proxy layers.
+    /// Those of actors, then that of the navmesh, then the proxy layers.
     pub list: Vec<Grid>,
     pub names: Names<'d, GridId>,
     pub proxy_names: Names<'d, GridId>,
@@ -31,7 +31,9 @@ impl<'d> Grids<'d> {
     /// Those of an add-on's base come first.
     pub(super) fn declare(&mut self, top: &mut Table<'_>, base: Option<&Base>) {
         let mut grids = Vec::from_iter(base.into_iter().flat_map(|base| {
-            let of_actors = base.settings().grids.iter().filter(|grid| !grid.is_proxy());
+            let Settings { grids, nav_grid, .. } = base.settings();
+            let of_actors =
+                grids.iter().take(nav_grid.map_or(usize::MAX, GridId::index)).filter(|grid| !grid.is_proxy());
             of_actors.map(|grid| (base.name(&grid.name), (grid.clone(), None)))
         }));
         let read = |table: &mut Table<'_>| match base.and_then(|base| grid_in(base, table)) {

@@ -2,7 +2,7 @@
 //!
 //! A value at fault is reported and counts as unwritten, so its actor still exists for others to name.
 
-use cellstream::pack::{ComponentId, GridId, LayerId};
+use cellstream::pack::{ComponentId, GridId, LayerId, Surface};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use super::asset_ids::AssetIds;
@@ -52,6 +52,7 @@ pub(super) struct Shared {
     pub layers: Option<Vec<LayerId>>,
     pub grid: Option<GridId>,
     pub proxy: Option<ProxyChoice>,
+    pub surface: Option<Surface>,
     pub tags: Option<Vec<String>>,
 }
 
@@ -135,6 +136,7 @@ impl Keys {
             shared.layers,
             shared.grid,
             shared.proxy,
+            shared.surface,
             shared.tags
         );
         take!(model, clips, collider, extent, assets, references, soft_references, spatial, editor_only);
@@ -195,6 +197,7 @@ impl Shared {
             layers: table.optional("layers").map(|list| declared.layers.read(list)),
             grid: table.optional("grid").and_then(|item| declared.grids.names.read(item)),
             proxy: table.optional("proxy").and_then(|item| read_proxy(item, declared)),
+            surface: table.optional("nav").and_then(|item| declared.navigation.read_surface(item)),
             tags: table.optional("tags").map(|list| list.list(|item| item.name().map(String::from))),
         }
     }

@@ -26,6 +26,7 @@ mod layers;
 mod limits;
 mod mounts;
 mod names;
+mod navigation;
 mod order;
 mod placement;
 mod prefabs;
@@ -99,7 +100,7 @@ pub(crate) fn read(
     let settings: Vec<_> = layer_files.iter().flatten().copied().chain(toml.settings).collect();
     // An add-on numbers its base's assets as it meets them, so it has to meet them all.
     let parsed = (store.has_cache() && base.is_none() && !diagnostics.has_errors()).then(|| {
-        let mut meaning = Inputs::of("actors", 5);
+        let mut meaning = Inputs::of("actors", 6);
         meaning.texts(settings.iter().map(|&text| diagnostics.text(text)));
         meaning.texts(assets.iter().map(|it| &*it.id)).texts(toml.prefabs.iter().map(|it| &*it.name));
         Parsed { store, meaning }
@@ -121,7 +122,8 @@ pub(crate) fn read(
     };
     let mut spawnables: Vec<_> = prefabs.spawnable().zip(spawnables).map(spawnable).collect();
 
-    let other_roots = spawnables.iter().map(|each| &*each.name).chain(declared.built_roots());
+    let built = declared.built_roots();
+    let other_roots = spawnables.iter().map(|each| &*each.name).chain(built.iter().map(String::as_str));
     declared.sets.check_roots((&assets, &asset_ids), other_roots, diagnostics);
 
     let spawned = spawnables.iter_mut().flat_map(|each| &mut each.actors);

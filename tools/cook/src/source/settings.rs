@@ -1,6 +1,6 @@
 //! Reads `world.toml`, and keeps the names that it declares for actors to use.
 
-use cellstream::pack::{Coverage, LayerLogic, NestedPack, Preset, Settings};
+use cellstream::pack::{Coverage, LayerLogic, NestedPack, Preset, Settings, SizeId};
 
 use super::base::{BASE, Base};
 use super::components::Components;
@@ -12,6 +12,7 @@ use super::layers::Layers;
 use super::limits::MAX_PRESETS;
 use super::mounts;
 use super::names::{Lost, Name, Names};
+use super::navigation::Navigation;
 use super::recipe::Recipe;
 use super::scenes;
 use super::sets::Sets;
@@ -32,6 +33,7 @@ pub(super) struct Declared<'d> {
     pub classes: Vec<String>,
     pub thresholds: Thresholds,
     pub grids: Grids<'d>,
+    pub navigation: Navigation<'d>,
     pub layers: Layers<'d>,
     pub components: Components<'d>,
 }
@@ -55,6 +57,7 @@ impl<'d> Declared<'d> {
             classes: Vec::new(),
             thresholds: Thresholds::default(),
             grids: Grids::new(diagnostics),
+            navigation: Navigation::new(diagnostics),
             layers: Layers::new(diagnostics),
             components: Components::new(diagnostics),
         };
@@ -73,13 +76,16 @@ impl<'d> Declared<'d> {
         }
         declared.grids.names.lost.merge(lost.clone());
         declared.grids.proxy_names.lost.merge(lost.clone());
+        declared.navigation.surfaces.lost.merge(lost.clone());
         declared.layers.names.lost.merge(lost);
         declared
     }
 
     /// The roots that the built-in builders will add.
-    pub(super) fn built_roots<'a>(&self) -> Option<&'a str> {
-        self.recipe.minimap.as_ref().map(|_| "minimap")
+    pub(super) fn built_roots(&self) -> Vec<String> {
+        let nav = self.navigation.settings.iter().filter(|_| self.navigation.grid.is_some());
+        let roads = nav.flat_map(|nav| (0..nav.sizes.len() as u8).map(|size| nav.roads_name(SizeId(size))));
+        self.recipe.minimap.iter().map(|_| "minimap".into()).chain(roads).collect()
     }
 
     pub(super) fn into_settings(self) -> (Settings, Recipe) {
@@ -96,6 +102,8 @@ impl<'d> Declared<'d> {
             left_out: Vec::new(),
             base_actors: Vec::new(),
             renames: Vec::new(),
+            nav: self.navigation.settings,
+            nav_grid: self.navigation.grid,
         };
         (settings, self.recipe)
     }
@@ -123,6 +131,7 @@ impl<'d> Declared<'d> {
             self.layers.set_initial_states(states);
         }
         self.components.declare(top.optional("component"), base, diagnostics);
+        self.navigation.declare(top, &mut self.grids, base, diagnostics);
         self.recipe = Recipe::read(top, &mut self.grids, diagnostics);
         if let Some(presets) = top.optional("preset") {
             let written = presets.tables(|table| self.read_preset(table));
@@ -151,9 +160,6 @@ impl<'d> Declared<'d> {
             {
                 stray.error(format!("`[[{key}]]` is not a setting")).help("move it to a file in `actors/`");
             }
-        }
-        if let Some(nav) = top.optional("nav") {
-            uncooked::check_nav(nav, diagnostics);
         }
     }
 

@@ -72,6 +72,7 @@ pub(in crate::entity) fn cell(settings: &Settings, actors: &[(String, DVec3, Com
         transform: DAffine3::from_translation(*position),
         model: None,
         collider: None,
+        footing: None,
         instances: &[],
         assets: Vec::new(),
         references: Vec::new(),

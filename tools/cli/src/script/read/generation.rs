@@ -61,6 +61,12 @@ impl Reader<'_> {
         blueprint =
             table.optional("prefab").and_then(Item::name).into_iter().fold(blueprint, Blueprint::prefab);
 
+        blueprint = table
+            .optional("nav")
+            .and_then(|it| self.surface(it))
+            .into_iter()
+            .fold(blueprint, Blueprint::surface);
+
         let mut scatter =
             Scatter::new(name.unwrap_or_default(), blueprint, density.and_then(Item::number).unwrap_or(0.0));
         scatter = table.optional("slope").and_then(interval).into_iter().fold(scatter, Scatter::slope);

@@ -3,6 +3,7 @@
 mod directory;
 mod generation;
 mod names;
+mod navigation;
 mod packs;
 mod queries;
 mod sources;
@@ -33,12 +34,14 @@ use sources::Tracked;
 const MAX_FRAMES: u32 = 24 * 60 * 60 * FRAMES_PER_SECOND;
 const COORDINATES: RangeInclusive<f64> = -MAX_METRES..=MAX_METRES;
 
-/// The steps of the script at `path`, or all its mistakes.
-pub(crate) fn read(path: &Path, stage: &Stage) -> Result<Vec<Step>> {
+/// The steps of the script at `path`, or all its mistakes. With no script, they are only the world's own mounts.
+pub(crate) fn read(path: Option<&Path>, stage: &Stage) -> Result<Vec<Step>> {
     let (mut diagnostics, scratch) = (Diagnostics::new(), scratch_world(stage)?);
-    let Some(text) = diagnostics.open(path) else { return Err(Error::Mistakes(diagnostics)) };
+    let Ok(text) = path.map(|path| diagnostics.open(path).ok_or(())).transpose() else {
+        return Err(Error::Mistakes(diagnostics));
+    };
     let mut reader = Reader {
-        folder: path.parent().unwrap_or(path),
+        folder: path.and_then(Path::parent).unwrap_or(Path::new("")),
         diagnostics: &diagnostics,
         scratch,
         mounts: vec![Mount::base(stage.clone())],
@@ -48,6 +51,7 @@ pub(crate) fn read(path: &Path, stage: &Stage) -> Result<Vec<Step>> {
         frames_left: MAX_FRAMES,
     };
     let declared = reader.mount_declared()?;
+    let Some(text) = text else { return Ok(declared) };
     let steps = table::read(&diagnostics, text, |script| {
         let Some(steps) = script.optional("step") else {
             diagnostics
@@ -120,6 +124,10 @@ impl Reader<'_> {
             ("fact", Self::fact),
             ("save", |reader, step| reader.file(step).map(Change::Save).map(Step::State)),
             ("load", |reader, step| reader.file(step).map(Change::Load).map(Step::State)),
+            ("path", Self::path),
+            ("obstacle", Self::obstacle),
+            ("link", Self::link),
+            ("walk", Self::walk),
             ("report", |_, _| Some(Step::Report)),
         ];
         let Some(read) = step.required("do").and_then(|kind| kind.choice(&readers)) else {

@@ -136,6 +136,7 @@ impl<'a> Group<'a> {
     pub(super) fn finish(mut self, settings: &Settings) -> Made {
         let actors = Vec::from_iter(self.actors.iter().map(|(name, model, instances)| ActorDescription {
             collider: None,
+            footing: None,
             name,
             transform: DAffine3::from_translation(self.origin),
             model: Some(*model),

@@ -72,7 +72,7 @@ impl<'a> CellEdit<'a> {
     /// Merges the actors that `choose` picks into one batch for each model that `min_count` of them draw.
     ///
     /// Only their ids are lost. A batch has the assets of all its members; actors that differ in tags,
-    /// `extent`, `collider` or `proxy` go into separate batches; and an actor stays as it is if it is protected or not
+    /// `extent`, `collider`, `nav` or `proxy` go into separate batches; and an actor stays as it is if it is protected or not
     /// spatial, or has a component, a clip, a reference or a parent.
     pub fn batch(&mut self, min_count: usize, mut choose: impl FnMut(ActorView<'_>) -> bool) {
         let mut alike = BTreeMap::<_, Vec<usize>>::new();
@@ -82,7 +82,10 @@ impl<'a> CellEdit<'a> {
                 let mut tags = Vec::from_iter(view.tags());
                 tags.sort_unstable();
                 let extent = actor.extent.map(|extent| extent.to_array().map(f64::to_bits));
-                alike.entry((model, tags, extent, actor.collider, actor.proxy)).or_default().push(at);
+                alike
+                    .entry((model, tags, extent, actor.collider, actor.proxy, actor.surface))
+                    .or_default()
+                    .push(at);
             }
         }
         let (mut is_merged, mut batches) = (vec![false; self.members.len()], Vec::new());

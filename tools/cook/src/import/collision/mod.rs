@@ -6,15 +6,15 @@ use std::collections::BTreeSet;
 
 use cellstream::jobs::Scheduler;
 use cellstream::pack::model::{Semantic, Topology};
-use cellstream::pack::{Bounds, Collider, ColliderShape, Kind};
+use cellstream::pack::{Bounds, Collider, ColliderShape, Kind, Surface};
 use foldhash::HashMap;
 use glam::{BVec3, DVec3, Vec3};
 
 use super::{Imported, Placeable};
 use crate::BuildError;
 use crate::build::with_object;
-use crate::diagnostic::{Diagnostics, quoted};
-use crate::source::Solid;
+use crate::diagnostic::{Diagnostics, Location, quoted};
+use crate::source::{Actor, Solid};
 use crate::store::{Inputs, Key};
 
 /// Raise this whenever the same meshes would give another collider.
@@ -40,9 +40,8 @@ const BOX: [[u32; 3]; 12] = [
 
 /// Fills [`Imported::colliders`]. One that cannot be made is reported at the first actor that has it.
 pub(super) fn make_all(world: &mut Imported, jobs: &Scheduler, diagnostics: &Diagnostics) {
-    let (mut seen, spawned) = (BTreeSet::new(), world.spawnables.iter().flat_map(|prefab| &prefab.actors));
-    let wanted = world.actors.iter().chain(spawned).filter_map(|actor| Some((actor.collider?, actor.origin)));
-    let wanted = Vec::from_iter(wanted.filter(|&(solid, _)| seen.insert(solid)));
+    let mut seen = BTreeSet::new();
+    let wanted = Vec::from_iter(world.solids().filter(|&(solid, _)| seen.insert(solid)));
     let is_sound = !diagnostics.has_errors();
     let made = jobs.map(&wanted, |&(solid, at)| {
         let head = world.store.measure(&world.collider_key(solid), || world.make_collider(solid));
@@ -64,6 +63,25 @@ pub(super) fn make_all(world: &mut Imported, jobs: &Scheduler, diagnostics: &Dia
 }
 
 impl Imported {
+    /// Whether an actor's geometry, if it has any, is in the navmesh. A server must have the same mesh as its clients.
+    pub(crate) fn has_footing(&self, actor: &Actor) -> bool {
+        self.settings.nav.is_some()
+            && actor.surface != Surface::Ignored
+            && !self.settings.grids[actor.grid.index()].client_only
+    }
+
+    /// What stands for an actor in the navmesh, unless that is terrain: its collider, or else its mesh.
+    pub(crate) fn footing(&self, actor: &Actor) -> Option<Solid> {
+        let drawn = || actor.model.filter(|model| self.models[model.index()].triangles > 0);
+        actor.collider.or_else(|| drawn().map(Solid::Footing)).filter(|_| self.has_footing(actor))
+    }
+
+    /// Each actor's collider or footing, with where the actor is written.
+    pub(crate) fn solids(&self) -> impl Iterator<Item = (Solid, Location)> {
+        let actors = self.actors.iter().chain(self.spawnables.iter().flat_map(|prefab| &prefab.actors));
+        actors.filter_map(|actor| Some((actor.collider.or_else(|| self.footing(actor))?, actor.origin)))
+    }
+
     pub(crate) fn collider_name(&self, solid: Solid) -> String {
         solid.name(|model| &self.models[model.index()].name)
     }
@@ -71,7 +89,7 @@ impl Imported {
     /// The box around what it is made from.
     pub(crate) fn collider_bounds(&self, solid: Solid) -> Bounds {
         match solid {
-            Solid::Of(model, _) => self.models[model.index()].bounds,
+            Solid::Of(model, _) | Solid::Footing(model) => self.models[model.index()].bounds,
             Solid::Extent(bits) => Bounds::around(DVec3::ZERO, Vec3::from(bits.map(f32::from_bits)).into()),
         }
     }
@@ -84,9 +102,8 @@ impl Imported {
     fn collider_key(&self, solid: Solid) -> Key {
         let mut inputs = Inputs::of("collider", VERSION);
         inputs.value(self.collider_bounds(solid));
-        if let Solid::Of(model, shape) = solid {
-            let model = &self.models[model.index()];
-            inputs.value(shape as u32);
+        if let Some(model) = solid.model().map(|model| &self.models[model.index()]) {
+            inputs.value(if let Solid::Of(_, shape) = solid { shape as u32 } else { u32::MAX });
             for &(mesh, transform) in &model.instances {
                 inputs.value(self.files[model.file].1.meshes[mesh].bytes).value(transform);
             }
@@ -96,7 +113,7 @@ impl Imported {
 
     fn make_collider(&self, solid: Solid) -> Result<Vec<u8>, BuildError> {
         let (shape, Soup { positions, triangles, .. }) = match solid {
-            Solid::Of(model, ColliderShape::Mesh) => {
+            Solid::Of(model, ColliderShape::Mesh) | Solid::Footing(model) => {
                 (ColliderShape::Mesh, self.soup(&self.models[model.index()])?)
             }
             Solid::Of(model, ColliderShape::Hull) => {
@@ -108,7 +125,7 @@ impl Imported {
             }
             _ => (ColliderShape::Box, Soup::around(self.collider_bounds(solid))),
         };
-        if triangles.is_empty() {
+        if triangles.is_empty() && !matches!(solid, Solid::Footing(_)) {
             return Err(
                 "its model has no triangle with an area; name another mesh, or give a box an `extent`".into(),
             );

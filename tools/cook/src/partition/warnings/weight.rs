@@ -80,7 +80,9 @@ impl Survey<'_> {
             open.extend(actor.model.map(|model| needs.models[model.index()]));
             open.extend(actor.assets.iter().map(|asset| PartIndex(asset.index())));
             open.extend(actor.clips.iter().map(|clip| needs.clips[clip.index()]));
-            open.extend(actor.collider.map(|solid| needs.colliders[&solid]));
+            open.extend(
+                actor.collider.or_else(|| self.world.footing(actor)).map(|solid| needs.colliders[&solid]),
+            );
             let mut added = own_bytes(actor);
             while let Some(part) = open.pop() {
                 if seen.insert(part) {

@@ -100,6 +100,7 @@ impl Heading {
             layers: self.shared.layers.clone().unwrap_or_default(),
             grid: self.grid(),
             proxy: self.shared.proxy.unwrap_or(ProxyChoice::Default),
+            surface: self.shared.surface.unwrap_or_default(),
             tags: self.shared.tags.clone().unwrap_or_default(),
             ..Actor::new(format!("{}/{part}", self.id.text), self.id.at)
         }

@@ -1,6 +1,6 @@
 //! What an actor takes from the instance that places it, or from the parent that it is attached to.
 
-use cellstream::pack::{ComponentSchema, FieldSchema, GridId, LayerId};
+use cellstream::pack::{AreaId, ComponentSchema, FieldSchema, GridId, LayerId, Surface};
 use glam::{DAffine3, DVec3};
 
 use super::Absence;
@@ -17,6 +17,7 @@ pub(super) struct Frame {
     pub grid: GridId,
     pub spatial: bool,
     pub proxy: ProxyChoice,
+    pub surface: Surface,
     pub absence: Option<Absence>,
     pub doubtful: bool,
 }
@@ -28,19 +29,28 @@ impl Frame {
         grid: GridId(0),
         spatial: true,
         proxy: ProxyChoice::Default,
+        surface: Surface::Walkable(AreaId(0)),
         absence: None,
         doubtful: false,
     };
 
     pub(super) fn of(actor: &Actor, absence: Option<Absence>, doubtful: bool) -> Self {
-        let Actor { transform, grid, spatial, proxy, .. } = *actor;
-        Self { transform, layers: actor.layers.clone(), grid, spatial, proxy, absence, doubtful }
+        let Actor { transform, grid, spatial, proxy, surface, .. } = *actor;
+        Self { transform, layers: actor.layers.clone(), grid, spatial, proxy, surface, absence, doubtful }
     }
 
     /// An actor that has no key of its own.
     pub(super) fn bare(&self, id: Name) -> Actor {
-        let Self { transform, grid, spatial, proxy, .. } = *self;
-        Actor { transform, layers: self.layers.clone(), grid, spatial, proxy, ..Actor::new(id.text, id.at) }
+        let Self { transform, grid, spatial, proxy, surface, .. } = *self;
+        Actor {
+            transform,
+            layers: self.layers.clone(),
+            grid,
+            spatial,
+            proxy,
+            surface,
+            ..Actor::new(id.text, id.at)
+        }
     }
 
     /// The actor that `keys` describe, but for the actors that it names and its collider.
@@ -68,6 +78,7 @@ impl Frame {
             grid: keys.shared.grid.unwrap_or(self.grid),
             spatial: keys.spatial.unwrap_or(self.spatial),
             proxy: keys.shared.proxy.unwrap_or(self.proxy),
+            surface: keys.shared.surface.unwrap_or(self.surface),
             tags: keys.shared.tags.unwrap_or_default(),
             components,
             ..Actor::new(id.text, id.at)

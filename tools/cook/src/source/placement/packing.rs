@@ -11,15 +11,20 @@ use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::source::Solid;
 use crate::source::descriptor::{Actor, ActorIndex, ModelIndex};
 use crate::source::provenance::{Omission, Omitted};
+use cellstream::pack::Surface;
 
 /// What the members of a batch have in common.
-type Likeness = (Option<ModelIndex>, Option<Solid>);
+type Likeness = (Option<ModelIndex>, Option<Solid>, Surface);
 
 fn likeness(child: &Actor) -> Option<Likeness> {
-    Some((child.model, child.collider)).filter(|&likeness| likeness != (None, None))
+    (child.model.is_some() || child.collider.is_some()).then_some((
+        child.model,
+        child.collider,
+        child.surface,
+    ))
 }
 
-/// For each model and collider, where it is first placed, and all its copies. They are in order of id, so that
+/// For each model, collider and surface, where it is first placed, and all its copies. They are in order of id, so that
 /// reordering a prefab changes no byte of the pack.
 pub(super) fn batches(children: &[Actor]) -> BTreeMap<Likeness, (Location, Vec<DAffine3>)> {
     let mut drawn: Vec<_> = children.iter().filter_map(|child| Some((likeness(child)?, child))).collect();

@@ -67,12 +67,13 @@ impl<'d> Placer<'d> {
             packing::warn(&prefab.name, mark, &losses, self.context.diagnostics);
         }
         let mut batches = HashMap::default();
-        for (likeness @ (model, collider), (origin, instances)) in packing::batches(&children) {
+        for (likeness @ (model, collider, surface), (origin, instances)) in packing::batches(&children) {
             let name_of = |model| self.context.files.name(model);
             let solid = collider.map(|solid| format!("+{}", solid.name(name_of))).unwrap_or_default();
-            let name = format!("#{}{solid}", model.map_or("", name_of));
+            let kind = if surface == frame.surface { String::new() } else { format!("+{surface}") };
+            let name = format!("#{}{solid}{kind}", model.map_or("", name_of));
             let id = Name { text: scope.qualify(&name), at: origin };
-            let batch = Actor { model, collider, instances, ..frame.bare(id) };
+            let batch = Actor { model, collider, surface, instances, ..frame.bare(id) };
             let standing = self.admit(batch, scope, None, frame.doubtful);
             if let Some(index) = standing.and_then(|standing| standing.index.ok()) {
                 batches.insert(likeness, index);

@@ -13,7 +13,7 @@ use crate::source::limits::MAX_NAME_BYTES;
 use crate::source::names::splits;
 
 /// What a node, or the scene, sets for all below it.
-const INHERITED: [&str; 6] = ["collider", "editor_only", "grid", "layers", "proxy", "spatial"];
+const INHERITED: [&str; 7] = ["collider", "editor_only", "grid", "layers", "nav", "proxy", "spatial"];
 /// Inheritance down a long chain could otherwise take quadratic memory.
 const MAX_TEXT_BYTES: usize = 256 << 20;
 

@@ -14,7 +14,7 @@ use crate::source::table::nearest;
 
 const LISTS: [&str; 7] =
     ["assets", "clips", "layers", "references", "renamed_from", "soft_references", "tags"];
-const OTHERS: [&str; 16] = [
+const OTHERS: [&str; 17] = [
     "collider",
     "components",
     "editor_only",
@@ -22,6 +22,7 @@ const OTHERS: [&str; 16] = [
     "grid",
     "id",
     "mesh",
+    "nav",
     "overrides",
     "parent",
     "position",

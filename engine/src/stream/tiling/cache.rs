@@ -20,7 +20,7 @@ const CHECKSUM: usize = blake3::OUT_LEN;
 /// A file counts as whole blocks of this size, as it does on most disks. That also bounds the list of them.
 const BLOCK: u64 = 4096;
 
-/// A folder of built tiles, for generators that take longer than a read. Clones share it, as may several worlds.
+/// A folder of built tiles, for generators that take longer than a read, and for navmeshes. Clones share it, as may several worlds.
 ///
 /// It only ever saves time: if a file is damaged or cannot be written, the tile is built again.
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ impl TileCache {
         self.ledger().stats
     }
 
-    pub(super) fn get(&self, key: ContentHash) -> Option<Vec<u8>> {
+    pub(crate) fn get(&self, key: ContentHash) -> Option<Vec<u8>> {
         let len = self.ledger().touch(key);
         let bytes = len.and_then(|len| self.read(key, len).ok());
         if len.is_some() && bytes.is_none() {
@@ -102,7 +102,7 @@ impl TileCache {
         bytes
     }
 
-    pub(super) fn put(&self, key: ContentHash, bytes: &[u8]) {
+    pub(crate) fn put(&self, key: ContentHash, bytes: &[u8]) {
         let len = (bytes.len() + CHECKSUM) as u64;
         let has_room = self.reserve(footprint(len));
         let is_written = has_room && self.write(key, bytes).is_ok();
