@@ -85,6 +85,10 @@ struct Agents;
 #[doc = include_str!("../../docs/navigation.md")]
 struct Navigation;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/paths.md")]
+struct Paths;
+
 #[cfg(all(doctest, feature = "sync"))]
 #[doc = include_str!("../../docs/installing.md")]
 struct Installing;

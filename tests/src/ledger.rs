@@ -253,7 +253,11 @@ impl Ledger {
     }
 
     fn swap(&mut self, world: &World, id: CellId, shown: bool) {
-        assert!(self.cells.contains_key(&id) || !self.has_whole_cells, "{id:?} is swapped before it arrives");
+        let is_patch = || world.cell(id).place.is_some_and(|it| Some(it.grid) == world.settings().nav_grid);
+        assert!(
+            self.cells.contains_key(&id) || !self.has_whole_cells || is_patch(),
+            "{id:?} is swapped before it arrives"
+        );
         let cell = self.cells.entry(id).or_default();
         assert_eq!(cell.arrived, cell.actors, "{id:?} is swapped while some of its actors are missing");
         assert_ne!(std::mem::replace(&mut cell.shown, shown), shown, "{id:?} is swapped the same way twice");

@@ -15,6 +15,12 @@ pub enum NavError {
     /// The world has no settings to bake with.
     #[error("the world has no navmesh; give its `world.toml` a `[nav]` table")]
     NoNavigation,
+    /// The world's colliders are left out, and with them all that a tile is baked from.
+    #[error("no navmesh tile can be baked without the class `collision`")]
+    NoColliders,
+    /// An obstacle's outline has a dent, or crosses itself.
+    #[error("the outline is not convex; make it of several obstacles")]
+    Concave,
     /// The settings have no such size.
     #[error("there is no agent size {}", .0.0)]
     UnknownSize(SizeId),

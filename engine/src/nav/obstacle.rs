@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use super::NavError;
+use super::convex::edges;
 use super::error::check_point;
 use crate::pack::Bounds;
 
@@ -39,6 +40,12 @@ impl Obstacle {
 
     /// An upright prism on a convex outline in x and z, which may go round either way.
     pub fn prism(outline: &[DVec2], bottom: f64, top: f64) -> Result<Self, NavError> {
+        let sides = Vec::from_iter(edges(outline).filter_map(|(from, to)| (to - from).try_normalize()));
+        let turns = edges(&sides).map(|(before, after)| before.angle_to(after).abs());
+        // Those of a convex outline add up to one circle, and any other's to more.
+        if turns.sum::<f64>() > TAU + 0.01 {
+            return Err(NavError::Concave);
+        }
         let fan = outline.windows(2).map(|edge| [outline[0], edge[0], edge[1]]);
         Self::convex(fan.flat_map(|corners| [bottom, top].map(|y| corners.map(|it| it.extend(y).xzy()))))
     }

@@ -48,6 +48,8 @@ pub struct Settings {
     pub nav: Option<super::NavSettings>,
     /// The grid whose cells hold the cooked tiles of those, and no actors.
     pub nav_grid: Option<GridId>,
+    /// The grids whose cells may have anything to walk on or round. A tile that is baked in play waits for those.
+    pub solid_grids: super::GridSet,
 }
 
 impl Settings {
@@ -106,6 +108,7 @@ impl Default for Settings {
             renames: Vec::new(),
             nav: None,
             nav_grid: None,
+            solid_grids: super::GridSet::ALL,
         }
     }
 }

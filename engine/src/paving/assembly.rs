@@ -15,8 +15,8 @@ pub(super) enum Change {
     /// One for each size, or none.
     Tiles(TileKey, Vec<Arc<Tile>>),
     Link(LinkId, Option<Link>),
-    /// Those of one size.
-    Roads(usize, Option<Pin>),
+    /// The rows of those of one size.
+    Roads(usize, Option<Vec<Pin>>),
 }
 
 /// The editors, their meshes and the first fault.
@@ -83,10 +83,10 @@ fn apply(change: Change, editors: &mut [Editor]) -> Result<(), NavError> {
             editors.iter_mut().zip(tiles).try_for_each(|(editor, tile)| editor.insert(tile))?;
         }
         Change::Link(id, link) => editors.iter_mut().try_for_each(|editor| editor.set_link(id, link))?,
-        Change::Roads(size, bytes) => {
+        Change::Roads(size, rows) => {
             let mesh = editors[size].reader().mesh();
-            editors[size]
-                .set_roads(bytes.map(|bytes| Roads::from_bytes(&mesh, [&bytes[..]])).transpose()?)?;
+            let roads = rows.map(|rows| Roads::from_bytes(&mesh, rows.iter().map(|row| &row[..])));
+            editors[size].set_roads(roads.transpose()?)?;
         }
     }
     Ok(())

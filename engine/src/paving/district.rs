@@ -11,10 +11,13 @@ use crate::pack::{Bounds, CellId};
 pub(super) struct District {
     /// The cell that has its cooked tiles, while that is on show.
     swatch: Option<CellId>,
-    /// Those that may be baked; `None` if no source is near.
-    permitted: Option<Bits>,
-    /// Those that may not be what they should.
+    /// Some source streams its ground.
+    is_reached: bool,
+    /// Those that may be baked.
+    permitted: Bits,
+    /// Those that may not be what they should, and those of them whose geometry has changed.
     doubtful: Bits,
+    altered: Bits,
     /// Those that the mesh has, and those of them that are coarse.
     held: Bits,
     rough: Bits,
@@ -29,7 +32,9 @@ impl District {
         let none = Bits::default();
         Self {
             swatch: None,
-            permitted: None,
+            is_reached: false,
+            permitted: none,
+            altered: none,
             doubtful: all(scale),
             held: none,
             rough: none,
@@ -47,12 +52,18 @@ impl District {
         (self.swatch, self.doubtful) = (swatch, all(scale));
     }
 
-    pub(super) fn permit(&mut self, permitted: Option<Bits>) {
-        let before = std::mem::replace(&mut self.permitted, permitted).unwrap_or_default();
-        self.doubt_unfinished(before.unlike(&permitted.unwrap_or_default()));
+    pub(super) fn permit(&mut self, permitted: Bits, is_reached: bool) {
+        let unlike = std::mem::replace(&mut self.permitted, permitted).unlike(&permitted);
+        let has_turned = std::mem::replace(&mut self.is_reached, is_reached) != is_reached;
+        self.doubt_unfinished(if has_turned { !Bits::default() } else { unlike });
     }
 
-    pub(super) fn doubt(&mut self, tiles: Bits) {
+    pub(super) fn alter(&mut self, tiles: Bits) {
+        self.altered = self.altered | tiles;
+        self.doubt(tiles);
+    }
+
+    fn doubt(&mut self, tiles: Bits) {
         self.doubtful = self.doubtful | tiles;
     }
 
@@ -76,13 +87,21 @@ impl District {
 
     /// Takes the tiles that are due. `changed` are those that something touches that the cook has not seen, and `gaps` those
     /// whose ground is not all there. `None` if that needs no job.
+    ///
+    /// A tile that cannot be baked for a gap stays as it was last baked, if that still holds. Else it is withheld, since the
+    /// cooked one would give wrong answers.
     pub(super) fn order(&mut self, changed: Bits, gaps: Bits) -> Option<Order> {
         let due = std::mem::take(if self.doubtful.is_empty() { &mut self.rough } else { &mut self.doubtful });
-        let may_bake = self.permitted.unwrap_or_default() & !gaps;
+        let may_bake = if self.is_reached { self.permitted & !gaps } else { Bits::default() };
+        let waiting = self.permitted & !may_bake;
+        let stays = self.is_reached || self.swatch.is_some();
+        let kept =
+            if stays { waiting & self.held & self.unfinished & !self.altered } else { Bits::default() };
+        let due = due & !kept;
         let tiles = if self.swatch.is_some() { due } else { due & (self.held | changed & may_bake) };
-        self.unfinished = self.unfinished & !due | due & changed;
+        (self.unfinished, self.altered) = (self.unfinished & !due | due & changed, self.altered & !due);
         self.is_busy = !tiles.is_empty();
-        self.is_busy.then_some(Order { tiles, changed, may_bake, held: self.held })
+        self.is_busy.then_some(Order { tiles, changed, may_bake, waiting, held: self.held })
     }
 
     pub(super) fn finish(&mut self, outcome: &Outcome) {
@@ -98,7 +117,7 @@ impl District {
     }
 
     pub(super) fn is_vacant(&self) -> bool {
-        self.swatch.is_none() && self.permitted.is_none() && self.held.is_empty() && !self.is_busy
+        self.swatch.is_none() && !self.is_reached && self.held.is_empty() && !self.is_busy
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Order {
     pub tiles: Bits,
     pub changed: Bits,
     pub may_bake: Bits,
+    /// Those that could be baked if their ground were all there.
+    pub waiting: Bits,
     /// A tile that the mesh has is replaced only by a fine one, so that no door shuts for a moment.
     pub held: Bits,
 }
@@ -93,6 +95,7 @@ impl Workshop {
             if order.may_bake.has(seat) && (order.changed.has(seat) || outcome.uncooked.has(seat)) {
                 to_bake.push(key);
             } else {
+                let cooked = cooked.filter(|_| !(order.changed & order.waiting).has(seat));
                 outcome.held.set(seat, cooked.is_some());
                 outcome.tally.cooked += cooked.as_ref().map_or(0, Vec::len) as u64;
                 outcome.tiles.push((key, cooked.unwrap_or_default()));

@@ -131,15 +131,25 @@ impl Paver {
         self.is_stirred = true;
     }
 
-    pub(crate) fn set_obstacle(&mut self, id: ObstacleId, obstacle: Option<Obstacle>) {
+    pub(crate) fn set_obstacle(
+        &mut self,
+        id: ObstacleId,
+        obstacle: Option<Obstacle>,
+    ) -> Result<(), NavError> {
+        self.check_colliders()?;
         if self.obstacles.get(&id).map(|it| &*it.1) == obstacle.as_ref() {
-            return;
+            return Ok(());
         }
         let new = obstacle.map(|obstacle| (obstacle.bounds(), Arc::new(obstacle)));
         for (bounds, _) in self.obstacles.remove(&id).iter().chain(&new) {
-            self.doubt(*bounds, District::doubt);
+            self.doubt(*bounds, District::alter);
         }
         self.obstacles.extend(new.map(|new| (id, new)));
+        Ok(())
+    }
+
+    fn check_colliders(&self) -> Result<(), NavError> {
+        if self.can_bake { Ok(()) } else { Err(NavError::NoColliders) }
     }
 
     /// Its ends have been checked.
@@ -154,10 +164,12 @@ impl Paver {
         point: DVec3,
         streamer: &Streamer,
     ) -> Result<Option<Verdict>, NavError> {
+        self.check_colliders()?;
         let (region, mut is_whole) =
             (self.scale.with_margin(self.scale.tile_bounds(self.scale.tile_at(point))), true);
         streamer.for_each_gap(
             Bounds { min: region.min.with_y(point.y), max: region.max.with_y(point.y) },
+            self.zones.grids,
             |gap| {
                 is_whole &= !gap.overlaps_in_plan(&region);
             },
@@ -212,6 +224,7 @@ impl Paver {
         self.scenery.review(batch.cell());
     }
 
+    /// Other cells may be wanted than were.
     pub(crate) fn hear_layer(&mut self) {
         self.districts.values_mut().for_each(District::doubt_layers);
         self.is_stirred = true;
@@ -219,8 +232,10 @@ impl Paver {
 
     pub(crate) fn hear_root(&mut self, root: AssetId, is_ready: bool, streamer: &Streamer) {
         if let Some(size) = self.roads.iter().position(|&roads| roads == root) {
-            let bytes = streamer.asset(root).filter(|_| is_ready);
-            self.assembly.changes.push(Change::Roads(size, bytes.map(|asset| asset.pin())));
+            let rows = streamer.asset(root).filter(|_| is_ready).map(|roads| {
+                roads.links().iter().filter_map(|&row| streamer.asset(row)).map(|row| row.pin()).collect()
+            });
+            self.assembly.changes.push(Change::Roads(size, rows));
         }
     }
 
@@ -234,14 +249,19 @@ impl Paver {
     pub(crate) fn update(&mut self, streamer: &Streamer, cast: &impl Cast) {
         self.scenery.update(streamer, cast);
         while let Some((bounds, is_change)) = self.scenery.take_news() {
-            self.doubt(bounds, if is_change { District::doubt } else { District::doubt_unfinished });
+            self.doubt(bounds, if is_change { District::alter } else { District::doubt_unfinished });
+        }
+        let grids = streamer.streamed_grids();
+        if std::mem::replace(&mut self.zones.grids, grids) != grids {
+            self.hear_layer();
         }
         if self.zones.update(&self.scale, streamer) {
             self.zones
                 .patches()
                 .for_each(|key| _ = self.districts.entry(key).or_insert_with(|| District::new(&self.scale)));
             for (&key, district) in &mut self.districts {
-                district.permit(self.zones.permitted(&self.scale, key).filter(|_| self.can_bake));
+                let permitted = self.can_bake.then(|| self.zones.permitted(&self.scale, key));
+                district.permit(permitted.unwrap_or_default(), self.zones.reaches(key));
             }
             self.is_stirred = true;
         }
@@ -285,6 +305,8 @@ impl Paver {
                 let workshop = self.workshop.clone();
                 self.lanes.start(key, move || workshop.run(errand));
             }
+            // Those in doubt may have needed no job, and left some that are coarse.
+            self.is_stirred |= self.districts[&key].is_only_rough().is_some();
         }
         self.districts.retain(|_, district| !district.is_vacant());
     }
@@ -297,7 +319,8 @@ impl Paver {
         let changed = changes.fold(Default::default(), |all, it| district::tiles_near(scale, key, it) | all);
         let (mut gaps, height) = (Default::default(), self.zones.height_near(region.centre()));
         let level = Bounds { min: region.min.with_y(height), max: region.max.with_y(height) };
-        streamer.for_each_gap(level, |gap| gaps = district::tiles_near(scale, key, gap) | gaps);
+        streamer
+            .for_each_gap(level, self.zones.grids, |gap| gaps = district::tiles_near(scale, key, gap) | gaps);
 
         let district = self.districts.get_mut(&key)?;
         let (order, swatch) = (district.order(changed, gaps)?, district.swatch());

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::district::tiles_between;
 use crate::bits::Bits;
 use crate::nav::{PatchKey, Scale, TileKey};
-use crate::pack::Bounds;
+use crate::pack::{Bounds, GridSet};
 use crate::stream::{SourceId, Streamer};
 
 /// The most patches each way from a source that anything is baked in.
@@ -30,6 +30,8 @@ pub(super) struct Zones {
     pub policies: Vec<NavPolicy>,
     /// A district has been added since the last update.
     pub is_outdated: bool,
+    /// Those whose cells a bake waits for.
+    pub grids: GridSet,
     centres: Vec<DVec3>,
     /// As they are, and as they were: the patches that sources reach, and the tiles that the policies name.
     reaches: [Vec<Block<PatchKey>>; 2],
@@ -39,7 +41,14 @@ pub(super) struct Zones {
 impl Default for Zones {
     fn default() -> Self {
         let (centres, reaches, blocks) = Default::default();
-        Self { policies: vec![NavPolicy::Loaded], is_outdated: false, centres, reaches, blocks }
+        Self {
+            policies: vec![NavPolicy::Loaded],
+            is_outdated: false,
+            grids: GridSet::NONE,
+            centres,
+            reaches,
+            blocks,
+        }
     }
 }
 
@@ -81,13 +90,16 @@ impl Zones {
         })
     }
 
-    /// `None` if no source reaches the patch.
-    pub(super) fn permitted(&self, scale: &Scale, patch: PatchKey) -> Option<Bits> {
-        let holds = |[first, last]: &Block<PatchKey>| {
+    /// The tiles of a patch that the policies name.
+    pub(super) fn permitted(&self, scale: &Scale, patch: PatchKey) -> Bits {
+        self.blocks[0].iter().fold(Bits::default(), |all, &block| all | tiles_between(scale, patch, block))
+    }
+
+    /// Whether any source streams the ground of a patch.
+    pub(super) fn reaches(&self, patch: PatchKey) -> bool {
+        self.reaches[0].iter().any(|[first, last]| {
             (first.x..=last.x).contains(&patch.x) && (first.z..=last.z).contains(&patch.z)
-        };
-        let tiles = self.blocks[0].iter().map(|&block| tiles_between(scale, patch, block));
-        self.reaches[0].iter().any(holds).then(|| tiles.fold(Bits::default(), |all, it| all | it))
+        })
     }
 
     /// The distance to the nearest source, in whole metres.

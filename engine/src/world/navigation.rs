@@ -79,7 +79,7 @@ impl World {
 
     /// Adds, moves or removes an obstacle, for every size. The tiles that it touches are baked again in the background.
     pub fn set_obstacle(&mut self, id: ObstacleId, obstacle: Option<Obstacle>) -> Result<(), NavError> {
-        self.navigation_mut().map(|it| it.paver.set_obstacle(id, obstacle))
+        self.navigation_mut()?.paver.set_obstacle(id, obstacle)
     }
 
     /// Adds, replaces or removes an off-mesh link, for every size. To switch one, set it again.

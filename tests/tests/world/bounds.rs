@@ -91,8 +91,13 @@ fn assert_a_second_lap_allocates_nothing(backend: Backend) {
         add_systems(&mut host.world);
         let camera = host.add(Source::at(DVec3::ZERO));
         lap(&mut host, camera);
-        let before = host.world.stats();
-        let ([doors, meshes, short], usage) = measure(|| lap(&mut host, camera));
+        // How many entities are there at once depends on timing, so the first lap may fall short of their peak.
+        let mut laps = (0..3).filter_map(|_| {
+            let (before, reserved) = (host.world.stats(), host.world.state_usage().entity_bytes);
+            let measured = measure(|| lap(&mut host, camera));
+            (host.world.state_usage().entity_bytes == reserved).then_some((before, measured))
+        });
+        let (before, ([doors, meshes, short], usage)) = laps.next().expect("the entities grow in every lap");
         let after = host.world.stats();
         assert_eq!(usage.calls, 0, "with a budget of {budget} on {}", host.world.backend());
         assert!(doors > 100 && meshes > 10 && after.reads > before.reads + 100, "{doors} {meshes} {after:?}");

@@ -24,6 +24,7 @@ mod locating;
 mod lods;
 mod memory;
 mod mounting;
+mod navigating;
 mod oracle;
 mod persisting;
 mod prefetch;

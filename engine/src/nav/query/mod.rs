@@ -21,7 +21,7 @@ pub use surface::Hit;
 use super::Mesh;
 use super::convex::nearest_on;
 use super::mesh::{FaceId, Filter, Foot, Snapshot};
-use super::routes::{Charts, Route, Router, Stop};
+use super::routes::{Charts, Router, Stop};
 
 /// A goal further than this many patches away is aimed at by way of a route.
 const FAR: f64 = 1.5;
@@ -38,6 +38,7 @@ const PASSING: f32 = 0.25;
 pub struct Searcher {
     search: Search,
     corridor: Vec<u32>,
+    turns: Vec<straighten::Turn>,
     router: Router,
     aims: Vec<Stop>,
     faces: Vec<FaceId>,
@@ -99,7 +100,6 @@ impl Searcher {
     }
 
     /// The status that a path would have. It needs no search unless the request has a filter or the mesh a one-way link.
-    /// It does not consult the roads, so what they would call unreachable is not loaded.
     pub fn reachability(&mut self, mesh: &Mesh, request: &Request<'_>) -> Status {
         let errand = match Errand::new(&mesh.0, request) {
             Ok(errand) => errand,
@@ -124,7 +124,7 @@ impl Searcher {
         if let Some(goal) = errand.goal.filter(|_| status == Status::Complete) {
             status = match self.connect(errand, goal) {
                 End::Found(last) => {
-                    self.straighten(mesh, last, [start, goal], path);
+                    self.straighten((mesh, errand.filter), last, [start, goal], path);
                     return Status::Complete;
                 }
                 End::OutOfSteps => return self.stop_nearest(errand, path, Status::Partial),
@@ -132,7 +132,8 @@ impl Searcher {
                 End::Exhausted => Status::Unreachable,
             };
         }
-        if status == Status::NotLoaded && self.set_out(errand, path) {
+        if status == Status::NotLoaded {
+            self.set_out(errand, path);
             return Status::NotLoaded;
         }
         if !request.approaches {
@@ -159,7 +160,7 @@ impl Searcher {
                 return end;
             }
             let charts = Charts::loaded(mesh);
-            if let Route::Found = self.router.find(&charts, [start, goal].map(|foot| Stop::on(mesh, foot)))
+            if self.router.find(&charts, [start, goal].map(|foot| Stop::on(mesh, foot)))
                 && let end @ (End::Found(_) | End::OutOfSteps) =
                     self.follow(errand, usize::MAX, errand.aim(Goal::Face(goal.face), HASTE[1]))
             {
@@ -188,45 +189,38 @@ impl Searcher {
         self.search.run(mesh, at, &last, filter)
     }
 
-    /// Writes the way to the edge of what is loaded. Returns `false` if the roads show that it leads nowhere.
-    fn set_out(&mut self, errand: &Errand<'_>, path: &mut Path) -> bool {
+    /// Writes the way to the edge of what is loaded. That the roads know of no route proves nothing: a layer,
+    /// a link or a change may have made one.
+    fn set_out(&mut self, errand: &Errand<'_>, path: &mut Path) {
         let Errand { mesh, start, filter, request, .. } = *errand;
         let charts = Charts::all(mesh);
         let ends = [(Some(start), request.from), (errand.goal, request.to)]
             .map(|(foot, point)| charts.stop(foot, point));
-        let route = match ends {
-            [Some(from), Some(to)] if mesh.roads.is_some() && request.filter.is_none() => {
-                self.router.find(&charts, [from, to])
-            }
-            _ => Route::Unknown,
-        };
+        let has_route = mesh.roads.is_some()
+            && request.filter.is_none()
+            && ends[0].zip(ends[1]).is_some_and(|ends| self.router.find(&charts, ends.into()));
         let mut aim = errand.aim(Goal::Frontier, HASTE[1]);
-        let end = match route {
-            Route::None => return false,
-            Route::Found => {
-                let stops = self.router.stops();
-                let loaded =
-                    stops.iter().take_while(|stop| charts.is_loaded(stop.patch)).count().min(stops.len() - 1);
-                let onward = &stops[loaded.max(1)..];
-                path.onward.extend(onward.iter().map(|stop| mesh.terms.scale.to_metres(stop.point)));
-                aim.point = (onward[0].point.xz() - mesh.origin(start.face)).as_vec2();
-                self.follow(errand, loaded, aim)
-            }
-            Route::Unknown => {
-                self.search.begin(mesh, start, filter, request.limit);
-                self.search.run(mesh, 0, &aim, filter)
-            }
+        let end = if has_route {
+            let stops = self.router.stops();
+            let loaded =
+                stops.iter().take_while(|stop| charts.is_loaded(stop.patch)).count().min(stops.len() - 1);
+            let onward = &stops[loaded.max(1)..];
+            path.onward.extend(onward.iter().map(|stop| mesh.terms.scale.to_metres(stop.point)));
+            aim.point = (onward[0].point.xz() - mesh.origin(start.face)).as_vec2();
+            self.follow(errand, loaded, aim)
+        } else {
+            self.search.begin(mesh, start, filter, request.limit);
+            self.search.run(mesh, 0, &aim, filter)
         };
         match end {
             End::Found(last) => {
                 let face = self.search.nodes[last].face;
                 let aim = aim.point.as_dvec2() + self.search.origin - mesh.origin(face);
                 let end = Foot { face, point: nearest_on(&mesh.patch(face).outline(face.nth), aim) };
-                self.straighten(mesh, last, [start, end], path);
+                self.straighten((mesh, errand.filter), last, [start, end], path);
             }
             _ => _ = self.stop_nearest(errand, path, Status::NotLoaded),
         }
-        true
     }
 
     /// Writes the way to the point nearest to the goal that the search has come to.
@@ -240,7 +234,7 @@ impl Searcher {
         });
         let (_, last, end) =
             ends.min_by(|one, other| one.0.total_cmp(&other.0)).expect("a search has its start");
-        self.straighten(mesh, last, [errand.start, end], path);
+        self.straighten((mesh, errand.filter), last, [errand.start, end], path);
         status
     }
 }

@@ -32,6 +32,13 @@ pub(super) struct Node {
     rate: f32,
 }
 
+impl Node {
+    /// One for a corridor that is mended after the search. Its costs mean nothing.
+    pub(super) fn entering(self, face: FaceId, portal: [Vec2; 2], heights: [f32; 2]) -> Self {
+        Self { face, portal, heights, ..self }
+    }
+}
+
 /// Where a search ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Goal {

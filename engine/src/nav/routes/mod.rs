@@ -6,7 +6,7 @@ mod summary;
 
 use glam::{DVec3, Vec3Swizzles};
 pub use roads::Roads;
-pub(super) use router::{Route, Router};
+pub(super) use router::Router;
 pub(super) use summary::Summary;
 
 use super::mesh::{Foot, Jump, Snapshot};

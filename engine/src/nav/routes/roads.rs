@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use glam::DVec3;
 
-use super::{Charts, Route, Router, Summary};
+use super::{Charts, Router, Summary};
 use crate::nav::{Mesh, NavError, PatchKey, Scale};
 use crate::pack::sections::{AlignedBytes, SectionWriter, Sections, Span, require};
 
@@ -107,7 +107,7 @@ impl Roads {
     pub fn route(&self, from: DVec3, to: DVec3) -> Option<Vec<DVec3>> {
         let (charts, mut router) = (Charts::roads(self), Router::default());
         let ends = [charts.stop(None, from)?, charts.stop(None, to)?];
-        (router.find(&charts, ends) == Route::Found).then(|| {
+        router.find(&charts, ends).then(|| {
             let between = &router.stops()[1..router.stops().len() - 1];
             between.iter().map(|stop| self.0.scale.to_metres(stop.point)).collect()
         })

@@ -16,14 +16,6 @@ const WANDER: f64 = 1.05;
 const START: u32 = 0;
 const GOAL: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::nav) enum Route {
-    Found,
-    /// There may be one, through land that nothing is known of.
-    Unknown,
-    None,
-}
-
 /// The start, the goal, or one of a patch's gates and then of its jumps.
 #[derive(Clone, Copy, Debug)]
 struct Node {
@@ -48,25 +40,25 @@ struct Trip<'a> {
     router: &'a mut Router,
     charts: &'a Charts<'a>,
     goal: Stop,
-    is_uncertain: bool,
 }
 
 impl Router {
-    pub(in crate::nav) fn find(&mut self, charts: &Charts<'_>, [start, goal]: [Stop; 2]) -> Route {
+    /// Returns whether the charts have a route.
+    pub(in crate::nav) fn find(&mut self, charts: &Charts<'_>, [start, goal]: [Stop; 2]) -> bool {
         self.firsts.clear();
         self.queue.clear();
         self.nodes.clear();
         self.nodes.extend([start, goal].map(|stop| Node::at(stop.patch, 0)));
-        let mut trip = Trip { router: self, charts, goal, is_uncertain: false };
+        let mut trip = Trip { router: self, charts, goal };
         trip.land(start, START, 0.0);
         while let Some(at) = trip.router.queue.pop() {
             if at == GOAL as usize {
                 self.trace_back(charts, [start, goal]);
-                return Route::Found;
+                return true;
             }
             trip.leave(at as u32);
         }
-        if trip.is_uncertain { Route::Unknown } else { Route::None }
+        false
     }
 
     /// Those of the route that was last found: its start, where it bends in and leaves each patch, the ends of its links, and its goal.
@@ -196,13 +188,9 @@ impl Trip<'_> {
             );
         };
         let beyond = patch.beside(gate.side as usize);
-        let Some(next) = self.charts.get(beyond) else {
-            self.is_uncertain = true;
-            return;
-        };
+        let Some(next) = self.charts.get(beyond) else { return };
         let (first, facing) =
             (self.router.first(beyond, &next), next.summary.seams_on(opposite(gate.side as usize) as u32));
-        self.is_uncertain |= !next.is_whole;
         for seam in chart.summary.seams_on(gate.side).iter().filter(|seam| seam.owner == nth) {
             for other in facing.iter().filter(|other| seam.meets(other, self.charts.headroom).is_some()) {
                 let (entry, axis) = (&next.summary.gates[other.owner as usize], gate.side as usize % 2);
@@ -222,7 +210,6 @@ impl Trip<'_> {
 
     fn land(&mut self, stop: Stop, parent: u32, cost: f32) {
         let Some(chart) = self.charts.get(stop.patch) else { return };
-        self.is_uncertain |= !chart.is_whole;
         let point = self.local(stop.patch, stop.point.xz());
         self.spread((stop.patch, &chart), (stop.island, point), (parent, cost), |_, gate| {
             chart.summary.cost_from((stop.face, point), gate)

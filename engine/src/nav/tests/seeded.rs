@@ -103,6 +103,14 @@ fn paths_keep_clear_of_walls_and_are_between_those_of_a_thinner_agent_and_a_fatt
             let (least, most) = (shortest[index(to)] * 0.97 - 0.1, longest[index(to)] * 1.03 + 0.1);
             assert!((least..=most).contains(&length), "seed {seed}: {length} is outside {least} to {most}");
             assert_on_mesh(&mesh, &path);
+            for turn in path.points().windows(3).map(|it| it[1]) {
+                let mut walls =
+                    mesh.polygons().flat_map(|it| it.edges()).filter(|it| it.1).flat_map(|it| it.0);
+                assert!(
+                    walls.any(|end| end.distance(turn) < 1e-6),
+                    "seed {seed}: a turn in the open at {turn}"
+                );
+            }
             for ends in path.points().windows(2) {
                 let along = (0..=400).map(|nth| ends[0].lerp(ends[1], f64::from(nth) / 400.0).xz());
                 assert!(along.map(|it| maze.clearance(it)).all(|it| it >= THIN), "seed {seed}: {ends:?}");

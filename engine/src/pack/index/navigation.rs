@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
-use crate::pack::{AgentSize, Area, GridId, NavSettings};
+use crate::pack::{AgentSize, Area, GridId, GridSet, NavSettings, Settings};
 
 const NO_GRID: u64 = u64::MAX;
 
@@ -13,6 +13,7 @@ struct Header {
     /// Of a cell and of a tile, the height of a cell, and the least island.
     lengths: [f64; 4],
     grid: u64,
+    solid_grids: u64,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,8 +32,8 @@ struct AreaRecord {
 }
 
 /// No settings are no bytes.
-pub(super) fn encode(settings: Option<&NavSettings>, grid: Option<GridId>) -> Vec<u8> {
-    let Some(settings) = settings else { return Vec::new() };
+pub(super) fn encode(world: &Settings) -> Vec<u8> {
+    let Some(settings) = &world.nav else { return Vec::new() };
     let (mut text, mut writer) = (Vec::new(), SectionWriter::new(4));
     let sizes = Vec::from_iter(settings.sizes.iter().map(|it| SizeRecord {
         name: Span::append(&mut text, it.name.bytes()),
@@ -41,17 +42,19 @@ pub(super) fn encode(settings: Option<&NavSettings>, grid: Option<GridId>) -> Ve
     let area = |it: &Area| AreaRecord { name: Span::append(&mut text, it.name.bytes()), cost: it.cost };
     let areas = Vec::from_iter(settings.areas.iter().map(area));
     let lengths = [settings.cell_size, settings.tile_size, settings.cell_height, settings.min_island];
-    writer.push(&[Header { lengths, grid: grid.map_or(NO_GRID, |grid| grid.0.into()) }]);
+    let grid = world.nav_grid.map_or(NO_GRID, |grid| grid.0.into());
+    writer.push(&[Header { lengths, grid, solid_grids: world.solid_grids.0 }]);
     writer.push(&sizes).push(&areas).push(&text);
     writer.finish()
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Result<(Option<NavSettings>, Option<GridId>), Malformed> {
+pub(super) fn decode(bytes: &[u8]) -> Result<(Option<NavSettings>, Option<GridId>, GridSet), Malformed> {
     if bytes.is_empty() {
-        return Ok((None, None));
+        return Ok((None, None, GridSet::ALL));
     }
     let sections = Sections::open(bytes)?;
-    let Header { lengths: [cell_size, tile_size, cell_height, min_island], grid } = *sections.record(0)?;
+    let Header { lengths: [cell_size, tile_size, cell_height, min_island], grid, solid_grids } =
+        *sections.record(0)?;
     let (sizes, areas, text) =
         (sections.array::<SizeRecord>(1)?, sections.array::<AreaRecord>(2)?, sections.array(3)?);
     require(
@@ -67,5 +70,5 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(Option<NavSettings>, Option<GridId
         areas.iter().map(area).collect::<Result<_, _>>()?,
     );
     let settings = NavSettings { cell_size, cell_height, tile_size, min_island, sizes, areas };
-    Ok((Some(settings), (grid != NO_GRID).then_some(GridId(grid as u32))))
+    Ok((Some(settings), (grid != NO_GRID).then_some(GridId(grid as u32)), GridSet(solid_grids)))
 }

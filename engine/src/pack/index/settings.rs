@@ -143,7 +143,7 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         .push(&text);
     writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
     writer.push(&classes).push(&settings.left_out).push(&old_layers).push(&renames);
-    writer.push(&settings.base_actors).push(&navigation::encode(settings.nav.as_ref(), settings.nav_grid));
+    writer.push(&settings.base_actors).push(&navigation::encode(settings));
     writer.finish()
 }
 
@@ -210,10 +210,11 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     require(Span::are_consecutive(layers.iter().map(|layer| layer.renamed_from)), "names overlap")?;
     let presets = sections.array::<PresetRecord>(5)?;
     require(Span::are_consecutive(presets.iter().map(|preset| preset.shapes)), "shapes overlap")?;
-    let (nav, nav_grid) = navigation::decode(sections.array(14)?)?;
+    let (nav, nav_grid, solid_grids) = navigation::decode(sections.array(14)?)?;
     Ok(Settings {
         nav,
         nav_grid,
+        solid_grids,
         name: name(world.name)?,
         layer_logic: variant(LOGICS, world.code)?,
         grids: sections.array(1)?.iter().map(grid).collect::<Result<_, _>>()?,

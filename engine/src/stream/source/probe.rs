@@ -56,7 +56,7 @@ impl<'a> Viewpoint<'a> {
         let (Coverage { grids, proxies, .. }, ids) = (&self.source.coverage, &mount.shelf.grids);
         if mount.settings().nav_grid == Some(own) {
             // The tiles of a mounted pack do not lie on the world's lattice, nor know of the world's geometry.
-            return mount.id.is_none() && grids.contains(GridId(0));
+            return mount.id.is_none() && (grids.contains(GridId(0)) || grids.contains(own));
         }
         match (mount.settings().grids[own.index()].proxy_of, proxies) {
             (None, _) => grids.contains(ids[own.index()]),

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, Vec3Swizzles};
 
 use super::Streamer;
 use crate::entity::Actors;
-use crate::pack::{Bounds, CellId, ClassId, GridId, Group, LayerId, Settings, State, VALIDATED};
+use crate::pack::{Bounds, CellId, ClassId, GridId, GridSet, Group, LayerId, Settings, State, VALIDATED};
 use crate::stream::Made;
 
 /// A cell's own group, kept in place for another thread to read.
@@ -67,9 +67,16 @@ impl Streamer {
         grid == GridId(0) || self.catalog.runtime.planes.iter().any(|plane| plane.grid() == grid)
     }
 
-    /// Shows `visit` the bounds of each cell of the first grid and each generated tile that overlaps a region in x and z,
-    /// and that its layers would activate, but that is not on show.
-    pub(crate) fn for_each_gap(&self, region: Bounds, mut visit: impl FnMut(Bounds)) {
+    /// Those that any source streams.
+    pub(crate) fn streamed_grids(&self) -> GridSet {
+        let left_out =
+            self.sources.viewpoints().fold(GridSet::ALL, |rest, it| rest & !it.source.coverage.grids);
+        !left_out
+    }
+
+    /// Shows `visit` the bounds of each generated tile, and each cell that may have a footing on one of some grids, that
+    /// overlaps a region in x and z and that its layers would activate, but that is not on show.
+    pub(crate) fn for_each_gap(&self, region: Bounds, grids: GridSet, mut visit: impl FnMut(Bounds)) {
         let is_shown = |cell| self.demands.cell(cell).is_some_and(|demand| demand.shown);
         let is_gap = |cell| !is_shown(cell) && self.catalog.terms(cell, &self.layers).cap == State::Activated;
         let (centre, reach): (DVec3, _) = (region.centre(), region.size().xz() / 2.0);
@@ -79,19 +86,16 @@ impl Streamer {
             let cells = plane.cells(centre, reach.max_element()).filter(|&cell| !is_shown(cell));
             cells.for_each(|cell| visit(self.catalog.cell(cell).bounds));
         }
-        for mount in self.catalog.staying() {
-            let Some(own) = mount.shelf.grids.iter().position(|&grid| grid == GridId(0)) else { continue };
-            let centre = mount.to_pack.transform_point3(centre);
-            mount.shelf.provider.for_each_near(
-                GridId(own as u32),
-                centre,
-                reach.length(),
-                &mut |cell, bounds| {
+        for mount in self.catalog.staying().filter(|mount| mount.settings().nav.is_some()) {
+            let (centre, solid) = (mount.to_pack.transform_point3(centre), mount.settings().solid_grids);
+            let all = (0..).map(GridId).zip(&mount.shelf.grids);
+            for (own, _) in all.filter(|&(own, &grid)| solid.contains(own) && grids.contains(grid)) {
+                mount.shelf.provider.for_each_near(own, centre, reach.length(), &mut |cell, bounds| {
                     if is_gap(mount.cell_id(cell)) {
                         visit(bounds.transformed(&mount.to_world));
                     }
-                },
-            );
+                });
+            }
         }
     }
 }

@@ -23,6 +23,9 @@ fn the_demo_streams_its_world_and_leaves_nothing_behind() {
     for key in ["triangles", "bytes_read", "peak_bytes"] {
         assert!(figures[key].as_u64() > Some(0), "{key}");
     }
+    for land in ["authored", "generated"].map(|key| &figures["strolls"][key]) {
+        assert!(land["metres"].as_f64() > Some(400.0) && land["arrivals"].as_u64() > Some(20), "{land}");
+    }
     assert!(["p50", "p90", "p99", "max"].map(|key| figures["frame_ms"][key].as_f64().unwrap()).is_sorted());
     assert_eq!(fs::read_dir(temporary).unwrap().count(), 0);
 }

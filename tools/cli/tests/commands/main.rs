@@ -7,6 +7,7 @@ mod explaining;
 mod find;
 mod inspect_at;
 mod installing;
+mod navigating;
 mod ordering;
 mod output;
 mod profile;

@@ -20,6 +20,16 @@ pub(super) fn add(
             )
             .help("rename one of them");
     }
+    push((id, links), root, assets, origin)
+}
+
+/// Adds one whose id is free.
+pub(super) fn push(
+    (id, links): (String, Vec<AssetIndex>),
+    root: bool,
+    assets: &mut Vec<Asset>,
+    origin: Location,
+) -> AssetIndex {
     let file =
         NamedFile { name: format!("built:{id}"), path: Default::default(), len: 0, origin, in_base: false };
     assets.push(Asset {

@@ -11,7 +11,7 @@ use super::minimap::Minimap;
 use super::navmesh::{self, Navmesh};
 use super::proxy::{self, Proxy};
 use super::scene::Scene;
-use super::{Builder, CellView, Output, outputs};
+use super::{Builder, CellView, outputs};
 use crate::BuildError;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::Imported;
@@ -28,9 +28,20 @@ pub(crate) struct TaskId(pub(super) usize);
 pub(super) enum Work {
     Proxy(usize),
     Patch(usize),
-    Cell { builder: usize, cell: usize },
-    Output { asset: AssetIndex, builder: usize },
-    Roads { asset: AssetIndex, size: SizeId },
+    Cell {
+        builder: usize,
+        cell: usize,
+    },
+    Output {
+        asset: AssetIndex,
+        builder: usize,
+    },
+    /// Those of the patches from the first up to the second.
+    Roads {
+        asset: AssetIndex,
+        size: SizeId,
+        patches: [usize; 2],
+    },
 }
 
 #[derive(Debug)]
@@ -62,6 +73,9 @@ impl Works {
         (diagnostics, whole): (&Diagnostics, Location),
     ) -> Self {
         let of_actors = cells.len();
+        if world.settings.nav.is_some() {
+            world.settings.solid_grids = navmesh::solid_grids(&world, &cells);
+        }
         let navmesh = Navmesh::plan(&world, &mut cells, jobs, diagnostics);
         let proxies = proxy::plan(&mut world, &cells, diagnostics);
         let recipe = world.recipe.minimap.as_ref().filter(|_| !diagnostics.has_errors());
@@ -85,9 +99,8 @@ impl Works {
             common.text(builder.name()).value(builder.version()).list(&builder.settings());
             named.push((builder, common));
         }
-        for (size, name) in navmesh.iter().flat_map(Navmesh::sizes) {
-            let asset = outputs::add(Output::new(name), true, &mut world.assets, (diagnostics, whole));
-            made.push(Work::Roads { asset, size });
+        if let Some(navmesh) = &navmesh {
+            navmesh.plan_roads(&mut world.assets, &mut made, (diagnostics, whole));
         }
 
         let scene = Scene::new(world);
@@ -125,7 +138,8 @@ impl Works {
 
     /// The task that makes an asset's bytes, if it is an output.
     pub(crate) fn output_task(&self, asset: AssetIndex) -> Option<TaskId> {
-        let [first, end] = [0, u8::MAX].map(|size| Work::Roads { asset, size: SizeId(size) });
+        let [first, end] =
+            [0, u8::MAX].map(|size| Work::Roads { asset, size: SizeId(size), patches: [0; 2] });
         self.between(Work::Output { asset, builder: 0 }..Work::Output { asset, builder: usize::MAX })
             .chain(self.between(first..end))
             .next()
@@ -203,7 +217,7 @@ impl Works {
             Work::Output { builder, .. } => {
                 Work::Cell { builder, cell: 0 }..Work::Cell { builder, cell: usize::MAX }
             }
-            Work::Roads { .. } => Work::Patch(0)..Work::Patch(usize::MAX),
+            Work::Roads { patches: [first, end], .. } => Work::Patch(first)..Work::Patch(end),
             work => work..work,
         })
     }
@@ -222,8 +236,8 @@ impl Works {
         match self.work(id) {
             Work::Proxy(proxy) => self.proxies[proxy].build(&self.scene),
             Work::Patch(patch) => self.navmesh().build(patch, self.key(id), self.world()).map(Made::from),
-            Work::Roads { size, .. } => {
-                let parts = self.inputs(id).enumerate().map(|(patch, task)| {
+            Work::Roads { size, patches: [first, _], .. } => {
+                let parts = (first..).zip(self.inputs(id)).map(|(patch, task)| {
                     let swatch = || Ok(Swatch::from_bytes(&self.fetch(task)?)?);
                     self.navmesh().roads_of((patch, self.key(task)), size, self.world(), swatch)
                 });

@@ -69,12 +69,15 @@ impl<'d> Navigation<'d> {
         let (mut settings, mut numbers) = (NavSettings::default(), Numbers::new());
         let NavSettings { cell_size, cell_height, tile_size, min_island, sizes, .. } = &mut settings;
         let own = [
-            ("cell_size", cell_size),
+            ("cell_size", &mut *cell_size),
             ("cell_height", cell_height),
-            ("tile_size", tile_size),
+            ("tile_size", &mut *tile_size),
             ("min_island", min_island),
         ];
         own.into_iter().for_each(|(key, value)| read_number(table, (key, key, None), value, &mut numbers));
+        if !numbers.iter().any(|it| it.0 == "tile_size") {
+            *tile_size = tile_size.min(512.0 * *cell_size).max(8.0 * *cell_size);
+        }
         read_size(table, 0, &mut sizes[0], &mut numbers);
 
         let mut names = Names::new("agent size", diagnostics);

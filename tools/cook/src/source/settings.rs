@@ -104,6 +104,7 @@ impl<'d> Declared<'d> {
             renames: Vec::new(),
             nav: self.navigation.settings,
             nav_grid: self.navigation.grid,
+            solid_grids: cellstream::pack::GridSet::ALL,
         };
         (settings, self.recipe)
     }

@@ -100,7 +100,9 @@ fn after_any_edits_and_any_damage_an_incremental_cook_gives_the_bytes_of_a_clean
         site.write("actors/people.toml", people.concat());
         site.write("assets/all.toml", &assets);
         for path in if round % 5 == 4 { entries(&site) } else { Vec::new() } {
-            let mut bytes = fs::read(&path).unwrap();
+            let Some(mut bytes) = Some(fs::read(&path).unwrap()).filter(|it| !it.is_empty()) else {
+                continue;
+            };
             match (rng.u8(..6), rng.usize(..bytes.len())) {
                 (0, _) => fs::remove_file(path).unwrap(),
                 (1, at) => fs::write(path, &bytes[..at]).unwrap(),

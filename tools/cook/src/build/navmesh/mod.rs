@@ -9,20 +9,24 @@ use std::collections::BTreeMap;
 
 use cellstream::jobs::Scheduler;
 use cellstream::nav::{Baker, Editor, Mesh, NavSettings, PatchKey, Roads, Scale, SizeId, Swatch};
-use cellstream::pack::{Bounds, CellPlace, GridId};
+use cellstream::pack::{Bounds, CellPlace, GridId, GridSet};
 use shapes::Shapes;
 
+use super::outputs;
+use super::works::Work;
 use crate::BuildError;
-use crate::diagnostic::{Diagnostics, quoted};
+use crate::diagnostic::{Diagnostics, Location, quoted};
 use crate::import::Imported;
 use crate::partition::Cell;
-use crate::source::{Actor, ActorIndex};
+use crate::source::{Actor, ActorIndex, Asset};
 use crate::store::{Inputs, Key};
 
 /// What a cell's tiles are attached to it as, and what they are counted by.
 pub(super) const NAME: &str = "nav";
 /// The most times that actors may touch patches, beyond sixteen times each.
 const MAX_SPREAD: u64 = 1 << 20;
+/// An actor that touches more patches than this is more likely a sea or a sky than a floor.
+const VAST: u64 = 4096;
 
 #[derive(Debug)]
 pub(super) struct Navmesh {
@@ -59,10 +63,10 @@ impl Navmesh {
         let (mut patches, mut spread) = (BTreeMap::<_, (Vec<_>, Bounds)>::new(), 0_u64);
         for (index, bounds) in placed.into_iter().zip(extents).filter(|(_, bounds)| !bounds.is_empty()) {
             let [first, last] = scale.patches_near(bounds);
-            spread += ((u64::from(last.x.abs_diff(first.x)) + 1) * (u64::from(last.z.abs_diff(first.z)) + 1))
-                .saturating_sub(16);
+            let Actor { id, origin, .. } = &world.actors[index.index()];
+            let count = (u64::from(last.x.abs_diff(first.x)) + 1) * (u64::from(last.z.abs_diff(first.z)) + 1);
+            spread += count.saturating_sub(16);
             if spread > MAX_SPREAD {
-                let Actor { id, origin, .. } = &world.actors[index.index()];
                 diagnostics
                     .error(
                         *origin,
@@ -73,6 +77,14 @@ impl Navmesh {
                     )
                     .help("give it `nav = false`, or a smaller `collider`");
                 return None;
+            }
+            if count > VAST {
+                diagnostics
+                    .warning(
+                        *origin,
+                        format!("{} covers {count} patches of navmesh, which take long to bake", quoted(id)),
+                    )
+                    .help("if it is not walked on, give it `nav = false`; if it is, cut it up");
             }
             for key in (first.z..=last.z).flat_map(|z| (first.x..=last.x).map(move |x| PatchKey { x, z })) {
                 let (members, all) = patches.entry(key).or_insert((Vec::new(), Bounds::EMPTY));
@@ -97,8 +109,39 @@ impl Navmesh {
         self.patches.len()
     }
 
-    pub(super) fn sizes(&self) -> impl Iterator<Item = (SizeId, String)> {
-        (0..self.bakers.len() as u8).map(SizeId).map(|size| (size, self.settings.roads_name(size)))
+    fn sizes(&self) -> impl Iterator<Item = SizeId> + use<> {
+        (0..self.bakers.len() as u8).map(SizeId)
+    }
+
+    /// Adds each size's roads: a root that links to one for each row of patches, so that an edit changes only a few groups.
+    pub(super) fn plan_roads(
+        &self,
+        assets: &mut Vec<Asset>,
+        works: &mut Vec<Work>,
+        (diagnostics, origin): (&Diagnostics, Location),
+    ) {
+        let names = Vec::from_iter(self.sizes().map(|size| self.settings.roads_name(size)));
+        for asset in assets.iter().filter(|asset| names.iter().any(|name| asset.id.ends_with(name))) {
+            diagnostics
+                .error(
+                    asset.file.origin,
+                    format!("the id {} is kept for the navmesh's roads", quoted(&asset.id)),
+                )
+                .help("rename the asset");
+        }
+        for (size, name) in self.sizes().zip(names) {
+            let mut add = |id, links, patches| {
+                let asset = outputs::push((id, links), true, assets, origin);
+                works.push(Work::Roads { asset, size, patches });
+                asset
+            };
+            let (mut rows, mut end) = (Vec::new(), 0);
+            for row in self.patches.chunk_by(|one, next| one.key.z == next.key.z) {
+                end += row.len();
+                rows.push(add(format!("row{}.{name}", row[0].key.z), Vec::new(), [end - row.len(), end]));
+            }
+            add(name, rows, [0; 2]);
+        }
     }
 
     pub(super) fn key(&self, patch: usize, world: &Imported) -> Key {
@@ -121,7 +164,7 @@ impl Navmesh {
     /// The bytes of a patch's [`Swatch`], whose key is given. Its roads are stored on the way, so that they too are made side by side.
     pub(super) fn build(&self, patch: usize, key: &Key, world: &Imported) -> Result<Vec<u8>, BuildError> {
         let swatch = self.bake(&self.patches[patch], world)?;
-        for (size, _) in self.sizes() {
+        for size in self.sizes() {
             self.roads_of((patch, key), size, world, || Ok(swatch.clone()))?;
         }
         Ok(swatch.to_bytes())
@@ -149,6 +192,14 @@ impl Navmesh {
         let empty: Mesh = Editor::new(&self.settings, size)?.commit();
         Ok(Roads::from_bytes(&empty, parts.iter().map(Vec::as_slice))?.to_bytes())
     }
+}
+
+pub(super) fn solid_grids(world: &Imported, cells: &[Cell]) -> GridSet {
+    let is_solid =
+        |actor: &Actor| actor.terrain.is_some() && world.has_footing(actor) || world.footing(actor).is_some();
+    let solid =
+        cells.iter().filter(|cell| cell.actors.iter().any(|index| is_solid(&world.actors[index.index()])));
+    solid.filter_map(|cell| Some(cell.place?.grid)).collect()
 }
 
 /// The box around an actor's footing, which is empty if it has none.

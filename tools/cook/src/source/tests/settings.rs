@@ -110,14 +110,29 @@ fn one_mistake_in_the_settings_is_not_blamed_on_actors() {
 }
 
 #[test]
-fn navigation_and_schedules_are_checked_and_draw_a_warning() {
-    let text = "[nav]\nmax_slope = 100\n[[schedule]]\nname = 'day'\ninherits = ['day']
-                [[schedule]]\nname = 'night'\nlayers = ['lamps']";
+fn schedules_are_checked_and_draw_a_warning() {
+    let text =
+        "[[schedule]]\nname = 'day'\ninherits = ['day']\n[[schedule]]\nname = 'night'\nlayers = ['lamps']";
     read(&[("world.toml", text)]).says(&[
-        "Warning world.toml:1: this version does not cook `[nav]`",
-        "Error world.toml:2: `max_slope` takes a number from 0 to 90, not `100`",
-        "Warning world.toml:4: this version does not cook `[[schedule]]`",
-        "Error world.toml:5: the schedule `day` inherits from itself",
-        "Error world.toml:8: unknown layer `lamps`",
+        "Warning world.toml:1: this version does not cook `[[schedule]]`",
+        "Error world.toml:2: the schedule `day` inherits from itself",
+        "Error world.toml:6: unknown layer `lamps`",
     ]);
+}
+
+#[test]
+fn a_mistake_in_navigation_is_told_where_it_is_written() {
+    for (text, expected) in [
+        ("max_slope = 100", "Error world.toml:2: `max_slope` is 100, and must be from 0 to 85"),
+        ("agent_climb = 3", "Error world.toml:2: `agent_climb` is 3, and must be from 0 to 1.9"),
+        ("[[nav.size]]\nname = 'ship'\nagent_radius = 50", "Error world.toml:4: `agent_radius` is 50"),
+        ("[[nav.size]]\nname = 'default'", "Error world.toml:3: "),
+        ("[[nav.area]]\nname = 'mud'\ncost = 0", "Error world.toml:4: `cost` is 0"),
+        ("[[nav.area]]\nname = 'blocking'", "Error world.toml:3: "),
+    ] {
+        read(&[("world.toml", &format!("[nav]\n{text}"))]).says(&[expected]);
+    }
+    read(&[("world.toml", "[nav]\ncell_size = 0.02")]).says(&[]);
+    read(&[("world.toml", "[nav]"), ("actors/a.toml", "id = 'a'\nnav = 'mud'")])
+        .says(&["Error actors/a.toml:2: unknown surface or area `mud`"]);
 }
