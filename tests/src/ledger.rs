@@ -174,8 +174,14 @@ impl Ledger {
         );
         let all_used = self.payloads.values().all(|payload| payload.ready == (payload.users > 0));
         let has_detail = || world.assets().any(|asset| asset.refines().is_some());
+        // No actor names a patch's tiles.
+        let has_tiles = world.settings().nav_grid.is_some();
         assert!(
-            all_used || has_detail() || !self.has_whole_cells || world.stats().shortfall_bytes > 0,
+            all_used
+                || has_tiles
+                || has_detail()
+                || !self.has_whole_cells
+                || world.stats().shortfall_bytes > 0,
             "an asset is resident for nobody"
         );
     }

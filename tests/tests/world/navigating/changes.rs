@@ -148,10 +148,11 @@ fn another_thread_always_finds_a_way_while_tiles_are_replaced() {
     });
 }
 
-/// Puts the source on the z axis, and tries to cross.
+/// Puts the source on the z axis, and tries to cross if the tile at the origin is there.
 fn seen_from(host: &mut Host, player: SourceId, z: f64) -> Result<u32, Status> {
     host.world.move_source(player, [0.0, 0.0, z]).unwrap();
-    crossing(host)
+    let length = crossing(host);
+    if mesh(host).is_loaded(DVec3::ZERO) { length } else { Err(Status::NotLoaded) }
 }
 
 #[test]

@@ -61,7 +61,9 @@ pub(crate) fn read(path: Option<&Path>, stage: &Stage) -> Result<Vec<Step>> {
         };
         steps.tables(|step| reader.step(step))
     });
-    let Some(steps) = steps else { return Err(Error::Mistakes(diagnostics)) };
+    let Some(steps) = steps.filter(|_| !diagnostics.has_errors()) else {
+        return Err(Error::Mistakes(diagnostics));
+    };
     tell::diagnostics(&diagnostics);
     Ok(declared.into_iter().chain(steps).collect())
 }

@@ -114,8 +114,8 @@ fn schedules_are_checked_and_draw_a_warning() {
     let text =
         "[[schedule]]\nname = 'day'\ninherits = ['day']\n[[schedule]]\nname = 'night'\nlayers = ['lamps']";
     read(&[("world.toml", text)]).says(&[
-        "Warning world.toml:1: this version does not cook `[[schedule]]`",
-        "Error world.toml:2: the schedule `day` inherits from itself",
+        "Warning world.toml:2: this version does not cook `[[schedule]]`",
+        "Error world.toml:3: the schedule `day` inherits from itself",
         "Error world.toml:6: unknown layer `lamps`",
     ]);
 }
@@ -126,9 +126,12 @@ fn a_mistake_in_navigation_is_told_where_it_is_written() {
         ("max_slope = 100", "Error world.toml:2: `max_slope` is 100, and must be from 0 to 85"),
         ("agent_climb = 3", "Error world.toml:2: `agent_climb` is 3, and must be from 0 to 1.9"),
         ("[[nav.size]]\nname = 'ship'\nagent_radius = 50", "Error world.toml:4: `agent_radius` is 50"),
-        ("[[nav.size]]\nname = 'default'", "Error world.toml:3: "),
+        ("[[nav.size]]\nname = 'default'", "Error world.toml:3 world.toml:1: the agent size `default`"),
         ("[[nav.area]]\nname = 'mud'\ncost = 0", "Error world.toml:4: `cost` is 0"),
-        ("[[nav.area]]\nname = 'blocking'", "Error world.toml:3: "),
+        (
+            "[[nav.area]]\nname = 'blocking'",
+            "Error world.toml:3 world.toml:1: the surface or area `blocking`",
+        ),
     ] {
         read(&[("world.toml", &format!("[nav]\n{text}"))]).says(&[expected]);
     }
