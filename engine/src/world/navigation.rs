@@ -78,6 +78,7 @@ impl World {
     }
 
     /// Adds, moves or removes an obstacle, for every size. The tiles that it touches are baked again in the background.
+    /// It fails in a world without the class `collision`.
     pub fn set_obstacle(&mut self, id: ObstacleId, obstacle: Option<Obstacle>) -> Result<(), NavError> {
         self.navigation_mut()?.paver.set_obstacle(id, obstacle)
     }

@@ -67,7 +67,7 @@ impl Streamer {
         grid == GridId(0) || self.catalog.runtime.planes.iter().any(|plane| plane.grid() == grid)
     }
 
-    /// Those that any source streams.
+    /// The grids that any source streams.
     pub(crate) fn streamed_grids(&self) -> GridSet {
         let left_out =
             self.sources.viewpoints().fold(GridSet::ALL, |rest, it| rest & !it.source.coverage.grids);

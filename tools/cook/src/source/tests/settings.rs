@@ -137,5 +137,5 @@ fn a_mistake_in_navigation_is_told_where_it_is_written() {
     }
     read(&[("world.toml", "[nav]\ncell_size = 0.02")]).says(&[]);
     read(&[("world.toml", "[nav]"), ("actors/a.toml", "id = 'a'\nnav = 'mud'")])
-        .says(&["Error actors/a.toml:2: unknown surface or area `mud`"]);
+        .says(&["Error a.toml:2: unknown surface or area `mud`"]);
 }
