@@ -172,16 +172,15 @@ impl Ledger {
             self.cells.values().all(|cell| [0, cell.actors].contains(&cell.arrived)),
             "a cell is half here"
         );
-        let all_used = self.payloads.values().all(|payload| payload.ready == (payload.users > 0));
+        // A patch's tiles belong to its cell, and no actor names them.
+        let is_of_patch = |id| {
+            let patch = world.asset(id).and_then(|asset| asset.name().strip_suffix("#nav"));
+            patch.is_some_and(|name| world.cells().any(|(cell, _)| *world.cell_name(cell) == *name))
+        };
+        let all_used = self.payloads.iter().all(|(&id, it)| it.ready == (it.users > 0) || is_of_patch(id));
         let has_detail = || world.assets().any(|asset| asset.refines().is_some());
-        // No actor names a patch's tiles.
-        let has_tiles = world.settings().nav_grid.is_some();
         assert!(
-            all_used
-                || has_tiles
-                || has_detail()
-                || !self.has_whole_cells
-                || world.stats().shortfall_bytes > 0,
+            all_used || has_detail() || !self.has_whole_cells || world.stats().shortfall_bytes > 0,
             "an asset is resident for nobody"
         );
     }
@@ -242,6 +241,7 @@ impl Ledger {
             model
                 .iter()
                 .chain(&actor.collider())
+                .chain(&actor.footing().map(|footing| footing.shape))
                 .chain(actor.assets())
                 .for_each(|&id| self.require(world, id, arrives));
         }

@@ -43,12 +43,21 @@ mod tiers;
 mod unpacked;
 mod watches;
 
-use cellstream::{Event, Failure};
-use cellstream_tests::Site;
+use cellstream::{Event, Failure, Source, SourceId};
+use cellstream_tests::{Host, Site};
 
 /// The build folder is on a real file system, where direct reads need their alignment.
 fn site() -> Site {
     Site::within(env!("CARGO_TARGET_TMPDIR"))
+}
+
+/// Cooks a world, and settles with a source at the origin.
+fn play(site: &Site) -> (Host, SourceId) {
+    site.cook();
+    let mut host = Host::plain(site).changing();
+    let player = host.add(Source::at([0.0; 3]));
+    host.settle();
+    (host, player)
 }
 
 fn failures(events: Vec<Event>) -> Vec<Failure> {

@@ -12,7 +12,7 @@ use cellstream::nav::{Mesh, Path, Request, Searcher, SizeId, Status, TileKey};
 use cellstream::{NavStats, Source, SourceId};
 use cellstream_tests::{Host, Site};
 
-use crate::site;
+use crate::{play, site};
 
 /// A metre each way, with the middle of its top at the origin.
 const CUBE: &str = "
@@ -54,15 +54,6 @@ fn river(settings: &str) -> Site {
 /// A wall across the yard, but for 10 m at its greater z.
 fn wall(site: &Site, keys: &str) {
     block(site, "wall", [0.0, 3.0, -5.0], [1.0, 3.0, 30.0], keys);
-}
-
-/// Cooks it, and settles with a source at the origin.
-fn play(site: &Site) -> (Host, SourceId) {
-    site.cook();
-    let mut host = Host::plain(site).changing();
-    let player = host.add(Source::at([0.0; 3]));
-    host.settle();
-    (host, player)
 }
 
 fn mesh(host: &Host) -> &Mesh {

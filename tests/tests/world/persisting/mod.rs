@@ -13,7 +13,7 @@ use cellstream::persist::Save;
 use cellstream::{ActorId, Source, SourceId, State};
 use cellstream_tests::{Host, Site};
 
-use crate::site;
+use crate::{play, site};
 
 const SETTINGS: &str = "
 layer = [{ name = 'night' }]
@@ -54,15 +54,6 @@ fn village() -> Site {
         format!("spawnable = true\n[[actor]]\n{wheel}\n[[actor]]\nid = 'seat'\n{HP}"),
     );
     site
-}
-
-/// Cooks it, and settles with a source at the origin.
-fn play(site: &Site) -> (Host, SourceId) {
-    site.cook();
-    let mut host = Host::plain(site).changing();
-    let player = host.add(Source::at([0.0; 3]));
-    host.settle();
-    (host, player)
 }
 
 /// Returns the actors that are activated there.
