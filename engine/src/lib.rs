@@ -33,6 +33,7 @@
 
 mod bits;
 pub mod entity;
+pub mod gameplay;
 #[cfg(feature = "sync")]
 pub mod install;
 pub mod lod;
@@ -55,7 +56,7 @@ pub use stream::{
     Provider, Reason, RequestError, SharedAssets, Source, SourceError, SourceId, Stats, Subject, Supply,
     Swap, UploadError, Watch, WatchId,
 };
-pub use world::{Enrolment, Event, Pace, PopulationError, PopulationId, World, WorldBuilder};
+pub use world::{Enrolment, Event, LoadError, Pace, PopulationError, PopulationId, World, WorldBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
@@ -88,6 +89,22 @@ struct Navigation;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/paths.md")]
 struct Paths;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/schedules.md")]
+struct Schedules;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/spawners.md")]
+struct Spawners;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/markers.md")]
+struct Markers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/smart-objects.md")]
+struct SmartObjects;
 
 #[cfg(all(doctest, feature = "sync"))]
 #[doc = include_str!("../../docs/installing.md")]

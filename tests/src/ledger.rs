@@ -122,6 +122,9 @@ impl Ledger {
             Event::Failed(_)
             | Event::PopulationFailed(_)
             | Event::FactChanged(_)
+            | Event::SchedulesChanged
+            | Event::UseBegan(_)
+            | Event::ClaimEnded(..)
             | Event::Recalled(_)
             | Event::Ownerless(_) => {}
             _ => panic!("the model host has no rule for {event:?}"),

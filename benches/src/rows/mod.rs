@@ -1,6 +1,7 @@
 //! Every row of the scoreboard.
 
 mod agents;
+mod fixtures;
 mod heap;
 mod jobs;
 mod label;
@@ -49,4 +50,6 @@ pub const ROWS: &[Row] = &[
     Row { name: "bake-terrain", unit: Unit::Milliseconds, target: 3.0, prepare: nav::bake::prepare_terrain },
     Row { name: "path", unit: Unit::Microseconds, target: 1.5, prepare: nav::path::prepare_samples::<false> },
     Row { name: "path-long", unit: Unit::Microseconds, target: 10.0, prepare: nav::path::prepare_long },
+    Row { name: "markers", unit: Unit::Nanoseconds, target: 0.5, prepare: fixtures::prepare_markers },
+    Row { name: "slots", unit: Unit::Nanoseconds, target: 0.5, prepare: fixtures::prepare_slots },
 ];

@@ -27,6 +27,8 @@ pub struct Grid {
     pub client_only: bool,
     /// For a proxy layer, the grids of the actors that its cells stand for.
     pub proxy_of: Option<GridSet>,
+    /// The name of the place that its coordinates are in, such as an interior. Only portals lead from one to another.
+    pub space: String,
 }
 
 impl Grid {
@@ -56,6 +58,7 @@ impl Default for Grid {
             blocking: false,
             client_only: false,
             proxy_of: None,
+            space: "world".into(),
         }
     }
 }

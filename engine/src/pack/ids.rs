@@ -176,6 +176,8 @@ positions! {
     GridId,
     /// A position in [`Settings::layers`](super::Settings::layers).
     LayerId,
+    /// A [space](super::Grid::space), by the position of its first grid.
+    SpaceId,
     /// A position in [`Settings::components`](super::Settings::components).
     ComponentId
 }

@@ -3,11 +3,13 @@
 pub(crate) mod block;
 mod cell;
 mod class;
+pub(crate) mod codec;
 mod collider;
 mod component;
 mod detail;
 mod error;
 pub(crate) mod folder;
+pub mod gameplay;
 mod geometry;
 mod grid;
 mod group;
@@ -28,6 +30,7 @@ pub(crate) mod sections;
 mod segment;
 mod selection;
 mod set;
+pub(crate) mod stored;
 mod table;
 mod value;
 mod writer;
@@ -46,7 +49,9 @@ pub(crate) use group::{Group, encode as encode_group, relink};
 pub use group::{Kind, Object};
 pub use heightfield::{Heightfield, Lattice};
 pub(crate) use ids::Scope;
-pub use ids::{ActorId, AssetId, CellId, ComponentId, ContentHash, GridId, GroupId, LayerId, RootId};
+pub use ids::{
+    ActorId, AssetId, CellId, ComponentId, ContentHash, GridId, GroupId, LayerId, RootId, SpaceId,
+};
 pub use index::{Savings, Totals};
 pub use navigation::{AgentSize, Area, AreaId, Footing, NavSettings, NavSettingsError, SizeId, Surface};
 pub use nearby::CellRows;

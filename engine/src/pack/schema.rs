@@ -1,8 +1,11 @@
-//! What `world.toml` declares, as a pack carries it: grids, layers, components, presets, mounts and sets.
+//! What `world.toml` declares, as a pack carries it: grids, layers, components, presets, mounts, sets and gameplay.
+
+use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::{ComponentId, ComponentSchema, Grid, GridId, InstallSet, LayerId, Preset};
+use super::gameplay::Gameplay;
+use super::{ComponentId, ComponentSchema, Grid, GridId, InstallSet, LayerId, Preset, SpaceId};
 
 /// How far a cell, an actor or a layer is streamed in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +53,8 @@ pub struct Settings {
     pub nav_grid: Option<GridId>,
     /// The grids whose cells may have anything to walk on or round. A tile that is baked in play waits for those.
     pub solid_grids: super::GridSet,
+    /// Its own schedules, spawners, markers and smart objects. A mount does not add to these.
+    pub gameplay: Arc<Gameplay>,
 }
 
 impl Settings {
@@ -59,6 +64,21 @@ impl Settings {
     /// The grid of this name.
     pub fn find_grid(&self, name: &str) -> Option<GridId> {
         self.grids.iter().position(|grid| grid.name == name).map(|at| GridId(at as u32))
+    }
+
+    /// The [space](Grid::space) of this name.
+    pub fn find_space(&self, name: &str) -> Option<SpaceId> {
+        self.grids.iter().position(|grid| grid.space == name).map(|at| SpaceId(at as u32))
+    }
+
+    /// The space of one of its grids.
+    pub fn space_of(&self, grid: GridId) -> SpaceId {
+        self.find_space(&self.grids[grid.index()].space).expect("that grid is in it")
+    }
+
+    /// The name of one of its spaces.
+    pub fn space_name(&self, space: SpaceId) -> &str {
+        &self.grids[space.index()].space
     }
 
     /// The runtime layer of this name.
@@ -109,6 +129,7 @@ impl Default for Settings {
             nav: None,
             nav_grid: None,
             solid_grids: super::GridSet::ALL,
+            gameplay: Arc::default(),
         }
     }
 }

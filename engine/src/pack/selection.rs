@@ -64,7 +64,7 @@ impl Selection {
             };
             let cells = index.cells.iter().map(|cell| cell.info(&index.cell_layers));
             let cells = cells.filter(set.cell_filter(&index.settings)).map(|cell| cell.group);
-            want(set.root_ids().filter_map(home).chain(cells).collect(), name)?;
+            want(set.root_ids(&index.settings).filter_map(home).chain(cells).collect(), name)?;
         }
         for name in &self.roots {
             let groups = Vec::from_iter(ids_of_root(name).into_iter().filter_map(home));

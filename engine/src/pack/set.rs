@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{AssetId, Bounds, CellInfo, LayerId, Settings};
+use super::{AssetId, Bounds, CellInfo, CellPlace, GroupId, LayerId, Settings};
 
 /// A `[[set]]` of `world.toml`: some roots and some cells, with all that they need.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,9 +21,19 @@ impl InstallSet {
     /// The most regions in a set. Each cell is tested against all of them.
     pub const MAX_REGIONS: usize = 1024;
 
-    /// The ids that its `roots` can have. An asset and a prefab may share a name.
-    pub fn root_ids(&self) -> impl Iterator<Item = AssetId> {
-        self.roots.iter().flat_map(|name| ids_of_root(name))
+    /// The ids that its `roots` can have, since an asset and a prefab may share a name; and those of the prefabs of
+    /// the spawners that are on its layers and within two cells of its regions.
+    pub fn root_ids<'a>(&'a self, settings: &'a Settings) -> impl Iterator<Item = AssetId> + use<'a> {
+        let is_chosen = self.cell_filter(settings);
+        let prefabs = settings.gameplay.fixtures.iter().filter_map(move |fixture| {
+            let (spawner, grid) = (fixture.spawner.as_ref()?, &settings.grids[fixture.grid.index()]);
+            let bounds = Bounds::around(fixture.transform.translation, DVec3::splat(2.0 * grid.cell_size));
+            let place = fixture.is_spatial.then(|| CellPlace::of(&bounds, fixture.grid, settings));
+            let cell =
+                CellInfo { place, layers: &fixture.layers, bounds, group: GroupId(0), client_only: false };
+            is_chosen(&cell).then(|| AssetId::prefab(&spawner.prefab))
+        });
+        self.roots.iter().flat_map(|name| ids_of_root(name)).chain(prefabs)
     }
 
     /// A test of whether a cell of the world with these `settings` is in the set.

@@ -122,7 +122,7 @@ impl Value {
         })
     }
 
-    fn whole(&self) -> Option<i128> {
+    pub(super) fn whole(&self) -> Option<i128> {
         // The cast saturates, at a number that no field can hold.
         let of_float = |float: f64| (float.fract() == 0.0).then_some(float as i128);
         match *self {
@@ -136,7 +136,7 @@ impl Value {
         }
     }
 
-    fn number(&self) -> Option<f64> {
+    pub(super) fn number(&self) -> Option<f64> {
         match *self {
             Self::F32(float) => Some(float.into()),
             Self::F64(float) => Some(float),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use cellstream_jobs::Scheduler;
 use foldhash::HashMap;
 
-use super::Origin;
 use super::clerk::{Clerk, Finding, Query};
 use super::dossier::Dossier;
+use super::{Origin, Role};
 use crate::pack::ActorId;
 use crate::stream::{Miss, Owner};
 
@@ -56,9 +56,15 @@ impl Archive {
         self.entries.insert(id, (self.tickets, finding));
     }
 
-    pub(super) fn ask(&mut self, errand: Errand, id: ActorId, owner: Owner, name: &str, origin: Origin) {
+    pub(super) fn ask(
+        &mut self,
+        errand: Errand,
+        id: ActorId,
+        (owner, name): (Owner, &str),
+        (origin, role): (Origin, Option<Role>),
+    ) {
         self.put(id, Err(Miss::NotYet));
-        let query = Query { id, ticket: self.tickets, owner, name: name.into(), origin };
+        let query = Query { id, ticket: self.tickets, owner, name: name.into(), origin, role };
         self.clerks[errand as usize].unsent.push(query);
     }
 

@@ -38,7 +38,8 @@ impl Persistence {
             streamer.catalog.runtime.of_cell(seat.cell).is_some()
                 && self.store.get(id).is_some_and(|record| record.fate().position().is_some())
         };
-        let has_moved = self.entities.is_displaced(entity) || self.wandering.contains(&entity) || is_rover();
+        let is_adrift = || self.entities.is_displaced(entity) || self.wandering.contains(&entity);
+        let has_moved = self.has_strayed(entity).unwrap_or_else(|| is_adrift() || is_rover());
         if !(has_moved || self.entities.is_written(entity)) || self.is_retired(entity) {
             return;
         }
@@ -50,12 +51,16 @@ impl Persistence {
             placement.filter(|_| !super::dossier::is_terrain(actor)).map_or(before, |&it| Fate::Moved(it));
 
         // What has no place in this version of the actor is kept for one that has.
-        let is_homeless =
-            |saved: &(&str, &str, Value)| home_of(settings, saved).is_none() || !actor.has(saved.0);
-        let saved = self.store.get(id).into_iter().flat_map(|record| record.fields());
-        let kept = Vec::from_iter(
-            saved.filter(is_homeless).map(|(it, field, value)| ([it, field].map(String::from), value)),
-        );
+        // So is what a character has changed, even back to what this spawner gives, since another may give otherwise.
+        let keep = |saved: (&str, &str, Value)| {
+            let (component, field, _) = saved;
+            let value = match home_of(settings, &saved).filter(|_| actor.has(component)) {
+                Some(_) => self.role(id).and_then(|_| self.entities.field(entity, component, field).ok())?,
+                None => saved.2,
+            };
+            Some(([component, field].map(String::from), value))
+        };
+        let kept = Vec::from_iter(self.store.get(id).into_iter().flat_map(|it| it.fields()).filter_map(keep));
 
         // The origin's names are in the store, which the draft borrows.
         let mut names = std::mem::take(&mut self.names);
@@ -90,16 +95,18 @@ impl Persistence {
         }
     }
 
-    /// What its record says; or else that it is a child of a spawned prefab, if its name is; or else that it is listed.
+    /// What its record says; or else that it is a child of a spawned prefab or a character, if its name is; or else that it is listed.
     pub(super) fn origin_of<'a>(&'a self, owner: &str, name: &'a str) -> OriginRef<'a> {
-        let origin = |name| Some(self.store.get(ActorId::owned(owner, name))?.origin());
-        let as_child = |(at, _): (usize, &str)| match origin(&name[..at])? {
-            OriginRef::Spawned { prefab: Some(prefab) } => {
-                Some(OriginRef::Child { prefab, child: &name[at + 1..] })
-            }
-            _ => None,
+        let recorded = self.store.get(ActorId::owned(owner, name)).map(|record| record.origin());
+        let as_child = |(at, _): (usize, &str)| {
+            let parent = ActorId::owned(owner, &name[..at]);
+            let prefab = match self.store.get(parent).map(|record| record.origin()) {
+                Some(OriginRef::Spawned { prefab }) => prefab?,
+                _ => &self.role(parent)?.spawner.prefab,
+            };
+            Some(OriginRef::Child { prefab, child: &name[at + 1..] })
         };
-        origin(name).or_else(|| name.rmatch_indices('/').find_map(as_child)).unwrap_or(OriginRef::Listed)
+        recorded.or_else(|| name.rmatch_indices('/').find_map(as_child)).unwrap_or(OriginRef::Listed)
     }
 
     /// The record of an actor, or an empty one.

@@ -22,6 +22,8 @@ pub enum EndReason {
     Destroyed,
     /// They were the body of an agent that has gone far or retired. Nothing of them is kept.
     Disembodied,
+    /// They were a [character](crate::World::character) whose spawner no longer wants it. What the host writes now is kept.
+    Despawned,
     /// A [reset](crate::World::reset) takes them back to where they were cooked.
     Reset,
     /// A save has been [loaded](crate::World::load).
@@ -245,6 +247,8 @@ impl Persistence {
         };
         if let Some(id) = self.rover_of(entity) {
             self.steer(id, placement, streamer);
+        } else if self.has_strayed(entity).is_some() {
+            // It is a character on its way out.
         } else if let Some((seat, actor)) = self.entities.seat(entity).zip(self.cooked(entity, streamer)) {
             let listed = Placement::from(actor.transform());
             if is_terrain(actor) {

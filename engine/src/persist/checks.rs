@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::archive::Errand;
-use super::{ActorName, Changes, Fate, OriginRef, Persistence};
+use super::{ActorName, Changes, Fate, FieldChange, OriginRef, Persistence};
 use crate::pack::{ActorId, Scope};
 use crate::stream::{Batch, Miss, Streamer};
 
@@ -64,9 +64,11 @@ impl Persistence {
             _ if changes.tags.is_some() => {}
             Some(dossier) => {
                 changes.tags = Some(dossier.actor().tags().map(String::from).collect());
-                changes
-                    .fields
-                    .retain(|it| self.listed_field(id, &it.component, &it.field).as_ref() != Some(&it.value));
+                // Another of a character's spawners may give it other values.
+                let differs = |it: &FieldChange| {
+                    self.listed_field(id, &it.component, &it.field).as_ref() != Some(&it.value)
+                };
+                changes.fields.retain(|it| self.role(id).is_some() || differs(it));
                 if dossier.is_terrain && std::mem::take(&mut changes.fate) != Fate::InPlace {
                     self.sleep(id, streamer);
                     self.call_back_all(streamer);

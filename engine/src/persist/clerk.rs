@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use cellstream_jobs::{BackgroundJob, Scheduler};
 use foldhash::HashMap;
 
-use super::Origin;
 use super::dossier::Dossier;
+use super::{Origin, Role};
 use crate::pack::ActorId;
 use crate::stream::{Miss, Owner};
 
@@ -24,6 +24,8 @@ pub(super) struct Query {
     pub owner: Owner,
     pub name: String,
     pub origin: Origin,
+    /// If it is a character or the child of one.
+    pub role: Option<Role>,
 }
 
 #[derive(Debug)]
@@ -81,13 +83,14 @@ impl Clerk {
 fn look_up(queries: &[Query]) -> Vec<Finding> {
     let mut findings = vec![Err(Miss::Unknown); queries.len()];
     let (mut listed, mut by_prefab) = (Vec::new(), HashMap::<_, Vec<_>>::default());
-    for (at, Query { owner, name, origin, .. }) in queries.iter().enumerate() {
-        match origin {
-            Origin::Listed => listed.push(at),
-            Origin::Spawned { prefab: None } => {
+    for (at, Query { owner, name, origin, role, .. }) in queries.iter().enumerate() {
+        match (origin, role) {
+            (_, Some(role)) => by_prefab.entry(&role.spawner.prefab).or_default().push(at),
+            (Origin::Listed, _) => listed.push(at),
+            (Origin::Spawned { prefab: None }, _) => {
                 findings[at] = Ok(Dossier::spawned(name, None, &Arc::default(), owner.nowhere()).into());
             }
-            Origin::Spawned { prefab: Some(prefab) } | Origin::Child { prefab, .. } => {
+            (Origin::Spawned { prefab: Some(prefab) } | Origin::Child { prefab, .. }, _) => {
                 by_prefab.entry(prefab).or_default().push(at);
             }
         }
@@ -119,12 +122,14 @@ fn look_up(queries: &[Query]) -> Vec<Finding> {
     }
     for (prefab, group) in by_prefab {
         let found = owner.read_prefab(prefab, |actors, settings| {
-            let spawned = |name| Dossier::spawned(name, Some(actors), settings, owner.nowhere());
-            let make = |&at: &usize| match (&queries[at].origin, queries[at].name.as_str()) {
-                (Origin::Child { child, .. }, name) => {
-                    spawned(name.strip_suffix(child.as_str())?.strip_suffix('/')?).child(name)
-                }
-                (_, name) => Some(spawned(name)),
+            let make = |&at: &usize| {
+                let Query { name, origin, role, .. } = &queries[at];
+                let parent = origin.borrowed().parent(name);
+                let whole = match role {
+                    Some(role) => Dossier::character(role, actors, settings, owner)?,
+                    None => Dossier::spawned(parent.unwrap_or(name), Some(actors), settings, owner.nowhere()),
+                };
+                if let Origin::Child { .. } = origin { whole.child(name) } else { Some(whole) }
             };
             group.iter().map(make).collect()
         });

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{DAffine3, DVec3};
 
+use super::Role;
 use crate::entity::{Actor, Actors, Placement};
+use crate::pack::gameplay::SpawnValue;
 use crate::pack::write::{ActorDescription, encode_cell};
 use crate::pack::{ActorId, AssetId, ComponentId, Footing, Kind, Object, Settings, Value, encode_group};
-use crate::stream::{Home, Made};
+use crate::stream::{Home, Made, Owner};
 
 /// An actor as its owner has it, whether or not its cell is loaded.
 #[derive(Debug)]
@@ -52,9 +54,30 @@ impl Dossier {
         settings: &Arc<Settings>,
         home: Home,
     ) -> Self {
-        let sketches = Vec::from_iter([Sketch::bare(name)].into_iter().chain(children(name, prefab)));
+        let sketches = Vec::from_iter([Sketch::bare(name)].into_iter().chain(members(name, prefab, None)));
         let (own, placement) = (ActorId::named(name), Placement::at(DVec3::ZERO));
         Self { made: cell_of(&sketches, settings), own, placement, home, is_terrain: false }
+    }
+
+    /// A character: the lead of its prefab with its spawner's values, and a child for each other actor.
+    pub(super) fn character(
+        role: &Role,
+        prefab: Actors<'_>,
+        settings: &Arc<Settings>,
+        owner: &Owner,
+    ) -> Option<Self> {
+        let (name, lead) = (&role.spawner.character, prefab.find(ActorId::named(&role.spawner.lead))?);
+        let to_lead = Some(lead.transform().inverse()).filter(DAffine3::is_finite).unwrap_or_default();
+        let mut sketches = members(name, Some(prefab), Some(lead.id()));
+        for sketch in &mut sketches {
+            sketch.transform =
+                if sketch.name == *name { DAffine3::IDENTITY } else { to_lead * sketch.transform };
+        }
+        sketches.retain(|sketch| Placement::from(sketch.transform).is_finite());
+        let own = sketches.iter_mut().find(|sketch| sketch.name == *name)?;
+        role.spawner.values.iter().for_each(|value| own.give(value, settings, owner));
+        let (made, home) = (cell_of(&sketches, settings), Home { grid: Some(role.grid), ..owner.nowhere() });
+        Some(Self { made, own: ActorId::named(name), placement: role.placement, home, is_terrain: false })
     }
 
     /// One of the children of such an actor, placed as if that were at the origin.
@@ -73,9 +96,12 @@ pub(super) fn is_terrain(actor: Actor<'_>) -> bool {
     actor.collider().is_some_and(|collider| actor.assets().contains(&collider))
 }
 
-fn children(parent: &str, prefab: Option<Actors<'_>>) -> Vec<Sketch> {
+/// The actors of a prefab as the children of `parent`, but for a `lead`, which is the parent itself.
+fn members(parent: &str, prefab: Option<Actors<'_>>, lead: Option<ActorId>) -> Vec<Sketch> {
     let actors = || prefab.iter().flat_map(Actors::iter);
-    let name = |actor: Actor<'_>| format!("{parent}/{}", actor.name());
+    let name = |actor: Actor<'_>| {
+        if Some(actor.id()) == lead { parent.into() } else { format!("{parent}/{}", actor.name()) }
+    };
     let siblings = HashMap::from_iter(actors().map(|actor| (actor.id(), ActorId::named(&name(actor)))));
     let child = |actor| {
         let mut sketch = Sketch { name: name(actor), ..Sketch::of(actor) };
@@ -127,6 +153,27 @@ impl Sketch {
             references: [actor.references(), actor.soft_references()].map(Vec::from),
             tags: actor.tags().map(String::from).collect(),
             components: actor.values().collect(),
+        }
+    }
+
+    /// Sets some fields of a component, which it then has. What the settings cannot hold is passed over.
+    fn give(&mut self, SpawnValue { component, fields }: &SpawnValue, settings: &Settings, owner: &Owner) {
+        let Some(id) = settings.find_component(component) else { return };
+        let schema = &settings.components[id.index()];
+        let at = self.components.binary_search_by_key(&id, |&(own, _)| own).unwrap_or_else(|at| {
+            self.components
+                .insert(at, (id, schema.fields.iter().map(|field| field.default.clone()).collect()));
+            at
+        });
+        for (nth, value) in fields.iter().filter_map(|(name, value)| Some((schema.find_field(name)?, value)))
+        {
+            let Some(mut value) = value.convert(&schema.fields[nth]) else { continue };
+            for item in items_mut(&mut value) {
+                if let Value::Asset(Some(asset)) = item {
+                    *asset = owner.link(*asset);
+                }
+            }
+            self.components[at].1[nth] = value;
         }
     }
 

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::changes::{Unsavable, check_value};
-use super::codec::identical;
 use super::words::{Word, Words};
 use crate::pack::Value;
+use crate::pack::codec::identical;
 
 /// How many values the first write after a snapshot copies.
 const PAGE: usize = 64;

@@ -9,7 +9,7 @@ use super::archive::Errand;
 use super::capture::home_of;
 use super::cues::Act;
 use super::dossier::items_mut;
-use super::{ActorName, Changes, EndReason, Origin, OriginRef, Persistence, Store};
+use super::{ActorName, Changes, EndReason, Origin, OriginRef, Persistence, Presence, Store};
 use crate::pack::{ActorId, Settings, Value};
 use crate::stream::Streamer;
 
@@ -26,6 +26,8 @@ pub enum Ownerless {
     Field { component: String, field: String },
     /// The state of a layer that is not declared.
     Layer { name: String },
+    /// A schedule that was played, and is not declared.
+    Schedule { name: String },
     /// A section of the save, such as `agents/NAME` for a population that has not been added.
     Section { name: String },
 }
@@ -37,6 +39,7 @@ impl fmt::Display for Ownerless {
             Self::Actor { owner, name } => write!(f, "the actor {}", ActorName::owned(owner, name)),
             Self::Field { component, field } => write!(f, "the field `{component}.{field}`"),
             Self::Layer { name } => write!(f, "the layer `{name}`"),
+            Self::Schedule { name } => write!(f, "the schedule `{name}`"),
             Self::Section { name } => write!(f, "the section `{name}`"),
         }
     }
@@ -68,6 +71,7 @@ impl Persistence {
         self.call_back_all(streamer);
         self.wandering.clear();
         self.ownerless.clear();
+        self.roles.values_mut().for_each(|role| role.presence = Presence::Away);
         self.sleep_all(|_| true, streamer);
         (self.store, self.checks, self.followed) = (store, Default::default(), Followed::default());
         self.follow_renames(streamer);
@@ -84,8 +88,8 @@ impl Persistence {
         self.checks.pending = records().filter(|(_, it)| it.tags().is_none()).map(|(id, _)| id).collect();
     }
 
-    fn sleep_all(&mut self, is_chosen: impl Fn(super::Record<'_>) -> bool, streamer: &mut Streamer) {
-        let chosen = self.rovers.awake.keys().filter(|&&id| self.store.get(id).is_none_or(&is_chosen));
+    fn sleep_all(&mut self, is_chosen: impl Fn(ActorName<'_>) -> bool, streamer: &mut Streamer) {
+        let chosen = self.rovers.awake.keys().filter(|&&id| self.name_of(id).is_none_or(&is_chosen));
         BTreeSet::from_iter(chosen.copied()).into_iter().for_each(|id| self.sleep(id, streamer));
     }
 
@@ -96,14 +100,14 @@ impl Persistence {
             self.index();
         }
         let owners =
-            BTreeSet::from_iter(self.rovers.awake.keys().filter_map(|&id| Some(self.store.get(id)?.owner())));
+            BTreeSet::from_iter(self.rovers.awake.keys().filter_map(|&id| Some(self.name_of(id)?.owner)));
         let gone =
             Vec::from_iter(owners.into_iter().filter(|it| streamer.owner(it).is_none()).map(String::from));
-        self.sleep_all(|record| gone.iter().any(|owner| owner == record.owner()), streamer);
+        self.sleep_all(|actor| gone.iter().any(|owner| owner == actor.owner), streamer);
         self.inquire_afresh(streamer);
     }
 
-    fn inquire_afresh(&mut self, streamer: &Streamer) {
+    pub(super) fn inquire_afresh(&mut self, streamer: &Streamer) {
         self.archive.forget_all();
         self.register.declassify();
         self.rovers.reaches.clear();
@@ -203,7 +207,8 @@ impl Persistence {
                 continue;
             };
             let listed = records.iter().filter(|it| it.origin() == OriginRef::Listed);
-            let listed = Vec::from_iter(listed.map(|it| it.name()));
+            let is_in_a_cell = |actor: &&str| !self.roles.contains_key(&ActorId::owned(name, actor));
+            let listed = Vec::from_iter(listed.map(|it| it.name()).filter(is_in_a_cell));
             // A table that cannot be read fails the actors that need it, and says nothing of the others.
             let places = owner.locate(&listed).unwrap_or_default();
             let unlisted =

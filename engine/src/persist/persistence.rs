@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use cellstream_jobs::Scheduler;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::DVec3;
 
-use super::Store;
 use super::archive::{Archive, Errand};
 use super::checks::Checks;
 use super::cues::Cues;
@@ -15,6 +14,7 @@ use super::recall::Recalls;
 use super::register::Register;
 use super::rovers::Rovers;
 use super::seats::Seats;
+use super::{Role, Store};
 use crate::entity::{Entities, Entity, Placement};
 use crate::pack::{ActorId, Settings};
 use crate::stream::{Batch, Motion, Streamer};
@@ -48,6 +48,8 @@ pub(crate) struct Persistence {
     /// The actors that were written to while unloaded, and have turned out not to exist.
     pub(crate) ownerless: VecDeque<ActorId>,
     pub(super) rovers: Rovers,
+    /// That of each character.
+    pub(super) roles: HashMap<ActorId, Role>,
     /// The entities that have moved, and have yet to get cells of their own.
     pub(super) wandering: HashSet<Entity>,
     pub(super) seats: Seats,
@@ -73,6 +75,7 @@ impl Persistence {
             recalls: Recalls::default(),
             ownerless: VecDeque::new(),
             rovers: Rovers::default(),
+            roles: HashMap::default(),
             wandering: HashSet::default(),
             seats: Seats::new(),
             cues: Cues::new(),
@@ -118,9 +121,14 @@ impl Persistence {
         self.archive.is_busy()
     }
 
+    /// Whether every rover that has been found near a source has its cell.
+    pub(crate) fn is_mustered(&self) -> bool {
+        self.rovers.due.is_empty()
+    }
+
     pub(crate) fn is_settled(&self, streamer: &Streamer) -> bool {
         let is_told = self.cues.is_empty() && self.ownerless.is_empty() && self.recalls.are_told();
-        let is_mustered = self.rovers.due.is_empty() && !self.is_search_due(streamer);
+        let is_mustered = self.is_mustered() && !self.is_search_due(streamer);
         is_told && is_mustered && self.departed.is_none() && !self.archive.is_busy()
     }
 

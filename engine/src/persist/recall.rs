@@ -91,15 +91,18 @@ impl Persistence {
             self.children
                 .extend(origin.borrowed().parent(actor.name).map(|it| (ActorId::owned(actor.owner, it), id)));
             match streamer.owner(actor.owner) {
-                Some(owner) => self.archive.ask(errand, id, owner, actor.name, origin),
+                Some(owner) => {
+                    let role = self.role_around(actor).cloned();
+                    self.archive.ask(errand, id, (owner, actor.name), (origin, role));
+                }
                 None => self.archive.put(id, Err(Miss::Unknown)),
             }
         }
     }
 
-    /// The same, for an actor that has a record.
+    /// The same, for an actor that has a record or a role.
     pub(super) fn inquire_after(&mut self, errand: Errand, id: ActorId, streamer: &Streamer) {
-        if let Some([owner, name]) = self.store.get(id).map(|it| [it.owner(), it.name()].map(String::from)) {
+        if let Some([owner, name]) = self.name_of(id).map(|it| [it.owner, it.name].map(String::from)) {
             self.inquire(errand, ActorName::owned(&owner, &name), streamer);
         }
     }

@@ -55,7 +55,7 @@ impl Persistence {
 
     /// Whether it has no place to go back to: it was spawned, or with an actor that is gone.
     fn is_bereft(&self, Changes { owner, name, origin, .. }: &Changes) -> bool {
-        let is_gone = |parent| self.store.get(ActorId::owned(owner, parent)).is_none();
+        let is_gone = |parent| self.name_of(ActorId::owned(owner, parent)).is_none();
         matches!(origin, Origin::Spawned { .. }) || origin.borrowed().parent(name).is_some_and(is_gone)
     }
 

@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::archive::Errand;
 use super::register::is_found;
-use super::{Fate, Persistence};
+use super::{ActorName, Fate, Persistence, Presence};
 use crate::entity::{Entity, Placement, Seat};
 use crate::pack::{ActorId, Bounds, CellId, GridId};
 use crate::stream::{Home, Miss, Plot, Streamer};
@@ -91,6 +91,7 @@ impl Persistence {
             let grid = self.archive.found(id).map(|dossier| dossier.home.grid);
             let mut own = reaches.iter().filter(|it| grid.is_none_or(|grid| grid == Some(it.0)));
             !streamer.is_wanted(rover.cell)
+                && !self.roles.get(&id).is_some_and(|role| role.presence != Presence::Away)
                 && !matches!(self.archive.get(id), Some(Err(Miss::NotYet)))
                 && !own.any(|it| is_found(rover.placement.position, it.1, it.2 + 3.0 * STRIDE))
         };
@@ -109,37 +110,49 @@ impl Persistence {
         }
     }
 
-    /// Opens a rover's cell, unless it is awake or has no owner.
+    /// Opens a rover's cell, unless it is awake, has no owner, or is a character that is away.
     pub(super) fn wake(&mut self, id: ActorId, streamer: &mut Streamer) {
         let is_asleep =
             !self.rovers.awake.contains_key(&id) && !matches!(self.archive.get(id), Some(Err(Miss::Unknown)));
-        let Some(record) = self.store.get(id).filter(|_| is_asleep) else { return };
-        let (Fate::Moved(placement), Some(owner)) = (record.fate(), streamer.owner(record.owner())) else {
-            return;
+        let Some(actor) = self.name_of(id).filter(|_| is_asleep) else { return };
+        let Some(nowhere) = streamer.owner(actor.owner).map(|owner| owner.nowhere()) else { return };
+        let (placement, home) = match (self.role(id), self.fate(id)) {
+            (Some(role), _) if role.presence == Presence::Away => return,
+            (Some(role), Fate::InPlace) => (role.placement, &role.home),
+            (role, Fate::Moved(placement)) => (placement, role.map_or(&nowhere, |role| &role.home)),
+            _ => return,
         };
-        let mut rover = Rover { cell: CellId(0), placement, haunt: Bounds::EMPTY, has_children: false };
-        rover.cell = streamer.open_cell(&rover.plot(record.name(), &owner.nowhere(), streamer));
+        let mut rover = Rover { cell: CellId(0), placement, haunt: home.bounds, has_children: false };
+        rover.cell = streamer.open_cell(&rover.plot(actor.name, home, streamer));
         self.rovers.awake.insert(id, rover);
         self.rovers.by_cell.insert(rover.cell, id);
         self.furnish(id, streamer);
     }
 
-    /// Closes a rover's cell, if it is awake.
+    /// That of an actor that has a record or a role.
+    pub(super) fn name_of(&self, id: ActorId) -> Option<ActorName<'_>> {
+        let recorded = self.store.get(id).map(|record| ActorName::owned(record.owner(), record.name()));
+        recorded.or_else(|| Some(self.roles.get(&id)?.name()))
+    }
+
+    /// Closes a rover's cell, if it is awake. A character that is present gets another.
     pub(super) fn sleep(&mut self, id: ActorId, streamer: &mut Streamer) {
         if let Some(Rover { cell, .. }) = self.rovers.awake.remove(&id) {
             self.rovers.by_cell.remove(&cell);
             streamer.close_cell(cell);
+            self.rovers.due.extend((self.presence(id) != Presence::Away).then_some(id));
         }
     }
 
     /// Gives a rover's cell what the archive has for it, or asks for that.
     fn furnish(&mut self, id: ActorId, streamer: &mut Streamer) {
+        let is_character = self.role(id).is_some();
         let Some(rover) = self.rovers.awake.get_mut(&id) else { return };
         match self.archive.get(id) {
             Some(Ok(dossier)) => {
-                (rover.haunt, rover.has_children) = (dossier.home.bounds, dossier.made.actors().len() > 1);
-                streamer
-                    .replot_cell(rover.cell, &rover.plot(dossier.actor().name(), &dossier.home, streamer));
+                let home = if is_character { &self.roles[&id].home } else { &dossier.home };
+                (rover.haunt, rover.has_children) = (home.bounds, dossier.made.actors().len() > 1);
+                streamer.replot_cell(rover.cell, &rover.plot(dossier.actor().name(), home, streamer));
                 streamer.supply_cell(rover.cell, Ok(dossier.made.clone()));
                 if let Some(at) = self.store.get(id).and_then(|record| record.fate().position()) {
                     self.register.classify(id, at, dossier.home.grid);
@@ -148,6 +161,15 @@ impl Persistence {
             Some(Err(Miss::NotYet)) => {}
             Some(Err(Miss::Unknown)) => self.sleep(id, streamer),
             None | Some(Err(Miss::Failed(_))) => self.inquire_after(Errand::Fetch, id, streamer),
+        }
+    }
+
+    /// Has the cell of a character that is present stream as its role says, at once.
+    pub(super) fn rehouse(&mut self, id: ActorId, streamer: &mut Streamer) {
+        self.wake(id, streamer);
+        if let Some((rover, role)) = self.rovers.awake.get_mut(&id).zip(self.roles.get(&id)) {
+            rover.haunt = role.home.bounds;
+            streamer.replot_cell(rover.cell, &rover.plot(&role.spawner.character, &role.home, streamer));
         }
     }
 
@@ -171,7 +193,7 @@ impl Persistence {
 
     /// The name of the rover whose cell this is.
     pub(crate) fn rover_in(&self, cell: CellId) -> Option<&str> {
-        Some(self.store.get(*self.rovers.by_cell.get(&cell)?)?.name())
+        Some(self.name_of(*self.rovers.by_cell.get(&cell)?)?.name)
     }
 
     pub(crate) fn rover_id(&self, cell: CellId) -> Option<ActorId> {

@@ -2,7 +2,9 @@
 
 use super::capture::home_of;
 use super::dossier::{Dossier, is_terrain, items_mut};
-use super::{ActorName, Changes, EndReason, Fate, FieldChange, Origin, OriginRef, Persistence, StateError};
+use super::{
+    ActorName, Changes, EndReason, Fate, FieldChange, Origin, OriginRef, Persistence, Presence, StateError,
+};
 use crate::entity::{Entity, FieldError, Placement, Seat};
 use crate::pack::{ActorId, Scope, Value};
 use crate::stream::{Miss, Streamer};
@@ -111,6 +113,7 @@ impl Persistence {
         match (self.find(actor)?, saved.map(|record| record.fate())) {
             (Found::Live(entity), _) => Ok(*self.entities.placement(entity).expect("it has been found")),
             (_, Some(Fate::Moved(placement))) => Ok(placement),
+            _ if let Some(role) = self.role(actor.id()) => Ok(role.placement),
             (Found::Away(None), _) => Err(self.not_at_hand(actor)),
             (Found::Away(Some(dossier)), _) => {
                 match self.origin_of(actor.owner, actor.name).parent(actor.name) {
@@ -171,6 +174,7 @@ impl Persistence {
         } else if self.entities.find(id).is_some()
             || self.store.get(id).is_some() && !self.is_hearsay(actor)
             || self.archive.found(id).is_some()
+            || self.roles.contains_key(&id)
         {
             return Err(StateError::Taken { actor: actor.to_string() });
         }
@@ -202,6 +206,10 @@ impl Persistence {
         if let OriginRef::Spawned { .. } = self.origin_of(actor.owner, actor.name) {
             self.unspawn(actor, EndReason::Destroyed, streamer);
             return Ok(());
+        }
+        if let Some(role) = self.roles.get_mut(&id) {
+            role.presence = Presence::Away;
+            self.unspawn(actor, EndReason::Destroyed, streamer);
         }
         live.into_iter().for_each(|entity| self.send_off(entity, EndReason::Destroyed));
         self.sleep(id, streamer);
@@ -237,10 +245,9 @@ impl Persistence {
         }
         self.sleep(id, streamer);
         self.erase(id);
-        let [first, last]: [ActorId; 2] = [0, u64::MAX].map(bytemuck::cast);
-        for pair @ (_, child) in Vec::from_iter(self.children.range((id, first)..=(id, last)).copied()) {
+        for child in Vec::from_iter(self.children_of(id)) {
             if self.store.get(child).is_none_or(|record| record.fate().position().is_none()) {
-                self.children.remove(&pair);
+                self.children.remove(&(id, child));
                 self.erase(child);
                 self.forget(child);
             }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::codec::Reader;
 use crate::pack::Malformed;
+use crate::pack::codec::Reader;
 
 /// A position among [`Words`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,11 +7,19 @@ struct Entry {
     parent: Option<usize>,
     priority: i32,
     blocking: bool,
+    /// What the host has set, and what schedules ask.
     own: State,
-    /// The lowest of its own state and its ancestors'.
+    scheduled: State,
+    /// The lowest of what is asked of it and of its ancestors.
     effective: State,
     /// The effective state that the host last heard of.
     told: State,
+}
+
+impl Entry {
+    fn asked(&self) -> State {
+        self.own.max(self.scheduled)
+    }
 }
 
 /// What a cell's layers say of it.
@@ -29,6 +37,8 @@ pub(crate) struct Layers {
     /// The host has heard of the state of every layer before this one.
     untold: usize,
     pub(super) changed: bool,
+    /// It rises whenever a state may have changed.
+    version: u64,
 }
 
 impl Layers {
@@ -37,17 +47,51 @@ impl Layers {
         for layer in &settings.layers[self.entries.len()..] {
             let (own, effective) = (layer.initial, self.capped(layer.initial, layer.parent));
             let (parent, priority, blocking) = (layer.parent, layer.priority, layer.blocking);
-            self.entries.push(Entry { parent, priority, blocking, own, effective, told: effective });
+            let scheduled = State::Unloaded;
+            self.entries.push(Entry {
+                parent,
+                priority,
+                blocking,
+                own,
+                scheduled,
+                effective,
+                told: effective,
+            });
         }
     }
 
     pub(crate) fn set(&mut self, layer: LayerId, state: State) {
         self.entries[layer.index()].own = state;
-        // Every layer comes after its parent, so one pass is enough.
-        for at in layer.index()..self.entries.len() {
-            self.entries[at].effective = self.capped(self.entries[at].own, self.entries[at].parent);
+        self.pass_down(layer.index());
+    }
+
+    /// Replaces what schedules ask of each layer by what `ask` makes of it.
+    pub(crate) fn schedule(&mut self, ask: impl Fn(LayerId, State) -> State) {
+        let mut first_changed = None;
+        for (layer, entry) in (0..).map(LayerId).zip(&mut self.entries) {
+            let asked = ask(layer, entry.scheduled);
+            if std::mem::replace(&mut entry.scheduled, asked) != asked {
+                first_changed.get_or_insert(layer.index());
+            }
         }
-        (self.changed, self.untold) = (true, self.untold.min(layer.index()));
+        first_changed.into_iter().for_each(|first| self.pass_down(first));
+    }
+
+    /// Every layer comes after its parent, so one pass is enough.
+    fn pass_down(&mut self, first: usize) {
+        for at in first..self.entries.len() {
+            self.entries[at].effective = self.capped(self.entries[at].asked(), self.entries[at].parent);
+        }
+        (self.changed, self.untold, self.version) = (true, self.untold.min(first), self.version + 1);
+    }
+
+    pub(crate) fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// The highest state that an actor on these layers can have.
+    pub(crate) fn cap(&self, layers: &[LayerId], logic: LayerLogic) -> State {
+        self.terms(layers, logic).cap
     }
 
     pub(crate) fn own(&self, layer: LayerId) -> State {
@@ -58,10 +102,10 @@ impl Layers {
         self.entries[layer.index()].effective
     }
 
-    /// The layer at or above `layer` whose own state is the lowest.
+    /// The layer at or above `layer` of which the least is asked.
     pub(super) fn limiting(&self, layer: LayerId) -> LayerId {
         let line = std::iter::successors(Some(layer.index()), |&at| self.entries[at].parent);
-        LayerId(line.min_by_key(|&at| self.entries[at].own).unwrap_or_default() as u32)
+        LayerId(line.min_by_key(|&at| self.entries[at].asked()).unwrap_or_default() as u32)
     }
 
     pub(super) fn terms(&self, layers: &[LayerId], logic: LayerLogic) -> Terms {

@@ -45,6 +45,7 @@ pub(crate) use empty::Empty;
 pub(crate) use event::Change;
 pub use event::{Batch, Cause, Failure, Subject, Swap};
 pub use lag::Lag;
+pub(crate) use layers::Layers;
 pub(crate) use made::Made;
 pub(crate) use owner::{Home, Miss, Owner};
 pub use provider::{Counts, Provider};

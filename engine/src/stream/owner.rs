@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::catalog::Shelf;
-use super::{Cause, Made, MountId, Streamer, TileId, Tiling};
+use super::{Cause, Made, MountId, Streamer, Supply, TileId, Tiling};
 use crate::entity::Actors;
 use crate::pack::{ActorId, AssetId, Bounds, CellId, GridId, GroupId, Kind, LayerId, LayerLogic, Settings};
 
@@ -116,6 +116,17 @@ impl Owner {
         self.find_prefab(name).is_some()
     }
 
+    /// Whether it has the prefab, and that is installed.
+    pub(crate) fn can_spawn(&self, name: &str) -> bool {
+        self.find_prefab(name)
+            .is_some_and(|(shelf, group)| !matches!(shelf.provider.supply(group), Supply::Absent))
+    }
+
+    /// The world's id for an asset that one of its actors links to.
+    pub(crate) fn link(&self, own: AssetId) -> AssetId {
+        if let Supplier::Pack(shelf, _) = &self.supplier { shelf.linker.id_of(own) } else { own }
+    }
+
     /// Gives `visit` the actors of a spawnable prefab, around the origin.
     pub(crate) fn read_prefab<R>(
         &self,
@@ -154,14 +165,20 @@ impl Streamer {
 
     /// That of the actors of a cell.
     pub(crate) fn home(&self, cell: CellId) -> Home {
+        self.home_reusing(cell, Vec::new())
+    }
+
+    /// The same, in the memory of `layers`.
+    pub(crate) fn home_reusing(&self, cell: CellId, mut layers: Vec<LayerId>) -> Home {
         let (info, (mount, owner)) = (self.catalog.cell(cell), self.catalog.owner_of(cell));
         let is_loose = self.catalog.runtime.of_cell(cell).is_some_and(|slot| slot.is_loose);
+        info.layers.clone_into(&mut layers);
         Home {
             owner: owner.clone(),
             mount,
             grid: info.place.map(|place| place.grid),
             bounds: if is_loose { Bounds::EMPTY } else { info.bounds },
-            layers: info.layers.into(),
+            layers,
             logic: self.catalog.layer_logic(cell),
         }
     }

@@ -34,6 +34,8 @@ pub(super) struct Transitions {
     swap: Swap,
     swapped: Vec<CellId>,
     shown: usize,
+    /// The next swap is to have every cell that can be shown or is to be hidden.
+    pub are_together: bool,
 }
 
 fn is_hiding(demand: &Demand) -> bool {
@@ -82,6 +84,7 @@ impl Transitions {
             swap: Swap(0),
             swapped,
             shown: 0,
+            are_together: false,
         }
     }
 
@@ -133,6 +136,11 @@ impl Transitions {
         if let Some(cell) = self.absent.pop() {
             return Some(Change::Absent(cell));
         }
+        if std::mem::take(&mut self.are_together)
+            && let Some(swap) = self.swap_all(demands, catalog)
+        {
+            return Some(swap);
+        }
         while let Some((_, key)) = self.showing.pop() {
             if let Some(cell) = appearing(&demands[key], Cut { demands, catalog }, &self.ground) {
                 return Some(self.swap(cell, demands, catalog));
@@ -174,8 +182,40 @@ impl Transitions {
 
     /// Shows a hidden cell or hides a shown one, along with the relatives that must change with it.
     pub(super) fn swap(&mut self, cell: CellId, demands: &mut Demands, catalog: &Catalog) -> Change {
+        self.swapped.clear();
+        self.add_to_swap(cell, demands, catalog);
+        self.close_swap(demands)
+    }
+
+    /// Shows every cell that can be shown, the loose ones after their ground, and hides all that are to be hidden.
+    fn swap_all(&mut self, demands: &mut Demands, catalog: &Catalog) -> Option<Change> {
+        self.swapped.clear();
+        self.shown = 0;
+        for is_loose in [false, true] {
+            for nth in 0..demands.all().len() {
+                let demand = &demands.all()[nth];
+                let hiding = demand.cell().filter(|_| is_hiding(demand));
+                let changing = hiding.or_else(|| appearing(demand, Cut { demands, catalog }, &self.ground));
+                if let Some(cell) = changing.filter(|_| demand.is_loose == is_loose) {
+                    self.add_to_swap(cell, demands, catalog);
+                }
+            }
+        }
+        // A proxy may have been shown for one cell's sake, and hidden for another's.
+        self.swapped.sort_unstable();
+        let listed = self.swapped.clone();
+        self.swapped.clear();
+        self.swapped.extend(listed.chunk_by(CellId::eq).filter(|run| run.len() % 2 == 1).map(|run| run[0]));
+        (!self.swapped.is_empty()).then(|| self.close_swap(demands))
+    }
+
+    fn add_to_swap(&mut self, cell: CellId, demands: &mut Demands, catalog: &Catalog) {
+        let first = self.swapped.len();
         Cut { demands, catalog }.swap(cell, &mut self.swapped);
-        self.swapped.iter().for_each(|cell| demands[Key(cell.0)].shown ^= true);
+        self.swapped[first..].iter().for_each(|cell| demands[Key(cell.0)].shown ^= true);
+    }
+
+    fn close_swap(&mut self, demands: &Demands) -> Change {
         self.swapped.sort_unstable_by_key(|&cell| (!demands[Key(cell.0)].shown, cell));
         self.shown = self.swapped.partition_point(|cell| demands[Key(cell.0)].shown);
         self.swap.0 += 1;

@@ -2,6 +2,7 @@
 
 use super::{NAP, World};
 use crate::entity::{Actor, Entities, Entity, Placement};
+use crate::gameplay::Director;
 use crate::pack::{ActorId, CellId, Value};
 use crate::persist::{ActorName, Fate, RecallId, Reset, StateError, StateUsage};
 use crate::stream::Batch;
@@ -103,7 +104,8 @@ impl World {
         actor: impl Into<ActorName<'a>>,
         placement: Placement,
     ) -> Result<(), StateError> {
-        self.state.place(actor.into(), placement, &mut self.streamer)
+        let actor = actor.into();
+        self.state.place(actor, placement, &mut self.streamer).map(|()| self.follow(actor.id()))
     }
 
     /// Adds an actor, which arrives like any other once a source is near and its assets are loaded. The actors of a
@@ -122,7 +124,8 @@ impl World {
 
     /// Removes an actor for good. A spawned one takes the children that are still with it, and frees its name.
     pub fn destroy<'a>(&mut self, actor: impl Into<ActorName<'a>>) -> Result<(), StateError> {
-        self.state.destroy(actor.into(), &mut self.streamer)
+        let actor = actor.into();
+        self.state.destroy(actor, &mut self.streamer).map(|()| self.follow(actor.id()))
     }
 
     /// [Destroys](Self::destroy) a loaded actor, and returns whether it was still there.
@@ -139,7 +142,9 @@ impl World {
     /// [`Event::Recalled`](crate::Event::Recalled) until [`Self::end_recall`] they can be read, loaded or not, and a
     /// change to one that does not exist is refused.
     pub fn recall<'a>(&mut self, actors: impl IntoIterator<Item: Into<ActorName<'a>>>) -> RecallId {
-        self.state.recall(actors.into_iter().map(Into::into), &self.streamer)
+        let actors = Vec::from_iter(actors.into_iter().map(Into::into));
+        self.direct(|director, scene| actors.iter().for_each(|actor| director.appoint(actor.id(), scene)));
+        self.state.recall(actors.into_iter(), &self.streamer)
     }
 
     /// Blocks until every recall has been looked up. It runs no frame.
@@ -164,5 +169,6 @@ impl World {
         self.state.ask_for_checks(&self.streamer);
         self.wait_for_recalls();
         self.state.reset(tag, what, &mut self.streamer);
+        self.direct(Director::follow_all);
     }
 }

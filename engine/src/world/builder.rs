@@ -14,6 +14,7 @@ use super::pace::{Pace, Pacer};
 use super::saving::Saving;
 use super::walkers::Walkers;
 use super::{Navigation, Populations, Viewers, World};
+use crate::gameplay::Director;
 use crate::pack::index::validate::validate_settings;
 use crate::pack::{Pack, Settings};
 use crate::paving::Paver;
@@ -132,7 +133,8 @@ impl WorldBuilder {
             Box::new(Navigation { paver, walkers: Walkers::new(settings.sizes.len()) })
         });
         let generation = Generation::new(self.seed, self.tile_cache);
-        Ok(World {
+        let start = streamer.catalog.settings.gameplay.calendar.start.after(Duration::ZERO);
+        let mut world = World {
             state: Persistence::new(&streamer.catalog.settings, &self.jobs, batch),
             systems: Default::default(),
             kept: Kept::default(),
@@ -142,10 +144,14 @@ impl WorldBuilder {
             viewers: Viewers::default(),
             tiering: None,
             populations: Populations::default(),
+            director: Director::default(),
             navigation,
             pacer: Pacer::new(self.pace),
             jobs: self.jobs,
             declared: Vec::new(),
-        })
+        };
+        world.advance_clock(start);
+        world.direct(Director::open_books);
+        Ok(world)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::PopulationError;
+use crate::gameplay::{Claim, ClaimEnd, News};
 use crate::nav::NavError;
 use crate::pack::{ActorId, AssetId, CellId, LayerId, State};
 use crate::persist::{EndReason, FactId, RecallId, SaveError, SaveId, Turn};
@@ -74,9 +75,24 @@ pub enum Event {
     PopulationFailed(PopulationError),
     /// Some tiles of a navmesh, or its roads, cannot be read. Those tiles are baked anew where the policies allow it.
     NavFailed(NavError),
+    /// Other [schedules](crate::World::schedules) are in force, with their [environment](crate::World::environment). The
+    /// swap of their cells follows.
+    SchedulesChanged,
+    /// An agent has begun to use a slot; or was using it in a save, and both are in play again.
+    UseBegan(Claim),
+    /// A slot is free again. A claim that is made and released between two events may pass without one.
+    ClaimEnded(Claim, ClaimEnd),
 }
 
 impl Event {
+    pub(super) fn of_news(news: News) -> Self {
+        match news {
+            News::SchedulesChanged => Self::SchedulesChanged,
+            News::UseBegan(claim) => Self::UseBegan(claim),
+            News::ClaimEnded(claim, reason) => Self::ClaimEnded(claim, reason),
+        }
+    }
+
     pub(super) fn of(turn: Turn) -> Self {
         match turn {
             Turn::BeginPlay(batch) => Self::BeginPlay(batch),

@@ -4,8 +4,20 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::{PopulationError, World};
+use crate::gameplay::{Director, Remembered};
 use crate::pack::{LayerId, State};
-use crate::persist::{Facts, Ownerless, Save};
+use crate::persist::{BadSave, Facts, Ownerless, Save};
+
+/// Why a world refuses a save that is sound as a whole: it cannot read one of its sections.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says it all")]
+pub enum LoadError {
+    #[error(transparent)]
+    Population(#[from] PopulationError),
+    #[error("the section `gameplay`: {0}")]
+    Gameplay(BadSave),
+}
 
 /// The state that belongs to no actor.
 #[derive(Debug, Default)]
@@ -28,7 +40,8 @@ impl World {
         &mut self.kept.facts
     }
 
-    /// The game's time: the sum of what each [update](Self::update) was given.
+    /// The game's time: the sum of what each [update](Self::update) was given, at the speed and from the start of the
+    /// world's [calendar](crate::pack::gameplay::Calendar). It is zero as a Monday begins.
     pub fn clock(&self) -> Duration {
         self.kept.clock
     }
@@ -36,6 +49,13 @@ impl World {
     /// Lets time pass with no frame, as when the player sleeps.
     pub fn advance_clock(&mut self, by: Duration) {
         self.kept.clock = self.kept.clock.saturating_add(by);
+        self.director.keep_time(self.kept.clock);
+    }
+
+    pub(super) fn in_game_time(&self, elapsed: Duration) -> Duration {
+        let speed = self.settings().gameplay.calendar.speed;
+        let scaled = || Duration::try_from_secs_f64(elapsed.as_secs_f64() * speed).unwrap_or(Duration::MAX);
+        if speed == 1.0 { elapsed } else { scaled() }
     }
 
     /// All that a save holds, as it is now. It shares its memory with the world, so this takes time in proportion to the
@@ -44,13 +64,15 @@ impl World {
         let mut layers = self.kept.layers.clone();
         let declared = (0..).map(LayerId).zip(&self.settings().layers);
         layers.extend(declared.map(|(id, layer)| (layer.name.clone(), self.streamer.layers.own(id))));
+        let mut sections = self.populations.snapshot(&self.state);
+        self.direct(Director::snapshot).put_into(&mut sections);
         Save {
             seed: self.seed(),
             clock: self.kept.clock,
             layers,
             facts: self.kept.facts.snapshot(),
             blocks: self.saving.blocks.clone(),
-            sections: self.populations.snapshot(&self.state),
+            sections,
             actors: self.state.snapshot(&mut self.streamer),
         }
     }
@@ -61,10 +83,12 @@ impl World {
     /// Every loaded actor ends its play, leaves, and arrives again as the save has it; cells and assets stay. Sources and
     /// requests are not in a save. This takes time in proportion to the save, and reads the packs' tables of actors.
     ///
-    /// If a [population](Self::add_population) cannot read its agents, the save is refused and nothing changes.
-    pub fn load(&mut self, save: Save) -> Result<Vec<Ownerless>, PopulationError> {
+    /// If a section cannot be read, such as a [population's](Self::add_population), the save is refused and nothing changes.
+    pub fn load(&mut self, mut save: Save) -> Result<Vec<Ownerless>, LoadError> {
+        let remembered = Remembered::take_from(&mut save.sections).map_err(LoadError::Gameplay)?;
         let populations = self.populations.read(&save)?;
         self.close_saves();
+        self.direct(Director::close);
         self.saving.blocks = save.blocks;
         self.reseed(save.seed);
         self.state.load(save.actors, &mut self.streamer);
@@ -75,12 +99,14 @@ impl World {
             self.streamer.layers.set(id, layer.initial);
         }
         self.claim_layers();
+        let schedules = self.direct(|director, scene| director.load(remembered, scene));
         let layers = self.kept.layers.keys().map(|name| Ownerless::Layer { name: name.clone() });
         Ok(self
             .state
             .ownerless(&self.streamer)
             .into_iter()
             .chain(layers)
+            .chain(schedules)
             .chain(self.populations.ownerless())
             .collect())
     }
@@ -89,6 +115,7 @@ impl World {
     pub(super) fn owners_changed(&mut self) {
         self.state.owners_changed(&mut self.streamer);
         self.claim_layers();
+        self.direct(Director::open_books);
     }
 
     fn claim_layers(&mut self) {

@@ -5,12 +5,14 @@ mod agents;
 mod builder;
 mod device;
 mod event;
+mod fixtures;
 mod generating;
 mod keeping;
 mod navigation;
 mod pace;
 mod resident;
 mod saving;
+mod schedules;
 mod systems;
 mod tiers;
 mod viewers;
@@ -27,6 +29,7 @@ use cellstream_jobs::Scheduler;
 pub use event::Event;
 use generating::Generation;
 use keeping::Kept;
+pub use keeping::LoadError;
 use navigation::Navigation;
 pub use pace::Pace;
 use pace::Pacer;
@@ -36,6 +39,7 @@ use tiers::Tiering;
 use viewers::Viewers;
 
 use crate::entity::Systems;
+use crate::gameplay::Director;
 use crate::persist::Persistence;
 use crate::stream::{ASSETS, CELLS, Lag, MountId, Progress, SourceError, Streamer, Watch, WatchId};
 
@@ -58,6 +62,7 @@ pub struct World {
     viewers: Viewers,
     tiering: Option<Box<Tiering>>,
     populations: Populations,
+    director: Director,
     navigation: Option<Box<Navigation>>,
     pacer: Pacer,
     jobs: Scheduler,
@@ -72,15 +77,16 @@ impl World {
         WorldBuilder::new(jobs)
     }
 
-    /// Lets game time pass for systems, agents, walkers and tiers, takes in finished loads, works out what is wanted, and starts
+    /// Lets game time pass for systems, agents, behaviours, walkers and tiers, takes in finished loads, works out what is wanted, and starts
     /// reads. Call it once a frame. It never waits for the disk or for a background job.
     ///
     /// The scheduler's profiler records its streaming as a scope, with counters of the heap's use and the shortfall.
     pub fn update(&mut self, elapsed: Duration) {
         self.start_saves();
-        self.advance_clock(elapsed);
+        self.advance_clock(self.in_game_time(elapsed));
         self.run_systems(elapsed);
         self.update_agents();
+        self.update_behaviours(elapsed);
         self.update_walkers(elapsed);
         self.commit();
         self.update_tiers(elapsed);
@@ -89,17 +95,24 @@ impl World {
 
     fn commit(&mut self) {
         self.state.commit(&mut self.streamer);
+        self.director.follow_moves(&self.state);
         self.tiering.iter_mut().for_each(|tiering| tiering.follow(&self.state.entities));
     }
 
     /// The part of an update that takes no game time.
     fn stream(&mut self, elapsed: Duration) {
-        let profiler = self.jobs.profiler();
+        let jobs = self.jobs.clone();
+        let profiler = jobs.profiler();
         let _update = profiler.scope("World::update");
         self.pacer.begin_frame();
+        self.direct(Director::prepare);
         self.state.update(&mut self.streamer);
         self.generation.supply(&mut self.streamer);
         self.streamer.update(elapsed);
+        if self.direct(Director::swap) {
+            self.streamer.update(Duration::ZERO);
+        }
+        self.direct(Director::conclude);
         self.generation.survey(&self.streamer);
         self.navigation.iter_mut().for_each(|navigation| navigation.pave(&self.streamer, &self.state));
         if profiler.is_enabled() {
@@ -120,11 +133,15 @@ impl World {
     }
 
     fn take_event(&mut self) -> Option<Event> {
-        let Self { state, kept, saving, generation, populations, navigation, streamer, .. } = self;
+        if !self.state.is_mid_step() {
+            self.direct(Director::catch_up);
+        }
+        let Self { state, kept, saving, generation, populations, navigation, director, streamer, .. } = self;
         let news = (!state.is_mid_step()).then(|| {
             (kept.facts.take_news().map(Event::FactChanged))
                 .or_else(|| state.ownerless.pop_front().map(Event::Ownerless))
                 .or_else(|| state.take_recalled().map(Event::Recalled))
+                .or_else(|| director.take_news().map(Event::of_news))
                 .or_else(|| saving.next_event())
                 .or_else(|| generation.next_event(streamer))
                 .or_else(|| populations.next_fault(|| generation.landmarks()).map(Event::PopulationFailed))
@@ -134,6 +151,7 @@ impl World {
         self.tiers_hear(&event);
         self.agents_hear(&event);
         self.navigation_hears(&event);
+        self.director_hears(&event);
         Some(event)
     }
 
@@ -147,6 +165,7 @@ impl World {
             && self.saving.is_settled()
             && self.generation.is_settled()
             && self.populations.is_settled()
+            && self.director.is_settled(self.kept.clock)
             && self.navigation.iter().all(|it| it.paver.is_settled())
     }
 }

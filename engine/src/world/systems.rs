@@ -26,7 +26,7 @@ impl World {
     }
 
     pub(super) fn run_systems(&mut self, elapsed: Duration) {
-        self.systems.run(&mut self.state.entities, &self.jobs, elapsed);
+        self.systems.run(&mut self.state.entities, (&self.jobs, &self.director), elapsed);
         while let Some(entity) = self.systems.next_doomed() {
             // Only a tile of terrain is refused, as `Tick::destroy` says.
             let _ = self.destroy_entity(entity);

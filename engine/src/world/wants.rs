@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::World;
+use crate::gameplay::Director;
 use crate::pack::{AssetId, CellId, LayerId, State};
 use crate::stream::{Motion, MountError, MountId, Provider, RequestError, Source, SourceError, SourceId};
 
@@ -65,15 +66,17 @@ impl World {
         self.streamer.sources.prepare(id, None)?.ok_or(SourceError::NotPrepared)
     }
 
-    /// Sets a layer's own state. [`Settings::find_layer`](crate::pack::Settings::find_layer) gives its id.
+    /// Sets a layer's own state. [`Settings::find_layer`](crate::pack::Settings::find_layer) gives its id. A
+    /// [schedule](Self::schedule) may ask for a higher one.
     ///
     /// # Panics
     /// If this world has no such layer.
     pub fn set_layer(&mut self, layer: LayerId, state: State) {
         self.streamer.layers.set(layer, state);
+        self.direct(Director::catch_up);
     }
 
-    /// The lowest of a layer's own state and its ancestors'.
+    /// The higher of a layer's own state and what schedules ask of it, or that of an ancestor if it is lower.
     ///
     /// # Panics
     /// If this world has no such layer.

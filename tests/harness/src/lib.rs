@@ -3,6 +3,7 @@
 //! Each harness gives its input a correct checksum, reads every view of what is accepted, and panics if one
 //! breaks a promise. The crate leaves out the cooker, so that a fuzzer builds quickly.
 
+mod gameplay;
 mod group;
 mod index;
 mod sample;

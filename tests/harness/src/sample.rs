@@ -86,6 +86,7 @@ pub(crate) fn settings() -> Settings {
     settings.grids.push(Grid {
         name: "far".into(),
         is_3d: true,
+        space: "far".into(),
         proxy_of: Some(GridSet::ALL),
         ..Grid::default()
     });
@@ -95,6 +96,7 @@ pub(crate) fn settings() -> Settings {
     settings.sets.push(InstallSet { name: "demo".into(), roots, regions: vec![BOUNDS], layers });
     settings.layers[1].renamed_from = vec!["bazaar".into(), "fair".into()];
     settings.renames = ["x", "y"].map(|from| Rename { from: from.into(), to: "a".into() }).into();
+    settings.gameplay = crate::gameplay::sample().into();
     settings
 }
 

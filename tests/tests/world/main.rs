@@ -16,6 +16,7 @@ mod dropping;
 mod encoders;
 mod explaining;
 mod faults;
+mod gameplay;
 mod generating;
 mod grids;
 mod layers;

@@ -36,8 +36,12 @@ pub(crate) enum Error {
     Unsavable(#[from] cellstream::persist::Unsavable),
     #[error(transparent)]
     Nav(#[from] cellstream::nav::NavError),
-    #[error("`{0}` is not in play, so it cannot walk; put a source near it, and settle")]
+    #[error("`{0}` is not in play; put a source near it, and settle")]
     OutOfPlay(String),
+    #[error(transparent)]
+    Gameplay(#[from] cellstream::gameplay::GameplayError),
+    #[error("`{agent}` cannot use `{object}`: {cause}")]
+    Unusable { agent: String, object: String, cause: cellstream::gameplay::ClaimError },
     #[error(transparent)]
     Install(#[from] InstallError),
     #[error(transparent)]

@@ -257,6 +257,7 @@ impl<'a> Cooker<'a> {
         let mut cells = partition::partition(&world, self.jobs, diagnostics);
         build::refuse_reserved_ids(&world, diagnostics);
         build::transform(&mut world, &mut cells, &self.transformers, self.jobs, (diagnostics, whole));
+        build::collect_fixtures(&mut world);
         (world, cells)
     }
 

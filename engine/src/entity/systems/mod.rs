@@ -49,6 +49,7 @@ struct Shared {
     jobs: Resource<Scheduler>,
     roster: Resource<Roster>,
     doomed: Resource<Mutex<Vec<Entity>>>,
+    lent: Resource<dyn Any + Send + Sync>,
 }
 
 #[derive(Debug)]
@@ -83,12 +84,19 @@ impl Systems {
         self.check(entities, &name, access)?;
         let node = name.clone();
         let wire = move |wiring: &mut Wiring, shared: Shared, work: Resource<Work>| {
-            let common = (shared.jobs.read(), shared.roster.read(), shared.doomed.read());
+            let common = (shared.jobs.read(), shared.roster.read(), shared.doomed.read(), shared.lent.read());
             let claims = (common, work.write(), access.claim(wiring));
-            wiring.graph.node_with(&node, claims, move |context, ((jobs, roster, doomed), work, lent)| {
-                let work = unlocked(work).downcast_mut::<F>().expect("a node is lent its own system");
-                work(Tick { elapsed: *context.input, jobs, roster, doomed }, access.view(lent, roster));
-            });
+            wiring.graph.node_with(
+                &node,
+                claims,
+                move |context, ((jobs, roster, doomed, lent), work, tables)| {
+                    let work = unlocked(work).downcast_mut::<F>().expect("a node is lent its own system");
+                    work(
+                        Tick { elapsed: *context.input, jobs, roster, lent, doomed },
+                        access.view(tables, roster),
+                    );
+                },
+            );
         };
         self.list.push(System { name, work: Mutex::new(Box::new(work)), wire: Box::new(wire) });
         self.wired = None;
@@ -121,7 +129,12 @@ impl Systems {
     }
 
     /// Runs each system once. The result is that of running them one by one, in the order of adding.
-    pub(crate) fn run(&mut self, entities: &mut Entities, jobs: &Scheduler, elapsed: Duration) {
+    pub(crate) fn run(
+        &mut self,
+        entities: &mut Entities,
+        (jobs, extra): (&Scheduler, &(dyn Any + Send + Sync)),
+        elapsed: Duration,
+    ) {
         if self.list.is_empty() {
             return;
         }
@@ -129,6 +142,7 @@ impl Systems {
         let mut lent = graph
             .bind(*pool, &mut entities.pool)
             .bind_shared(shared.jobs, jobs)
+            .bind_shared(shared.lent, extra)
             .bind_shared(shared.roster, &entities.roster)
             .bind_shared(shared.doomed, &self.doomed);
         for (resource, table) in tables.iter().zip(&mut entities.tables) {
@@ -160,6 +174,7 @@ fn wire(systems: &[System]) -> Wired {
         jobs: graph.resource("jobs"),
         roster: graph.resource("roster"),
         doomed: graph.resource("doomed"),
+        lent: graph.resource("lent"),
     };
     let works = Vec::from_iter(systems.iter().map(|system| graph.resource(&system.name)));
     systems.iter().zip(&works).for_each(|(system, &work)| (system.wire)(&mut wiring, shared, work));

@@ -46,7 +46,7 @@ fn systems_act_as_if_run_in_order_on_any_number_of_workers() {
         ];
         assert_eq!(added, [Ok(()), Ok(()), Ok(())]);
         for _ in 0..2 {
-            systems.run(&mut entities, &jobs, SECOND);
+            systems.run(&mut entities, (&jobs, &()), SECOND);
             entities.commit();
         }
         for (nth, &entity) in all.iter().enumerate().step_by(2) {
@@ -78,7 +78,7 @@ fn systems_that_share_nothing_run_at_once() {
         ((bind::<Health>().write(), Placement::READ), (bind::<Sign>().write(), Placement::READ));
     systems.add(&entities, "one".into(), health, move |_, _| meet(&to_other, &for_one)).unwrap();
     systems.add(&entities, "other".into(), sign, move |_, _| meet(&to_one, &for_other)).unwrap();
-    systems.run(&mut entities, &scheduler(1), SECOND);
+    systems.run(&mut entities, (&scheduler(1), &()), SECOND);
 }
 
 #[test]
@@ -96,9 +96,9 @@ fn a_system_keeps_its_state_as_others_come_and_go() {
             health.get_mut(first).unwrap().hp += runs;
         })
         .unwrap();
-    (0..2).for_each(|_| systems.run(&mut entities, &jobs, SECOND));
+    (0..2).for_each(|_| systems.run(&mut entities, (&jobs, &()), SECOND));
     assert!(systems.remove("double") && !systems.remove("double"));
-    systems.run(&mut entities, &jobs, SECOND);
+    systems.run(&mut entities, (&jobs, &()), SECOND);
     entities.commit();
     assert_eq!((entities.get(first, health).unwrap().hp, entities.changed(health)), (7.0, &[first][..]));
 }

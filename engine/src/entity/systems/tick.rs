@@ -1,5 +1,6 @@
 //! What a system is told of the frame, and what it can ask of the world.
 
+use std::any::Any;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ pub struct Tick<'a> {
     /// For [`ColumnMut::for_each`](crate::entity::ColumnMut::for_each) and other loops.
     pub jobs: &'a Scheduler,
     pub(super) roster: &'a Roster,
+    /// What the world lends every system, which is of a layer above this one.
+    pub(crate) lent: &'a (dyn Any + Send + Sync),
     pub(super) doomed: &'a Mutex<Vec<Entity>>,
 }
 

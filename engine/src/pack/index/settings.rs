@@ -5,6 +5,7 @@ use glam::{DAffine3, DVec3};
 
 use super::{components, navigation, sets};
 use crate::pack::sections::{Malformed, SectionWriter, Sections, Span, require};
+use crate::pack::stored::Stored;
 use crate::pack::{
     Coverage, Grid, GridSet, Layer, LayerLogic, NestedPack, Preset, Rename, Settings, Shape, State,
 };
@@ -26,6 +27,7 @@ struct Coded {
 #[repr(C)]
 struct GridRecord {
     name: Span,
+    space: Span,
     cell_size: f64,
     loading_range: f64,
     unload_margin: f64,
@@ -95,8 +97,9 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
     let grids = Vec::from_iter(settings.grids.iter().map(|grid| {
         let Grid { cell_size, loading_range, unload_margin, origin, priority, .. } = *grid;
         let flags = [grid.is_3d, grid.blocking, grid.client_only, grid.is_proxy()].map(u8::from);
-        let (name, proxy_of) = (name(&grid.name), grid.proxy_of.unwrap_or_default().0);
-        GridRecord { name, cell_size, loading_range, unload_margin, origin, proxy_of, priority, flags }
+        let (name, space, proxy_of) =
+            (name(&grid.name), name(&grid.space), grid.proxy_of.unwrap_or_default().0);
+        GridRecord { name, space, cell_size, loading_range, unload_margin, origin, proxy_of, priority, flags }
     }));
     let mut old_layers = Vec::new();
     let layers = Vec::from_iter(settings.layers.iter().map(|layer| LayerRecord {
@@ -134,7 +137,7 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
     let mounts = Vec::from_iter(settings.mounts.iter().map(mount));
     let classes = Vec::from_iter(settings.classes.iter().map(|class| name(class)));
     let renames = Vec::from_iter(settings.renames.iter().map(|it| [name(&it.from), name(&it.to)]));
-    let mut writer = SectionWriter::new(15);
+    let mut writer = SectionWriter::new(16);
     writer
         .push(&[world])
         .push(&grids)
@@ -143,7 +146,10 @@ pub(super) fn encode(settings: &Settings) -> Vec<u8> {
         .push(&text);
     writer.push(&presets).push(&shapes).push(&mounts).push(&sets::encode(&settings.sets));
     writer.push(&classes).push(&settings.left_out).push(&old_layers).push(&renames);
-    writer.push(&settings.base_actors).push(&navigation::encode(settings));
+    writer
+        .push(&settings.base_actors)
+        .push(&navigation::encode(settings))
+        .push(&settings.gameplay.to_bytes());
     writer.finish()
 }
 
@@ -159,9 +165,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
     let grid = |grid: &GridRecord| {
         let GridRecord { cell_size, loading_range, unload_margin, origin, priority, .. } = *grid;
         let [is_3d, blocking, client_only, is_proxy] = grid.flags.map(|flag| flag != 0);
-        let (name, proxy_of) = (name(grid.name)?, is_proxy.then_some(GridSet(grid.proxy_of)));
         Ok(Grid {
-            name,
+            name: name(grid.name)?,
+            space: name(grid.space)?,
             cell_size,
             loading_range,
             unload_margin,
@@ -170,7 +176,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
             priority,
             blocking,
             client_only,
-            proxy_of,
+            proxy_of: is_proxy.then_some(GridSet(grid.proxy_of)),
         })
     };
     let layer = |layer: &LayerRecord| {
@@ -215,6 +221,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Settings, Malformed> {
         nav,
         nav_grid,
         solid_grids,
+        gameplay: Stored::from_bytes(sections.array(15)?)?,
         name: name(world.name)?,
         layer_logic: variant(LOGICS, world.code)?,
         grids: sections.array(1)?.iter().map(grid).collect::<Result<_, _>>()?,

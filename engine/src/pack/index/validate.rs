@@ -154,6 +154,7 @@ pub(crate) fn validate_settings(settings: &Settings) -> Result<(), Malformed> {
         settings.nav_grid.is_none_or(|grid| settings.nav.is_some() && is_own(grid)),
         "the navmesh is on no grid",
     )?;
+    settings.gameplay.validate(settings)?;
     let rooted = settings.layers.iter().enumerate().all(|(at, layer)| layer.parent.is_none_or(|up| up < at));
     require(rooted, "a layer comes before its parent")
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 
 use super::{BadSave, Save, Section, VERSION};
+use crate::pack::codec::{Put, Reader};
 use crate::pack::sections::require;
 use crate::pack::{Malformed, State};
-use crate::persist::codec::{Put, Reader};
 use crate::persist::{Facts, Store};
 
 /// No text begins like this.

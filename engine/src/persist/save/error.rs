@@ -13,7 +13,7 @@ use crate::pack::Malformed;
 pub enum SaveError {
     #[error("cannot load `{path}`: {cause}")]
     Refused { path: PathBuf, cause: BadSave },
-    /// The file is sound, and a population of the world cannot read its agents.
+    /// The file is sound, and the world cannot read one of its sections.
     #[error("cannot load `{path}`: {cause}")]
     Unsuited { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
     #[error("cannot read `{path}`: {cause}")]

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::Store;
 use super::record::{Head, TAGGED};
+use crate::pack::codec::Put;
 use crate::pack::{ActorId, Value};
 use crate::persist::changes::check_value;
-use crate::persist::codec::Put;
 use crate::persist::words::Word;
 
 #[derive(Debug, Default)]

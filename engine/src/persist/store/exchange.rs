@@ -3,9 +3,9 @@
 //! Words are numbered anew in the order of their first use, so the bytes do not depend on the store's history.
 
 use super::{Record, Store};
+use crate::pack::codec::{Put, Reader};
 use crate::pack::sections::require;
 use crate::pack::{ActorId, Malformed, Scope};
-use crate::persist::codec::{Put, Reader};
 use crate::persist::words::Word;
 
 impl Store {

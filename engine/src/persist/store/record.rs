@@ -8,10 +8,10 @@ use bytemuck::bytes_of;
 use glam::Mat3;
 
 use crate::entity::Placement;
+use crate::pack::codec::{Put, Reader};
 use crate::pack::sections::require;
 use crate::pack::{Malformed, Value};
 use crate::persist::changes::{Changes, Fate, FieldChange, OriginRef};
-use crate::persist::codec::{Put, Reader};
 use crate::persist::words::{Word, Words};
 
 const SOUND: &str = "the store wrote the record, or checked it";

@@ -33,6 +33,11 @@ impl Linker {
         }
         Ok(())
     }
+
+    /// What [`Self::link`] makes of one link.
+    pub(in crate::stream) fn id_of(&self, link: AssetId) -> AssetId {
+        if self.imports.contains(&link) { link } else { self.scope.apply(link) }
+    }
 }
 
 #[derive(Debug)]

@@ -33,7 +33,7 @@ impl Cut<'_> {
         }
     }
 
-    /// Lists the cells that have to change together with `cell`, itself first, so that no place is left bare or
+    /// Appends the cells that have to change together with `cell`, itself first, so that no place is left bare or
     /// shown twice: every relative of a listed cell that is not as [`Self::shows`] says. The caller must then
     /// change them, which also ends the listing.
     pub(in crate::stream) fn swap(self, cell: CellId, changes: &mut Vec<CellId>) {
@@ -43,9 +43,8 @@ impl Cut<'_> {
                 true
             })
         };
-        changes.clear();
+        let mut done = changes.len();
         list(cell, changes);
-        let mut done = 0;
         while let Some(&cell) = changes.get(done) {
             let mut consider = |relative| {
                 if self.is_shown(relative) != self.shows(relative) {

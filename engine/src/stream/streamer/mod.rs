@@ -27,7 +27,7 @@ use tiles::Tiler;
 
 use super::admit::Admission;
 use super::catalog::{Catalog, Cost, Revision};
-use super::demand::{Demands, EXPECTED, Order, Stage};
+use super::demand::{Demand, Demands, EXPECTED, Order, Stage};
 use super::detail::Details;
 use super::fetch::{Errand, Fetcher};
 use super::lag::LagReport;
@@ -39,7 +39,7 @@ use super::source::Sources;
 use super::transitions::Transitions;
 use super::watch::{Gauge, Watches};
 use super::{Cause, Change, Lag, MountError, Progress, Provider, Watch, proxy, select, supply};
-use crate::pack::{CellId, GroupId, PackError};
+use crate::pack::{CellId, GroupId, PackError, State};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -304,6 +304,20 @@ impl Streamer {
     pub(crate) fn retry_failures(&mut self) {
         self.demands.iter_mut().for_each(|demand| demand.failure = None);
         self.outdated = true;
+    }
+
+    /// Whether some cell that only its layers keep hidden has yet to arrive, or is held by the host.
+    pub(crate) fn is_preloading(&self) -> bool {
+        let is_kept_hidden =
+            |it: &&Demand| it.terms.cap == State::Loaded && it.claim.state == State::Activated;
+        let is_late =
+            |it: &Demand| it.expected() > it.state() || it.admitted && it.activation_held && !it.shown;
+        self.demands.iter().filter(is_kept_hidden).any(is_late)
+    }
+
+    /// Has one swap show and hide all that the layers have just changed. An update must follow before any event.
+    pub(crate) fn swap_together(&mut self) {
+        self.transitions.are_together = true;
     }
 
     pub(crate) fn hold_activation(&mut self, cell: CellId, held: bool) {

@@ -2,14 +2,16 @@
 //!
 //! Names come from authors' files, so every line is made [`printable`] on its way out.
 
+mod plain;
 pub(crate) mod tell;
 mod wording;
 
 use std::io::{self, ErrorKind, Write};
 
+pub(crate) use plain::Plain;
 use serde::Serialize;
 use wording::printable;
-pub(crate) use wording::{counted, kind_name, row, sample, size, state_name, suggestion};
+pub(crate) use wording::{counted, full_name, kind_name, row, sample, size, sorted, state_name, suggestion};
 
 use crate::error::{Error, Result};
 

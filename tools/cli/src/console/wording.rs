@@ -5,6 +5,7 @@ use std::fmt::Display;
 use bytesize::ByteSize;
 use cellstream::State;
 use cellstream::pack::Kind;
+use cellstream::persist::ActorName;
 use cellstream_cook::table::{STATES, nearest};
 use indicatif::HumanCount;
 
@@ -38,6 +39,18 @@ pub(crate) fn sample(names: impl IntoIterator<Item: Display, IntoIter: ExactSize
         0 => first.join(", "),
         more => format!("{} and {} more", first.join(", "), HumanCount(more as u64)),
     }
+}
+
+/// An actor's id, after its owner's name if it has one.
+pub(crate) fn full_name(ActorName { owner, name }: ActorName<'_>) -> String {
+    if owner.is_empty() { name.into() } else { format!("{owner}:{name}") }
+}
+
+/// A list in the order that every command prints it in.
+pub(crate) fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<_> = items.collect();
+    items.sort_unstable();
+    items
 }
 
 /// The word that scripts and world folders use.

@@ -1,6 +1,7 @@
 //! Scripts: read and checked in full against a pack, then played on a world.
 
 mod answers;
+mod gameplay;
 mod navigation;
 mod player;
 mod read;
@@ -74,7 +75,14 @@ pub(crate) enum Step {
     Height(DVec3),
     State(state::Change),
     Nav(navigation::Errand),
+    Gameplay(gameplay::Cue),
     Report,
+}
+
+impl From<gameplay::Cue> for Step {
+    fn from(cue: gameplay::Cue) -> Self {
+        Self::Gameplay(cue)
+    }
 }
 
 /// A [`Watch`](cellstream::Watch) on a source that may not have its id yet.

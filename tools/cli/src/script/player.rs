@@ -94,6 +94,7 @@ impl Player {
             Step::Height(at) => self.format.print(&Height::of(at, world))?,
             Step::State(change) => change.play(world, self.format)?,
             Step::Nav(errand) => errand.play(world, self.format)?,
+            Step::Gameplay(cue) => cue.play(world, self.format)?,
             Step::Report => self.format.print(&Report::of(world, &self.mounted))?,
         }
         Ok(())

@@ -1,25 +1,25 @@
 //! What a `report` step prints.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use cellstream::pack::{Kind, LayerId};
+use cellstream::persist::ActorName;
 use cellstream::{Asset, AssetId, Lag, State, World};
 use serde::Serialize;
 
-use crate::console::{Outcome, counted, row, sample, size, state_name};
+use crate::console::{Outcome, counted, full_name, row, sample, size, sorted, state_name};
 
 /// What is resident, with every list sorted.
 #[derive(Debug, Serialize)]
 pub(super) struct Report<'a> {
-    activated: Vec<Cow<'a, str>>,
-    loaded: Vec<Cow<'a, str>>,
+    activated: Vec<String>,
+    loaded: Vec<String>,
     /// The cells of those that are shown.
     proxies: Vec<String>,
     /// The CRC-32 of each entry's bytes, as they lie in memory.
-    assets: BTreeMap<Cow<'a, str>, u32>,
+    assets: BTreeMap<String, u32>,
     /// The actors of each spawnable prefab.
-    prefabs: BTreeMap<Cow<'a, str>, Vec<&'a str>>,
+    prefabs: BTreeMap<String, Vec<&'a str>>,
     layers: BTreeMap<&'a str, &'static str>,
     failed: Vec<String>,
     /// The cells that are wanted and not installed.
@@ -41,15 +41,14 @@ impl<'a> Report<'a> {
         };
         let actors = |wanted| {
             sorted(cells(wanted, false).flat_map(|cell| {
-                let owner = Some(world.owner_of(cell)).filter(|owner| !owner.is_empty());
                 let actors = world.entities_in(cell).filter_map(|entity| world.actor(entity));
-                actors.map(move |actor| qualified(owner, actor.name()))
+                actors.map(move |actor| full_name(ActorName::owned(world.owner_of(cell), actor.name())))
             }))
         };
         let name = |asset: Asset<'a>| {
             let own = AssetId::of(asset.kind(), asset.name());
             let pack = packs.iter().map(String::as_str).find(|pack| own.in_pack(pack) == asset.id());
-            qualified(pack, asset.name())
+            full_name(ActorName::owned(pack.unwrap_or(""), asset.name()))
         };
         let entries = world.assets().filter(|asset| asset.kind() == Kind::Entry);
         let prefabs = world.assets().filter_map(|asset| {
@@ -102,14 +101,4 @@ impl Outcome for Report<'_> {
             String::new(),
         ]
     }
-}
-
-fn qualified<'a>(owner: Option<&str>, name: &'a str) -> Cow<'a, str> {
-    owner.map_or(name.into(), |owner| format!("{owner}:{name}").into())
-}
-
-fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<_> = items.collect();
-    items.sort_unstable();
-    items
 }

@@ -30,7 +30,7 @@ impl Stage {
     }
 
     /// Shows `visit` the id and the position of each actor of a cell; of none, if the cell is not installed.
-    pub(super) fn with_actors<R>(
+    pub(crate) fn with_actors<R>(
         &self,
         cell: CellId,
         visit: impl FnOnce(&[(&str, DVec3)]) -> R,

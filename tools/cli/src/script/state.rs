@@ -7,9 +7,9 @@ use cellstream::entity::Placement;
 use cellstream::glam::{DAffine3, DQuat, DVec3, EulerRot};
 use cellstream::pack::Value;
 use cellstream::persist::{ActorName, Reset, StateError};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use crate::console::{Format, Outcome, row, tell};
+use crate::console::{Format, Outcome, Plain, row, tell};
 use crate::error::Result;
 
 #[derive(Debug)]
@@ -123,13 +123,17 @@ impl Change {
 }
 
 impl Named {
+    pub(super) fn borrowed(&self) -> ActorName<'_> {
+        ActorName::owned(&self.owner, &self.name)
+    }
+
     /// Does `act` with the actor at hand, so that one that does not exist is an error.
     fn recalled<R>(
         &self,
         world: &mut World,
         act: impl FnOnce(&mut World, ActorName<'_>) -> std::result::Result<R, StateError>,
     ) -> Result<R> {
-        let actor = ActorName::owned(&self.owner, &self.name);
+        let actor = self.borrowed();
         let recall = world.entities().find(actor.id()).is_none().then(|| world.recall([actor]));
         world.wait_for_recalls();
         let outcome = act(world, actor);
@@ -149,31 +153,5 @@ impl Outcome for Reading {
     fn lines(&self) -> Vec<String> {
         let value = self.value.as_ref().map_or("not set".into(), |value| value.0.to_string());
         vec![row("value", format_args!("{}: {value}", self.of))]
-    }
-}
-
-/// A value with nothing to tell its type.
-#[derive(Debug)]
-struct Plain(Value);
-
-impl Serialize for Plain {
-    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-        match &self.0 {
-            Value::Bool(value) => value.serialize(out),
-            Value::I32(value) => value.serialize(out),
-            Value::U32(value) => value.serialize(out),
-            Value::I64(value) => value.serialize(out),
-            Value::U64(value) => value.serialize(out),
-            Value::F32(value) => value.serialize(out),
-            Value::F64(value) => value.serialize(out),
-            Value::Vec2(value) => value.serialize(out),
-            Value::Vec3(value) => value.serialize(out),
-            Value::Vec4(value) => value.serialize(out),
-            Value::DVec3(value) => value.serialize(out),
-            Value::String(text) | Value::Enum(text) => text.serialize(out),
-            Value::Actor(None) | Value::Asset(None) => out.serialize_none(),
-            Value::List(items) => out.collect_seq(items.iter().cloned().map(Plain)),
-            other => out.collect_str(other),
-        }
     }
 }

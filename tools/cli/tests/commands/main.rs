@@ -5,6 +5,7 @@ mod cooking;
 mod demo;
 mod explaining;
 mod find;
+mod gameplay;
 mod inspect_at;
 mod installing;
 mod navigating;

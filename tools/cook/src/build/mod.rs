@@ -6,6 +6,7 @@
 //! holds one cell's geometry.
 
 mod builder;
+mod fixtures;
 mod geometry;
 mod minimap;
 mod navmesh;
@@ -20,6 +21,7 @@ mod view;
 mod works;
 
 pub use builder::{BuildCount, Builder, Output};
+pub(crate) use fixtures::collect as collect_fixtures;
 pub(crate) use geometry::{gap, stretch, with_object};
 pub(crate) use proxy::Generated;
 pub(crate) use transform::apply as transform;

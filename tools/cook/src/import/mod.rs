@@ -6,6 +6,7 @@ mod collision;
 mod parts;
 mod scene;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -21,7 +22,10 @@ use crate::diagnostic::{Diagnostics, quoted};
 use crate::graph::Importer;
 use crate::model::{self, Image, ModelFile};
 use crate::progress::{Stage, Tracker};
-use crate::source::{self, Actor, Asset, Base, NamedFile, Provenance, Recipe, Solid, Spawnable, Thresholds};
+use crate::source::{
+    self, Actor, ActorIndex, Asset, Base, Fitting, NamedFile, Provenance, Recipe, Solid, Spawnable,
+    Thresholds,
+};
 use crate::store::{self, Digest, Store};
 use crate::{BuildError, Shard};
 
@@ -34,6 +38,8 @@ pub(crate) struct Imported {
     pub recipe: Recipe,
     pub thresholds: Thresholds,
     pub actors: Vec<Actor>,
+    /// Until they are collected into the settings.
+    pub fittings: BTreeMap<ActorIndex, Fitting>,
     pub spawnables: Vec<Spawnable>,
     pub assets: Vec<Asset>,
     /// The bytes of their meshes and images are in the store.
@@ -168,6 +174,7 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         recipe,
         thresholds,
         actors,
+        fittings,
         spawnables,
         mut assets,
         models: named,
@@ -205,6 +212,7 @@ pub(crate) fn import(world: &Path, store: Store, job: Job<'_>, diagnostics: &mut
         recipe,
         thresholds,
         actors,
+        fittings,
         spawnables,
         assets,
         files,

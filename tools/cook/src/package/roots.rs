@@ -10,7 +10,7 @@ use crate::import::Imported;
 use crate::source::{Actor, Asset, AssetIndex};
 
 /// The objects of the spawnable prefabs and of the entries marked `root`, or of those that `selection` names;
-/// and of the targets of the streaming links of whatever those and the actors require.
+/// of the prefabs of spawners; and of the targets of the streaming links of whatever those and the actors require.
 pub(super) fn requestable<'a>(
     world: &'a Imported,
     actors: impl Iterator<Item = &'a Actor>,
@@ -30,7 +30,15 @@ pub(super) fn requestable<'a>(
             .error(at, format!("the world has no asset {} to keep as a root", quoted(name)))
             .maybe_help(nearest(name, known()).map(|meant| format!("did you mean {}?", quoted(meant))));
     }
-    let prefabs = || world.spawnables.iter().enumerate().filter(|(_, prefab)| is_kept(&prefab.name, true));
+    let spawners = world.settings.gameplay.fixtures.iter().flat_map(|fixture| &fixture.spawner);
+    let spawned = HashSet::from_iter(spawners.map(|spawner| &spawner.prefab));
+    let prefabs = || {
+        world
+            .spawnables
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| is_kept(&it.name, true) || spawned.contains(&it.name))
+    };
     let mut is_root = Vec::from_iter(world.assets.iter().map(|asset| is_kept(&asset.id, asset.root)));
 
     let mut queue: Vec<_> = own().map(|(index, _)| index).filter(|index| is_root[index.index()]).collect();

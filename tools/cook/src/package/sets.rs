@@ -30,7 +30,7 @@ impl Plan {
                 diagnostics.error(at, format!("the world has no set {}", quoted(name))).help(help);
                 continue;
             };
-            roots.extend(set.root_ids());
+            roots.extend(set.root_ids(settings));
             let cells = self.cells().map(|cell| self.cell(cell)).filter(set.cell_filter(settings));
             cells.for_each(|cell| is_wanted[cell.group.index()] = true);
         }

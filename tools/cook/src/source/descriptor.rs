@@ -1,5 +1,6 @@
 //! A world as its authors describe it, checked, with prefabs expanded and names turned into indices.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use cellstream::pack::{
 };
 use glam::{DAffine3, DVec3};
 
-use super::{Base, Product, Provenance, Recipe, Solid, Thresholds};
+use super::{Base, Fitting, Product, Provenance, Recipe, Solid, Thresholds};
 use crate::diagnostic::Location;
 
 macro_rules! index_type {
@@ -44,6 +45,7 @@ pub(crate) struct Authored {
     pub thresholds: Thresholds,
     /// Without those that are editor-only.
     pub actors: Vec<Actor>,
+    pub fittings: BTreeMap<ActorIndex, Fitting>,
     pub spawnables: Vec<Spawnable>,
     pub assets: Vec<Asset>,
     /// The distinct models that actors draw or collide as, each a file or `FILE#PART`.

@@ -91,7 +91,8 @@ fn read_grid(table: &mut Table<'_>) -> Option<Written> {
     let common = read_common(table);
     let client_only = table.optional("client_only").and_then(Item::boolean).unwrap_or(false);
     let proxy = table.optional("proxy").and_then(Name::read);
-    common.map(|(name, grid)| (name, (Grid { client_only, ..grid }, proxy)))
+    let space = table.optional("space").and_then(Item::name).map_or(Grid::default().space, String::from);
+    common.map(|(name, grid)| (name, (Grid { client_only, space, ..grid }, proxy)))
 }
 
 /// Reads the keys of both a grid and a proxy layer.

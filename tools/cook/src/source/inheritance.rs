@@ -3,11 +3,14 @@
 //! A mount is refused if the two packs declare a layer or a component differently. So an add-on keeps only
 //! those of the base's that it uses, and a later base may change the others.
 
+use std::collections::BTreeMap;
+
 use cellstream::pack::{ActorId, ComponentId, LayerId, Settings};
 use foldhash::HashSet;
 
+use super::Fitting;
 use super::base::Base;
-use super::descriptor::{Actor, Spawnable};
+use super::descriptor::{Actor, ActorIndex, Spawnable};
 use super::names::distinct;
 use crate::diagnostic::{Diagnostics, quoted};
 
@@ -29,7 +32,11 @@ pub(super) fn named_in_base(actors: &[Actor], spawnables: &[Spawnable], base: &B
 }
 
 /// Drops the base's layers and components that nothing in the add-on needs. The others keep their order.
-pub(super) fn drop_unused(settings: &mut Settings, actors: &mut [&mut Actor], base: &Settings) {
+pub(super) fn drop_unused(
+    settings: &mut Settings,
+    (actors, fittings): (&mut [&mut Actor], &BTreeMap<ActorIndex, Fitting>),
+    base: &Settings,
+) {
     let mut layers = Vec::from_iter(settings.layers.iter().map(|it| base.find_layer(&it.name).is_none()));
     let mut components =
         Vec::from_iter(settings.components.iter().map(|it| base.find_component(&it.name).is_none()));
@@ -37,6 +44,10 @@ pub(super) fn drop_unused(settings: &mut Settings, actors: &mut [&mut Actor], ba
         actor.layers.iter().for_each(|layer| layers[layer.index()] = true);
         actor.components.iter().for_each(|(component, _)| components[component.index()] = true);
     }
+    let given = fittings.values().flat_map(|it| &it.spawner).flat_map(|spawner| &spawner.values);
+    given
+        .filter_map(|it| settings.find_component(&it.component))
+        .for_each(|it| components[it.index()] = true);
     for (place, layer) in settings.layers.iter().enumerate().rev() {
         if let Some(parent) = layer.parent {
             layers[parent] |= layers[place];

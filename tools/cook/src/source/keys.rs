@@ -7,9 +7,10 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use super::asset_ids::AssetIds;
 use super::collider::ColliderKey;
-use super::components::{Given, Rows};
+use super::components::{Given, Rows, actors_named};
 use super::descriptor::{AssetIndex, ClipIndex, ModelIndex, ProxyChoice};
 use super::files::{Files, read_clip, read_model_path};
+use super::gameplay::FixtureKeys;
 use super::limits::{MAX_METRES, MAX_SCALE};
 use super::names::{Name, distinct};
 use super::settings::Declared;
@@ -33,6 +34,7 @@ pub(super) struct Keys {
     pub spatial: Option<bool>,
     pub editor_only: Option<bool>,
     pub components: Rows,
+    pub fixture: Option<Box<FixtureKeys>>,
     /// The most that their defaults can take.
     default_bytes: usize,
 }
@@ -76,6 +78,7 @@ impl Keys {
             soft_references: table.optional("soft_references").map(|list| list.list(Name::read)),
             spatial: table.optional("spatial").and_then(Item::boolean),
             editor_only: table.optional("editor_only").and_then(Item::boolean),
+            fixture: FixtureKeys::read(table, declared, assets),
             default_bytes: declared.components.default_bytes(&components),
             components,
         }
@@ -97,13 +100,10 @@ impl Keys {
 
     pub(super) fn names(&mut self) -> impl Iterator<Item = &mut Name> {
         let lists = self.references.iter_mut().chain(&mut self.soft_references).chain(&mut self.clip_names);
-        let fields = self.components.iter_mut().flat_map(|(_, row)| row).filter_map(|given| match given {
-            Some(Given::Actors { names, .. }) => Some(names),
-            _ => None,
-        });
         lists
-            .chain(fields)
             .flatten()
+            .chain(actors_named(&mut self.components))
+            .chain(self.fixture.iter_mut().flat_map(|keys| keys.names()))
             .chain(&mut self.mesh)
             .chain(self.collider.as_mut().map(|it| &mut it.mesh))
     }
@@ -140,6 +140,9 @@ impl Keys {
             shared.tags
         );
         take!(model, clips, collider, extent, assets, references, soft_references, spatial, editor_only);
+        if let Some(over) = over.fixture {
+            self.fixture.get_or_insert_default().overlay(*over);
+        }
         for (component, row) in over.components {
             match self.components.binary_search_by_key(&component, |&(own, _)| own) {
                 Ok(place) => {
@@ -160,6 +163,7 @@ impl Keys {
         let lists = self.assets.as_deref().map_or(0, size_of_val) + size_of_val(&self.components[..]);
         lists
             + self.default_bytes
+            + self.fixture.as_ref().map_or(0, |keys| keys.bytes)
             + self.clips.as_deref().map_or(0, size_of_val)
             + self.shared.tag_bytes()
             + names.chain(values).sum::<usize>()

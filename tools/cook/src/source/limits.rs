@@ -24,6 +24,8 @@ pub(super) const MAX_LAYERS: usize = 16_384;
 pub(super) const MAX_COMPONENTS: usize = 4096;
 /// Fields in a component.
 pub(super) const MAX_FIELDS: usize = 256;
+/// Schedules, conditions of the game's, and definitions of smart objects in a world, each.
+pub(super) const MAX_DEFINITIONS: usize = 4096;
 /// Presets in a world.
 pub(super) const MAX_PRESETS: usize = 4096;
 /// Samples along a side of a heightmap or a mask.

@@ -16,6 +16,7 @@ mod coverage;
 mod descriptor;
 mod draft;
 mod files;
+mod gameplay;
 mod grids;
 mod importing;
 mod inheritance;
@@ -43,7 +44,6 @@ pub mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 mod thresholds;
-mod uncooked;
 
 use std::mem::take;
 use std::path::Path;
@@ -56,6 +56,8 @@ use contents::{Contents, Parsed};
 pub(crate) use descriptor::*;
 use draft::DraftReader;
 use files::Files;
+pub(crate) use gameplay::Fitting;
+use gameplay::Resolver;
 pub(crate) use importing::{Product, make_products};
 use landscape::Landscape;
 use placement::Context;
@@ -100,7 +102,7 @@ pub(crate) fn read(
     let settings: Vec<_> = layer_files.iter().flatten().copied().chain(toml.settings).collect();
     // An add-on numbers its base's assets as it meets them, so it has to meet them all.
     let parsed = (store.has_cache() && base.is_none() && !diagnostics.has_errors()).then(|| {
-        let mut meaning = Inputs::of("actors", 6);
+        let mut meaning = Inputs::of("actors", 7);
         meaning.texts(settings.iter().map(|&text| diagnostics.text(text)));
         meaning.texts(assets.iter().map(|it| &*it.id)).texts(toml.prefabs.iter().map(|it| &*it.name));
         Parsed { store, meaning }
@@ -113,7 +115,19 @@ pub(crate) fn read(
     let derived = take(&mut landscape.derived);
     let (mut world, spawnables) = placement::place(drafts, landscape, lost, context);
     let provenance = Provenance { settings, omitted: take(&mut world.omitted), derived };
-    let renames = world.take_renames();
+    let mut renames = world.take_renames();
+    let (named, reported) = ((&prefabs, &prefab_names), Default::default());
+    let resolver = Resolver {
+        world: &mut world,
+        spawnables: &spawnables,
+        prefabs: named,
+        declared: &declared,
+        base,
+        diagnostics,
+        reported,
+    };
+    let fittings = resolver.resolve();
+    gameplay::rename_characters(&mut renames, &world.characters);
     let (mut actors, spawnables) = references::resolve(world, spawnables, &declared, base, diagnostics);
     let spawnable = |((prefab, origin, _), actors): ((&Prefab<'_>, _, _), _)| Spawnable {
         name: prefab.name.clone(),
@@ -134,7 +148,7 @@ pub(crate) fn read(
     let (mut settings, recipe) = declared.into_settings();
     settings.renames = renames;
     if let Some(base) = base {
-        inheritance::drop_unused(&mut settings, &mut all, base.settings());
+        inheritance::drop_unused(&mut settings, (&mut all, &fittings), base.settings());
         settings.base_actors = inheritance::named_in_base(&actors, &spawnables, base);
         inheritance::warn_of_shared_ids(&actors, base, diagnostics);
     }
@@ -143,6 +157,7 @@ pub(crate) fn read(
         recipe,
         thresholds,
         actors,
+        fittings,
         spawnables,
         assets,
         models,

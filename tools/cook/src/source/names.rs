@@ -29,10 +29,7 @@ impl Name {
 
     /// Reads `renamed_from`: one name, or a list.
     pub(super) fn old_names(table: &mut Table<'_>) -> Vec<Self> {
-        match table.optional("renamed_from") {
-            Some(item) if !item.is_list() => Self::read(item).into_iter().collect(),
-            list => Self::list(list),
-        }
+        table.optional("renamed_from").map(|item| item.one_or_more(Self::read)).unwrap_or_default()
     }
 
     /// The name of a table entry whose key the author chooses.

@@ -10,7 +10,7 @@ use super::base::Base;
 use super::components::gather;
 use super::descriptor::{Actor, ActorIndex};
 use super::names::{Name, Names};
-use super::placement::{Placed, Referrer, Standing};
+use super::placement::{Placed, Referrer, Standing, is_of_character};
 use super::settings::Declared;
 use crate::diagnostic::{Diagnostics, Location, Report, Severity, quoted, suggestion};
 
@@ -25,8 +25,18 @@ pub(super) fn resolve(
     let (mut reported, grids, schemas) =
         (HashSet::default(), &declared.grids.list, &declared.components.schemas);
     let mut fill = |actors, referrers, own: &Names<'_, Standing>| {
-        Resolver { own, world: &world.ids, grids, schemas, base, diagnostics, reported: &mut reported }
-            .fill(actors, referrers)
+        let characters = &world.characters;
+        Resolver {
+            own,
+            world: &world.ids,
+            characters,
+            grids,
+            schemas,
+            base,
+            diagnostics,
+            reported: &mut reported,
+        }
+        .fill(actors, referrers)
     };
     let actors = fill(world.actors, world.referrers, &world.ids);
     (actors, spawnables.into_iter().map(|each| fill(each.actors, each.referrers, &each.ids)).collect())
@@ -36,6 +46,7 @@ struct Resolver<'d> {
     /// The ids of the actors being resolved: the world's, or a spawnable prefab's.
     own: &'d Names<'d, Standing>,
     world: &'d Names<'d, Standing>,
+    characters: &'d HashSet<String>,
     grids: &'d [Grid],
     schemas: &'d [ComponentSchema],
     base: Option<&'d Base>,
@@ -101,7 +112,14 @@ impl<'d> Resolver<'d> {
 
     /// The target's full id; or the name as written, which the game may yet spawn.
     fn soft(&mut self, from: &Referrer, name: &Name) -> String {
-        self.find(from, name).map_or_else(|| name.text.clone(), |target| target.id)
+        let meanings = [from.scope.qualify(&name.text), name.text.clone()];
+        let meant = meanings
+            .into_iter()
+            .find(|id| self.own.get(id).is_some() || is_of_character(id, self.characters));
+        match meant.filter(|id| self.own.get(id).is_none()) {
+            Some(character) => character,
+            None => self.find(from, name).map_or_else(|| name.text.clone(), |target| target.id),
+        }
     }
 
     /// What keeps `target` from being resident whenever `actor` is, and the remedy.

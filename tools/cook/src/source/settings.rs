@@ -5,6 +5,7 @@ use cellstream::pack::{Coverage, LayerLogic, NestedPack, Preset, Settings, SizeI
 use super::base::{BASE, Base};
 use super::components::Components;
 use super::coverage::read_coverage;
+use super::gameplay::Rules;
 use super::grids::Grids;
 use super::landscape::Feature;
 use super::layer_files::LAYER_FILES;
@@ -18,7 +19,6 @@ use super::scenes;
 use super::sets::Sets;
 use super::table::{self, Table};
 use super::thresholds::Thresholds;
-use super::uncooked;
 use crate::diagnostic::{Diagnostics, Location, quoted};
 
 /// What `world.toml` declares.
@@ -36,6 +36,7 @@ pub(super) struct Declared<'d> {
     pub navigation: Navigation<'d>,
     pub layers: Layers<'d>,
     pub components: Components<'d>,
+    pub rules: Rules<'d>,
 }
 
 impl<'d> Declared<'d> {
@@ -60,6 +61,7 @@ impl<'d> Declared<'d> {
             navigation: Navigation::new(diagnostics),
             layers: Layers::new(diagnostics),
             components: Components::new(diagnostics),
+            rules: Rules::new(diagnostics),
         };
         let mut lost = Lost::everything();
         if let Some(text) = text {
@@ -77,6 +79,7 @@ impl<'d> Declared<'d> {
         declared.grids.names.lost.merge(lost.clone());
         declared.grids.proxy_names.lost.merge(lost.clone());
         declared.navigation.surfaces.lost.merge(lost.clone());
+        declared.rules.lose(&lost);
         declared.layers.names.lost.merge(lost);
         declared
     }
@@ -105,6 +108,7 @@ impl<'d> Declared<'d> {
             nav: self.navigation.settings,
             nav_grid: self.navigation.grid,
             solid_grids: cellstream::pack::GridSet::ALL,
+            gameplay: self.rules.own.into(),
         };
         (settings, self.recipe)
     }
@@ -150,9 +154,7 @@ impl<'d> Declared<'d> {
         self.mounts = top.optional("mount").map(|list| mounts::read(list, diagnostics)).unwrap_or_default();
         self.sets =
             top.optional("set").map(|list| Sets::read(list, &self.layers, diagnostics)).unwrap_or_default();
-        if let Some(schedules) = top.optional("schedule") {
-            uncooked::check_schedules(schedules, &self.layers, diagnostics);
-        }
+        self.rules.declare(top, &self.layers, base);
         self.thresholds =
             top.optional("check").and_then(|item| item.table(Thresholds::read)).unwrap_or_default();
         for key in Feature::KEYS {

@@ -1,12 +1,14 @@
 //! `cellstream inspect`.
 
 mod graph;
+mod preview;
 mod spot;
 mod weights;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use cellstream::World;
 use cellstream::pack::Pack;
 use indicatif::HumanCount;
 use serde::Serialize;
@@ -15,10 +17,11 @@ use crate::console::{Format, Outcome, row, size};
 use crate::error::Result;
 use crate::options::Threads;
 use graph::Graph;
+use preview::Preview;
 use spot::Spot;
 use weights::Weights;
 
-/// Summarise a pack, list its groups, or say what is resident at a place
+/// Summarise a pack, list its groups, preview schedules, or say what is resident at a place
 ///
 /// The summary comes from the index alone. Listing the groups reads the whole pack, and `--at` loads what a
 /// source there would.
@@ -29,6 +32,10 @@ pub(crate) struct Inspect {
     /// List each group with its assets and the groups that it needs, and the group of each root
     #[arg(long, conflicts_with = "at")]
     groups: bool,
+    /// Say which layers, actors, spawners and markers these schedules make live, and their memory; or with `--at`, play them
+    /// first. The first is the standard schedule, and the others are additives
+    #[arg(long, value_name = "NAME", num_args = 1.., conflicts_with = "groups")]
+    schedule: Vec<String>,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -39,8 +46,16 @@ impl Inspect {
     pub(super) fn run(self, format: Format) -> Result {
         let pack = Arc::new(Pack::open(&self.pack)?);
         match self.spot.at {
-            Some(at) => self.spot.visit(at, &pack, self.threads.for_batch()?, format),
+            Some(at) => self.spot.visit((at, &self.schedule), &pack, self.threads.for_batch()?, format),
             None if self.groups => format.print(&Graph::read(&pack, &self.threads.for_batch()?)?),
+            None if !self.schedule.is_empty() => {
+                let jobs = self.threads.for_batch()?;
+                // With no room, it loads nothing.
+                let mut world = World::builder(&jobs).memory_budget(0).build(pack.clone())?;
+                preview::play(&self.schedule, &mut world)?;
+                world.settle(|_, _| {});
+                format.print(&Preview::of(&world, &pack, &jobs)?)
+            }
             None => format.print(&Detailed(Summary::of(&pack))),
         }
     }

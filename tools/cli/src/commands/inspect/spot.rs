@@ -7,10 +7,11 @@ use std::sync::Arc;
 use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
 use cellstream::pack::{Kind, Pack};
-use cellstream::{CellId, Source, State, World};
+use cellstream::{Source, State, World};
 use cellstream_cook::table::STATES;
 use serde::Serialize;
 
+use super::preview::{self, prefab_of};
 use crate::console::{Format, Outcome, counted, kind_name, row, size};
 use crate::error::{Error, Result};
 use crate::host::Host;
@@ -39,7 +40,13 @@ pub(super) struct Spot {
 }
 
 impl Spot {
-    pub(super) fn visit(&self, at: DVec3, pack: &Arc<Pack>, jobs: Scheduler, format: Format) -> Result {
+    pub(super) fn visit(
+        &self,
+        (at, schedules): (DVec3, &[String]),
+        pack: &Arc<Pack>,
+        jobs: Scheduler,
+        format: Format,
+    ) -> Result {
         let (settings, mut source) = (pack.settings(), Source::at(at).haunts(0));
         if let Some(name) = &self.preset {
             let known = settings.presets.iter().map(|preset| &*preset.name);
@@ -52,6 +59,7 @@ impl Spot {
             let unknown = || Error::unknown("the pack has no runtime layer", name, known);
             world.set_layer(settings.find_layer(name).ok_or_else(unknown)?, *state);
         }
+        preview::play(schedules, &mut world)?;
         world.add_source(source).expect("the point is finite, and a pack's presets are valid");
         let mut host = Host::new(world, jobs);
         host.settle();
@@ -125,16 +133,25 @@ impl<'a> Cost<'a> {
             always,
             proxies,
             resident_bytes: stats.resident_bytes,
-            disk_bytes: stored_bytes(world.cells().map(|(cell, _)| cell), pack),
+            disk_bytes: stored_bytes(world, pack),
             shortfall_bytes: stats.shortfall_bytes,
             heaviest: heaviest(world),
         }
     }
 }
 
-/// What `cells` take on the disk, with all that they need.
-fn stored_bytes(cells: impl Iterator<Item = CellId>, pack: &Pack) -> u64 {
-    let groups = pack.closure(cells.map(|cell| pack.cell(cell).group));
+/// What the resident cells and characters take on the disk, with all that they need.
+fn stored_bytes(world: &World, pack: &Pack) -> u64 {
+    let prefabs =
+        world.characters().filter(|it| world.entities().find(it.actor.id()).is_some()).filter_map(|it| {
+            let (fixtures, spawner) = (&pack.settings().gameplay.fixtures, it.spawner?.name);
+            let fixture =
+                &fixtures[fixtures.binary_search_by_key(&spawner, |fixture| &fixture.actor).ok()?];
+            prefab_of(fixture, pack)
+        });
+    // Those of characters are numbered after the pack's.
+    let cells = world.cells().filter(|(cell, _)| cell.index() < pack.cells().len());
+    let groups = pack.closure(cells.map(|(cell, _)| pack.cell(cell).group).chain(prefabs));
     groups.into_iter().map(|group| pack.group(group).stored_len()).sum()
 }
 

@@ -1,6 +1,7 @@
 //! Reads a script, and follows it on paper so that every mistake shows before anything plays.
 
 mod directory;
+mod gameplay;
 mod generation;
 mod names;
 mod navigation;
@@ -21,6 +22,7 @@ use cellstream_cook::Diagnostics;
 use cellstream_cook::table::{self, Item, STATES, Table};
 use indicatif::HumanCount;
 
+use super::gameplay::Cue;
 use super::state::Change;
 use super::{Stage, Step};
 use crate::console::tell;
@@ -130,6 +132,24 @@ impl Reader<'_> {
             ("obstacle", Self::obstacle),
             ("link", Self::link),
             ("walk", Self::walk),
+            ("schedule", Self::schedule),
+            ("end_schedule", |reader, step| {
+                reader.known_schedule(step).map(Cue::EndSchedule).map(Step::from)
+            }),
+            ("time", Self::time),
+            ("condition", Self::condition),
+            ("detach", |reader, step| reader.character(step).map(Cue::Detach).map(Step::from)),
+            ("attach", |reader, step| reader.character(step).map(Cue::Attach).map(Step::from)),
+            ("respawn", |reader, step| reader.character(step).map(Cue::Respawn).map(Step::from)),
+            ("claim", Self::claim),
+            ("use", |reader, step| reader.tenancy(step).map(|(agent, it)| Cue::Use(agent, it).into())),
+            ("unclaim", |reader, step| {
+                reader.tenancy(step).map(|(agent, it)| Cue::Unclaim(agent, it).into())
+            }),
+            ("schedules", |_, _| Some(Cue::Schedules.into())),
+            ("characters", |_, _| Some(Cue::Characters.into())),
+            ("markers", |reader, step| Some(Cue::Markers(reader.search(step, false)).into())),
+            ("slots", |reader, step| Some(Cue::Slots(reader.search(step, false)).into())),
             ("report", |_, _| Some(Step::Report)),
         ];
         let Some(read) = step.required("do").and_then(|kind| kind.choice(&readers)) else {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cellstream::glam::DAffine3;
+use cellstream::pack::gameplay::Gameplay;
 use cellstream::pack::{Kind, NestedPack, Pack, RootId, RootInfo};
 use cellstream::{AssetId, MountId, Provider, Supply};
 use cellstream_cook::table::{Item, Table, read_placement};
@@ -36,6 +37,10 @@ impl Mount {
 
     pub(super) fn name(&self) -> Option<&str> {
         self.guest.as_ref().map(|(name, _)| &**name)
+    }
+
+    pub(super) fn gameplay(&self) -> &Gameplay {
+        &self.pack.settings().gameplay
     }
 
     fn scope(&self) -> Option<&str> {

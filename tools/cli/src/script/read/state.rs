@@ -68,7 +68,7 @@ impl Reader<'_> {
     }
 
     /// Whether it exists depends on the saves that have been loaded, so that is found out as the step plays.
-    fn named(&self, step: &mut Table<'_>) -> Option<Named> {
+    pub(super) fn named(&self, step: &mut Table<'_>) -> Option<Named> {
         let (name, owner) = (step.required("actor").and_then(Item::name), step.optional("owner"));
         Some(Named { owner: owner.map_or(Some(""), Item::name)?.into(), name: name?.into() })
     }

@@ -23,8 +23,8 @@ pub(super) struct Member<'a> {
 
 /// A cell of actors, as a [`Transformer`](super::Transformer) changes it.
 ///
-/// An actor is *protected* if another names it in a hard or a soft reference or as its parent, or if it has
-/// a persistent or a replicated component. Nothing here strips or merges a protected actor.
+/// An actor is *protected* if another names it in a hard or a soft reference or as its parent, if it has
+/// a persistent or a replicated component, or if it is a [fixture](cellstream::pack::gameplay::Fixture). Nothing here strips or merges a protected actor.
 pub struct CellEdit<'a> {
     world: &'a Imported,
     cell: &'a Cell,

@@ -151,6 +151,7 @@ fn protected(world: &Imported, jobs: &Scheduler) -> Vec<bool> {
         .actors
         .iter()
         .flat_map(|actor| actor.references.iter().chain(&actor.parent))
+        .chain(world.fittings.keys())
         .for_each(|to| protected[to.index()] = true);
     protected
 }

@@ -18,6 +18,15 @@ use crate::diagnostic::{Diagnostics, quoted};
 /// Sorted by component, each with a place for every field of its schema. A field that is left out is `None`.
 pub(super) type Rows = Vec<(ComponentId, Vec<Option<Given>>)>;
 
+/// Each name in the fields that name actors.
+pub(super) fn actors_named(rows: &mut Rows) -> impl Iterator<Item = &mut Name> {
+    let lists = rows.iter_mut().flat_map(|(_, row)| row).filter_map(|given| match given {
+        Some(Given::Actors { names, .. }) => Some(names),
+        _ => None,
+    });
+    lists.flatten()
+}
+
 #[derive(Debug)]
 pub(super) struct Components<'d> {
     names: Names<'d, ComponentId>,

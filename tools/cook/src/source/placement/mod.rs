@@ -10,13 +10,15 @@ mod renames;
 use std::sync::Arc;
 
 use cellstream::pack::ComponentId;
+use foldhash::HashSet;
 
 use super::attachment::parents_first;
 use super::descriptor::{Actor, ActorIndex};
 use super::draft::Draft;
 use super::files::Files;
+use super::gameplay::Pending;
 use super::landscape::Landscape;
-use super::names::{Lost, Name, Names};
+use super::names::{Lost, Name, Names, splits};
 use super::prefabs::Prefabs;
 use super::provenance::{Omission, Omitted};
 use super::settings::Declared;
@@ -75,6 +77,9 @@ pub(super) struct Placed<'d> {
     pub ids: Names<'d, Standing>,
     pub referrers: Vec<Referrer>,
     pub omitted: Vec<Omitted>,
+    pub fixtures: Vec<Pending>,
+    /// The ids of the actors that its spawners make, once those have been resolved.
+    pub characters: HashSet<String>,
     /// Each old id, with the id that the actor has now.
     renames: Vec<(Name, String)>,
 }
@@ -127,9 +132,17 @@ impl<'d> Placed<'d> {
             ids: Names::new("actor", diagnostics),
             referrers: Vec::new(),
             omitted: Vec::new(),
+            fixtures: Vec::new(),
+            characters: HashSet::default(),
             renames: Vec::new(),
         }
     }
+}
+
+/// Whether an id is that of one of `characters`, or may be that of its child.
+pub(super) fn is_of_character(id: &str, characters: &HashSet<String>) -> bool {
+    !characters.is_empty()
+        && splits(id).map(|(parent, _)| parent).chain([id]).any(|id| characters.contains(id))
 }
 
 /// Places the world, and then each of [`Prefabs::spawnable`] on its own; or nothing, if they would come to

@@ -11,6 +11,7 @@ use super::{Absence, Context, Placed, Referrer, Scope, Standing, packing};
 use crate::diagnostic::{Location, Report, quoted};
 use crate::source::descriptor::{Actor, ActorIndex};
 use crate::source::draft::{Draft, Override};
+use crate::source::gameplay::Pending;
 use crate::source::names::Name;
 use crate::source::prefabs::Prefab;
 use crate::source::provenance::Omitted;
@@ -52,7 +53,9 @@ impl<'d> Placer<'d> {
         let local = Frame { transform: DAffine3::IDENTITY, ..frame.clone() };
         let (first, first_referrer) = (self.placed.actors.len(), self.placed.referrers.len());
         let (first_omitted, first_rename) = (self.placed.omitted.len(), self.placed.renames.len());
+        let first_fixture = self.placed.fixtures.len();
         prefab.children().for_each(|child| self.place(child.clone(), scope, &local));
+        let fixtures = self.placed.fixtures.split_off(first_fixture);
         let (children, referrers) =
             (self.placed.actors.split_off(first), self.placed.referrers.split_off(first_referrer));
         self.placed.renames.truncate(first_rename);
@@ -62,7 +65,10 @@ impl<'d> Placer<'d> {
                 .redefine(&child.id, Standing { index: Err(Absence::Packed(mark)), doubtful: false });
         }
 
-        let losses = packing::losses(&children, first, &referrers, frame);
+        let mut losses = packing::losses(&children, first, &referrers, frame);
+        losses.extend(fixtures.first().map(|it| {
+            ("markers, spawners, smart objects and portals", children[it.index.index() - first].origin)
+        }));
         if !losses.is_empty() && self.reported.insert(mark) {
             packing::warn(&prefab.name, mark, &losses, self.context.diagnostics);
         }
@@ -118,10 +124,16 @@ impl<'d> Placer<'d> {
         let old_ids = self.old_ids.of(&id.text, &renamed_from, scope, self.context.diagnostics);
         id.text.insert_str(0, scope.prefix.as_deref().unwrap_or_default());
         let (mut hard_scope, mut soft_scope, mut removed) = (None, None, None);
-        let mut field_scopes = HashMap::default();
+        let (mut field_scopes, mut fixture_scopes) = (HashMap::default(), [None, None]);
         let applied = scope.prefix.as_ref().and_then(|_| self.overrides.remove(&id.text));
         for (over, from) in applied.into_iter().flatten().rev() {
             field_scopes.extend(over.keys.actor_fields().map(|(field, ..)| (field, from.clone())));
+            let written = over.keys.fixture.iter().flat_map(|it| [it.spawner.is_some(), it.portal.is_some()]);
+            fixture_scopes
+                .iter_mut()
+                .zip(written)
+                .filter(|it| it.1)
+                .for_each(|(own, _)| *own = Some(from.clone()));
             hard_scope = over.keys.references.as_ref().map(|_| from.clone()).or(hard_scope);
             soft_scope = over.keys.soft_references.as_ref().map(|_| from).or(soft_scope);
             removed = over.remove.map_or(removed, |remove| remove.then_some(Absence::Removed(over.child.at)));
@@ -141,6 +153,7 @@ impl<'d> Placer<'d> {
             .map(|(at, is_hard, names)| (Some(at), is_hard, names.to_vec(), field_scopes.remove(&at)));
         let lists = Vec::from_iter(own.chain(fields));
         let collider = keys.collider.as_ref().map_or(Ok(None), |it| it.solid(keys.model, keys.extent));
+        let fixture = keys.fixture.take().filter(|keys| !keys.is_empty());
         let mut actor = frame.actor(id, keys, &self.context.declared.components.schemas);
         match collider {
             Ok(collider) => actor.collider = collider,
@@ -182,6 +195,8 @@ impl<'d> Placer<'d> {
         let index = standing.and_then(|standing| standing.index.ok());
         if let Some(index) = index {
             self.placed.add_renames(old_ids, index);
+            let scopes = || fixture_scopes.map(|from| from.unwrap_or_else(|| scope.clone()));
+            self.placed.fixtures.extend(fixture.map(|keys| Pending { index, keys, scopes: scopes() }));
         }
         for (field, is_hard, targets, from) in lists {
             let scope = from.unwrap_or_else(|| scope.clone());

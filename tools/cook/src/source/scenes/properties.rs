@@ -14,24 +14,28 @@ use crate::source::table::nearest;
 
 const LISTS: [&str; 7] =
     ["assets", "clips", "layers", "references", "renamed_from", "soft_references", "tags"];
-const OTHERS: [&str; 17] = [
+const OTHERS: [&str; 21] = [
     "collider",
     "components",
     "editor_only",
     "extent",
     "grid",
     "id",
+    "marker",
     "mesh",
     "nav",
     "overrides",
     "parent",
+    "portal",
     "position",
     "prefab",
     "proxy",
     "remove",
     "rotation",
     "scale",
+    "smart_object",
     "spatial",
+    "spawner",
 ];
 /// What a scene may set for the whole of a prefab.
 pub(super) const MARKS: [&str; 2] = ["packed", "spawnable"];
@@ -90,7 +94,7 @@ impl Properties {
                     .into_iter()
                     .try_for_each(|(name, value)| self.add([&key[..], &[name]].concat(), value));
             }
-            ([name], Value::String(text)) if LISTS.contains(name) => split(&text),
+            ([name] | ["marker", name], Value::String(text)) if LISTS.contains(name) => split(&text),
             // A field of text cannot be unset, only emptied.
             ([_], Value::String(text)) if text.is_empty() => return Some(()),
             (["id"], Value::Number(number)) => number.to_string().into(),
@@ -189,7 +193,8 @@ impl Properties {
     /// Each name of an actor that is set, in overrides too.
     pub(super) fn targets(&mut self, fields: &Fields) -> impl Iterator<Item = &mut String> {
         let names_actors = |key: &[String]| match key {
-            [key] => ["parent", "references", "soft_references"].contains(&&**key),
+            [key] => ["parent", "portal", "references", "soft_references"].contains(&&**key),
+            [first, key] => first == "portal" && key == "to",
             [first, _, key] if first == "overrides" => key.ends_with("references"),
             _ => fields.of(key).is_some_and(|field| field.ty.is_actor()),
         };

@@ -63,6 +63,20 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// The same, but for a list inside a list, which no pack or save can hold.
+    pub(crate) fn flat_value(self) -> Option<Value> {
+        let is_nested = |value: &Value| matches!(value, Value::List(items) if items.iter().any(|it| matches!(it, Value::List(_))));
+        self.expect("a list with no list in it", Some(self.value()?).filter(|value| !is_nested(value)))
+    }
+
+    /// Reads text, or what is written for a time that has no quotes.
+    pub(crate) fn time_text(self) -> Option<&'a str> {
+        match self.value.get_ref() {
+            DeValue::Datetime(_) => Some(self.document.diagnostics.text(self.location())),
+            value => self.expect("a time such as \"18:30\"", value.as_str()),
+        }
+    }
+
     /// Reads an id, a name or a path: text that is neither empty nor absurdly long.
     pub fn name(self) -> Option<&'a str> {
         let name = Some(self.text()?).filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()));
@@ -151,6 +165,11 @@ impl<'a> Item<'a> {
         list.into_iter().flatten().map(|value| Self { value, ..self }).filter_map(reader).collect()
     }
 
+    /// The same, or one element with no list around it.
+    pub(crate) fn one_or_more<T>(self, mut reader: impl FnMut(Self) -> Option<T>) -> Vec<T> {
+        if self.is_list() { self.list(reader) } else { reader(self).into_iter().collect() }
+    }
+
     /// Reads a table.
     pub fn table<T>(self, reader: impl FnOnce(&mut Table<'a>) -> T) -> Option<T> {
         let entries = self.expect("a table", self.value.get_ref().as_table())?;
@@ -196,6 +215,10 @@ impl<'a> Item<'a> {
 
     pub(crate) fn is_boolean(self) -> bool {
         self.flag().is_some()
+    }
+
+    pub(crate) fn is_number(self) -> bool {
+        self.value.get_ref().is_integer() || self.value.get_ref().is_float()
     }
 
     pub(crate) fn is_table(self) -> bool {

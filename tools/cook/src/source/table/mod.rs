@@ -32,6 +32,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 pub use super::coverage::{STATES, read_coverage, read_sector};
+pub use super::gameplay::read_day_and_time;
 pub use super::mounts::read_placement;
 pub use item::Item;
 use toml::de::DeTable;

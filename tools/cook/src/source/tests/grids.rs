@@ -25,6 +25,7 @@ fn a_grid_keeps_every_key() {
         blocking: true,
         client_only: true,
         proxy_of: None,
+        space: "world".into(),
     };
     assert_eq!(world.settings.grids[..2], [Grid::default(), grass]);
     assert_eq!(world.recipe.default_proxies, [Some(GridId(2)), None]);

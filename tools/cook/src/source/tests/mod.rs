@@ -4,6 +4,7 @@ mod actors;
 mod attachment;
 mod fields;
 mod folders;
+mod gameplay;
 mod grids;
 mod layer_files;
 mod lists;

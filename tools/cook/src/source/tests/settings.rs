@@ -110,11 +110,10 @@ fn one_mistake_in_the_settings_is_not_blamed_on_actors() {
 }
 
 #[test]
-fn schedules_are_checked_and_draw_a_warning() {
+fn schedules_are_checked() {
     let text =
         "[[schedule]]\nname = 'day'\ninherits = ['day']\n[[schedule]]\nname = 'night'\nlayers = ['lamps']";
     read(&[("world.toml", text)]).says(&[
-        "Warning world.toml:2: this version does not cook `[[schedule]]`",
         "Error world.toml:3: the schedule `day` inherits from itself",
         "Error world.toml:6: unknown layer `lamps`",
     ]);

@@ -1,8 +1,8 @@
-//! Numbers, texts and values as bytes: what records and binary saves are made of.
+//! Numbers, texts and values as bytes: what records, binary saves and the declarations of gameplay are made of.
 
 use bytemuck::{Pod, bytes_of};
 
-use crate::pack::{Malformed, Value};
+use super::{Malformed, Value};
 
 const CUT_SHORT: Malformed = Malformed("a part of it is cut short");
 
@@ -30,7 +30,7 @@ mod code {
 }
 
 /// Appends what a [`Reader`] takes.
-pub(super) trait Put {
+pub(crate) trait Put {
     /// Its bytes as they are in memory.
     fn plain(&mut self, plain: &impl Pod);
 
@@ -117,18 +117,18 @@ impl Put for Vec<u8> {
 
 /// Takes what [`Put`] appended from the front of some bytes, and trusts none of them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reader<'a>(pub &'a [u8]);
+pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn plain<T: Pod>(&mut self) -> Result<T, Malformed> {
+    pub(crate) fn plain<T: Pod>(&mut self) -> Result<T, Malformed> {
         self.0.split_off(..size_of::<T>()).map(bytemuck::pod_read_unaligned).ok_or(CUT_SHORT)
     }
 
-    pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Result<T, Malformed> {
+    pub(crate) fn number<T: TryFrom<u64>>(&mut self) -> Result<T, Malformed> {
         const TOO_LARGE: Malformed = Malformed("a number is out of range");
         let mut number = 0;
         for shift in (0..u64::BITS).step_by(7) {
@@ -141,16 +141,16 @@ impl<'a> Reader<'a> {
         Err(TOO_LARGE)
     }
 
-    pub(super) fn bytes(&mut self) -> Result<&'a [u8], Malformed> {
+    pub(crate) fn bytes(&mut self) -> Result<&'a [u8], Malformed> {
         let len = self.number::<usize>()?;
         self.0.split_off(..len).ok_or(CUT_SHORT)
     }
 
-    pub(super) fn text(&mut self) -> Result<&'a str, Malformed> {
+    pub(crate) fn text(&mut self) -> Result<&'a str, Malformed> {
         str::from_utf8(self.bytes()?).map_err(|_| Malformed("a text is not UTF-8"))
     }
 
-    pub(super) fn value(&mut self) -> Result<Value, Malformed> {
+    pub(crate) fn value(&mut self) -> Result<Value, Malformed> {
         match self.plain()? {
             code::LIST => {
                 // The list grows as its items are found, since its count may lie.
@@ -189,7 +189,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether two values have the same bytes. Unlike `==`, it finds a NaN equal to itself, and 0 unequal to -0.
-pub(super) fn identical(a: &Value, b: &Value) -> bool {
+pub(crate) fn identical(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::F32(a), Value::F32(b)) => bytes_of(a) == bytes_of(b),
         (Value::F64(a), Value::F64(b)) => bytes_of(a) == bytes_of(b),
