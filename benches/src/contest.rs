@@ -19,6 +19,7 @@ pub enum Unit {
     GigabytesPerSecond,
     PercentHeld,
     Reads,
+    BytesPerSecond,
 }
 
 impl Unit {
@@ -32,7 +33,7 @@ impl Unit {
             // Not a time, but the bytes reserved for each that is held.
             Self::PercentHeld => 100.0 / figure,
             // Each as if it took a second.
-            Self::Reads => figure,
+            Self::Reads | Self::BytesPerSecond => figure,
         }
     }
 }
@@ -46,6 +47,7 @@ impl fmt::Display for Unit {
             Self::GigabytesPerSecond => "GB/s",
             Self::PercentHeld => "%",
             Self::Reads => "reads",
+            Self::BytesPerSecond => "B/s",
         })
     }
 }

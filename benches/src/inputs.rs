@@ -77,11 +77,22 @@ fn zeroad(name: &str, flags: &[&str]) -> Result<PathBuf> {
 /// A square world around the origin with about this many actors, 25 to a cell, which share 200 small assets.
 /// A smaller one is exactly the middle of a larger.
 pub fn plain(actors: usize) -> Result<PathBuf> {
-    cached(&format!("square-{actors}"), |folder| {
+    square(actors, false)
+}
+
+/// The same with a floor in each cell, and with replicated health.
+pub fn arena(actors: usize) -> Result<PathBuf> {
+    square(actors, true)
+}
+
+fn square(actors: usize, is_arena: bool) -> Result<PathBuf> {
+    cached(&format!("{}-{actors}", if is_arena { "arena" } else { "square" }), |folder| {
         ["actors", "assets", "kinds"].iter().try_for_each(|part| fs::create_dir_all(folder.join(part)))?;
         fs::write(
             folder.join("world.toml"),
-            "[component.health]\npersist = true\nfields = { hp = 'f32' }\n",
+            format!(
+                "[component.health]\npersist = true\nreplicate = {is_arena}\nfields = {{ hp = 'f32' }}\n"
+            ),
         )?;
         let mut assets = String::new();
         for kind in 0..KINDS {
@@ -95,6 +106,11 @@ pub fn plain(actors: usize) -> Result<PathBuf> {
         for z in side(actors) {
             let mut row = String::new();
             side(actors).try_for_each(|x| write_cell(&mut row, x, z))?;
+            for x in side(actors).filter(|_| is_arena) {
+                let [east, south] = [x, z].map(|cell| cell * 64 + 32);
+                writeln!(row, "[[actor]]\nid = 'floor {x},{z}'\nposition = [{east}, -1, {south}]")?;
+                writeln!(row, "extent = [32, 1, 32]\ncollider = 'box'")?;
+            }
             fs::write(folder.join(format!("actors/row{z}.toml")), row)?;
         }
         Ok(())

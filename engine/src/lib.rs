@@ -33,11 +33,15 @@
 
 mod bits;
 pub mod entity;
+#[cfg(feature = "framework")]
+pub mod framework;
 pub mod gameplay;
 #[cfg(feature = "sync")]
 pub mod install;
 pub mod lod;
 pub mod nav;
+#[cfg(feature = "net")]
+pub mod net;
 mod os;
 pub mod pack;
 mod paving;
@@ -105,6 +109,14 @@ struct Markers;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/smart-objects.md")]
 struct SmartObjects;
+
+#[cfg(all(doctest, feature = "framework"))]
+#[doc = include_str!("../../docs/framework.md")]
+struct Framework;
+
+#[cfg(all(doctest, feature = "net"))]
+#[doc = include_str!("../../docs/networking.md")]
+struct Networking;
 
 #[cfg(all(doctest, feature = "sync"))]
 #[doc = include_str!("../../docs/installing.md")]

@@ -25,7 +25,7 @@ pub fn chosen_seeds() -> Option<Range<u64>> {
 /// Runs `body`. If it panics or hangs, the failure ends with the command that runs this seed alone.
 pub fn with_seed<R>(seed: u64, body: impl FnOnce() -> R) -> R {
     let replay = format!(
-        "replay it with\n    {VARIABLE}={seed} cargo test -p cellstream-tests --test world -- --exact {}",
+        "replay it with\n    {VARIABLE}={seed} cargo test -p cellstream-tests -- --exact {}",
         test_name()
     );
     let _watchdog = Watchdog::new(PATIENCE, format!("seed {seed} hangs; {replay}"));

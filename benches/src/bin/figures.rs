@@ -1,4 +1,4 @@
-//! Prints the measurements that have no target against a peer. With the argument `mips`, `tiers` or `paths`, it
+//! Prints the measurements that have no target against a peer. With the argument `mips`, `tiers`, `paths` or `net`, it
 //! prints only those.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
@@ -21,9 +21,10 @@ fn main() -> Result<()> {
         Some("mips") => return mips::print(&jobs),
         Some("tiers") => return rows::print_moving_tiers(),
         Some("paths") => return rows::print_reachable_paths(),
+        Some("net") => return rows::print_idle_client(),
         Some(other) => {
             bail!(
-                "there are no figures called `{other}`; give `mips`, `tiers`, `paths`, or no argument for all"
+                "there are no figures called `{other}`; give `mips`, `tiers`, `paths`, `net`, or no argument for all"
             )
         }
     }
@@ -36,6 +37,7 @@ fn main() -> Result<()> {
     mips::print(&jobs)?;
     rows::print_moving_tiers()?;
     rows::print_reachable_paths()?;
+    rows::print_idle_client()?;
     cellstream_benches::tiny_groups::print()
 }
 

@@ -9,6 +9,7 @@ mod layout;
 mod load_map;
 mod lod;
 mod nav;
+mod net;
 mod open_cell;
 mod read;
 mod read_small;
@@ -18,6 +19,7 @@ mod world_size;
 
 pub use lod::print_moving as print_moving_tiers;
 pub use nav::path::print_reachable as print_reachable_paths;
+pub use net::print_idle as print_idle_client;
 
 use crate::contest::{Row, Unit};
 
@@ -52,4 +54,6 @@ pub const ROWS: &[Row] = &[
     Row { name: "path-long", unit: Unit::Microseconds, target: 10.0, prepare: nav::path::prepare_long },
     Row { name: "markers", unit: Unit::Nanoseconds, target: 0.5, prepare: fixtures::prepare_markers },
     Row { name: "slots", unit: Unit::Nanoseconds, target: 0.5, prepare: fixtures::prepare_slots },
+    Row { name: "net-tick", unit: Unit::Microseconds, target: 0.85, prepare: net::prepare::<false> },
+    Row { name: "net-bytes", unit: Unit::BytesPerSecond, target: 0.95, prepare: net::prepare::<true> },
 ];

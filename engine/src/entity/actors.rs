@@ -248,6 +248,12 @@ impl<'a> Actor<'a> {
         self.0.cell.batches.binary_search_by_key(&self.0.start, |batch| batch.row as usize).is_ok()
     }
 
+    /// Where each of its [instances](Self::instances) is in the world.
+    pub fn copies(&self) -> impl Iterator<Item = DAffine3> + use<'a> {
+        let to_world = self.0.to_world();
+        self.instances().iter().map(move |&copy| to_world * DAffine3::from(copy))
+    }
+
     /// Whether it has the component of this name.
     pub fn has(&self, component: &str) -> bool {
         self.0.columns().any(|(id, ..)| self.0.settings.components[id.index()].name == component)

@@ -19,7 +19,7 @@ pub enum Policy {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Agenda {
+pub(crate) struct Agenda {
     /// Under a solo schedule, it is what comes back if that is ended.
     standard: Option<String>,
     solo: Option<String>,
@@ -27,7 +27,7 @@ pub(super) struct Agenda {
     additives: Vec<String>,
     temporaries: Vec<String>,
     /// For each schedule that has times: the last edge of those that has been acted on.
-    pub edges: BTreeMap<String, u64>,
+    pub(super) edges: BTreeMap<String, u64>,
 }
 
 stored! { Agenda { standard, solo, additives, temporaries, edges } }

@@ -28,7 +28,7 @@ pub(super) struct Memory {
     /// The spawner that it came from, while it has not left. If it comes from there again, it is where it had got to.
     pub spawner: Option<ActorId>,
     pub is_detached: bool,
-    /// When its kill is to be forgotten.
+    /// When its kill is to be forgotten. That is decided once, and the end of time is never.
     pub revives: Option<Duration>,
 }
 
@@ -44,6 +44,8 @@ pub(super) struct Part {
     /// The first is preferred.
     pub spawners: Vec<EntryId>,
     pub memory: Memory,
+    /// A server has said that it is present, and away from its spawner.
+    pub is_posted: bool,
     is_near: bool,
 }
 
@@ -101,6 +103,14 @@ impl Part {
         let seat_of =
             |spawner: EntryId| scene.state.entities.seat(scene.state.entities.find(gazetteer[spawner].id)?);
         let is_near = self.spawners.iter().any(|&spawner| seat_of(spawner).is_some());
+        let is_afield = is_alive && self.is_posted && !is_near;
+        if let Some(spawner) = self.origin(gazetteer).filter(|&it| is_afield && gazetteer.is_live(it)) {
+            if presence != Presence::Attached {
+                scene.state.assign(id, casting(gazetteer, spawner), scene.streamer);
+                scene.state.let_roam(id, scene.streamer);
+            }
+            return true;
+        }
         let wanted = (is_alive && is_near).then(|| self.appointment(gazetteer, scene.judge(story))).flatten();
         let wanted = wanted.and_then(|spawner| Some((spawner, seat_of(spawner)?.cell)));
 
@@ -189,6 +199,7 @@ impl Characters {
                     id,
                     spawners: Vec::new(),
                     memory: Memory::default(),
+                    is_posted: false,
                     is_near: false,
                 });
                 CharacterId(characters.parts.len() as u32 - 1)
@@ -207,6 +218,11 @@ impl Characters {
     /// The character of this id, or that of the spawner of this id.
     pub(super) fn around(&self, id: ActorId) -> Option<&Part> {
         self.by_actor.get(&id).map(|at| &self.parts[at.0 as usize])
+    }
+
+    #[cfg(feature = "net")]
+    pub(super) fn part_mut(&mut self, character: ActorId) -> Option<&mut Part> {
+        Some(&mut self.parts[self.by_actor.get(&character)?.0 as usize]).filter(|part| part.id == character)
     }
 
     /// One that is detached while it is away comes from the spawner that it is appointed to.
@@ -263,12 +279,12 @@ impl Characters {
             if scene.state.fate(part.id) != Fate::Destroyed {
                 part.memory.revives = None;
             } else if part.memory.revives.is_none() {
-                let delay = definition(gazetteer, part.origin(gazetteer).unwrap_or(part.spawners[0])).respawn;
-                part.memory = Memory {
-                    revives: delay.map(|delay| scene.clock.saturating_add(delay)),
-                    ..Memory::default()
-                };
-                self.revivals.extend(part.memory.revives.map(|due| Reverse((due, at))));
+                let spawner =
+                    part.origin(gazetteer).or_else(|| part.appointment(gazetteer, scene.judge(story)));
+                let delay = definition(gazetteer, spawner.unwrap_or(part.spawners[0])).respawn;
+                let due = delay.map_or(Duration::MAX, |delay| scene.clock.saturating_add(delay));
+                part.memory = Memory { revives: Some(due), ..Memory::default() };
+                self.revivals.push(Reverse((due, at)));
             }
             if part.review(gazetteer, story, scene) && !std::mem::replace(&mut part.is_near, true) {
                 self.near.push(at);

@@ -146,8 +146,11 @@ impl Director {
         self.is_outdated |= !self.gazetteer.books.is_empty();
     }
 
-    pub(crate) fn keep_time(&mut self, clock: Duration) {
-        self.story.schedules.keep_time(clock);
+    /// A client leaves the calendar to its server.
+    pub(crate) fn keep_time(&mut self, clock: Duration, is_replica: bool) {
+        if !is_replica {
+            self.story.schedules.keep_time(clock);
+        }
         self.doubt();
     }
 }

@@ -14,10 +14,14 @@ mod judge;
 mod markers;
 mod objects;
 mod query;
+#[cfg(feature = "net")]
+mod replication;
 mod saving;
 mod schedules;
 mod survey;
 
+#[cfg(feature = "net")]
+pub(crate) use agenda::Agenda;
 pub use agenda::Policy;
 pub(crate) use director::{Director, News, Scene};
 pub use error::GameplayError;

@@ -212,20 +212,26 @@ impl Schedules {
 
     fn outcome_of<'a>(&self, names: impl Iterator<Item = &'a str>) -> Outcome {
         let mut outcome = Outcome { is_in_force: vec![false; self.known.len()], ..Outcome::default() };
-        // Each with whether what it inherits has been listed.
-        let mut stack = Vec::from_iter(names.filter_map(|name| Some((*self.by_name.get(name)?, false))));
-        stack.reverse();
-        while let Some((at, is_ready)) = stack.pop() {
-            let Known { schedule, asks, inherits } = &self.known[at];
-            if is_ready {
-                outcome.order.push(at);
-                outcome.environment.extend(schedule.environment.clone());
-                for &(layer, state) in asks {
-                    outcome.layers.insert(layer, state.max(outcome.asks(layer)));
+        for &played in names.filter_map(|name| self.by_name.get(name)) {
+            // One that is in force already is played again to override what has come since.
+            if std::mem::take(&mut outcome.is_in_force[played]) {
+                outcome.order.retain(|&at| at != played);
+            }
+            // Each with whether what it inherits has been listed.
+            let mut stack = vec![(played, false)];
+            while let Some((at, is_ready)) = stack.pop() {
+                if is_ready {
+                    outcome.order.push(at);
+                } else if !std::mem::replace(&mut outcome.is_in_force[at], true) {
+                    stack.push((at, true));
+                    stack.extend(self.known[at].inherits.iter().rev().map(|&parent| (parent, false)));
                 }
-            } else if !std::mem::replace(&mut outcome.is_in_force[at], true) {
-                stack.push((at, true));
-                stack.extend(inherits.iter().rev().map(|&parent| (parent, false)));
+            }
+        }
+        for Known { schedule, asks, .. } in outcome.order.iter().map(|&at| &self.known[at]) {
+            outcome.environment.extend(schedule.environment.clone());
+            for &(layer, state) in asks {
+                outcome.layers.entry(layer).and_modify(|asked| *asked = state.max(*asked)).or_insert(state);
             }
         }
         outcome

@@ -29,6 +29,15 @@ mod code {
     pub(super) const LIST: u8 = 18;
 }
 
+/// A number that is small if `signed` is near zero.
+pub(crate) fn zigzag(signed: i64) -> u64 {
+    ((signed << 1) ^ (signed >> 63)) as u64
+}
+
+pub(crate) fn unzigzag(number: u64) -> i64 {
+    (number >> 1) as i64 ^ -((number & 1) as i64)
+}
+
 /// Appends what a [`Reader`] takes.
 pub(crate) trait Put {
     /// Its bytes as they are in memory.
@@ -48,7 +57,6 @@ pub(crate) trait Put {
     }
 
     fn value(&mut self, value: &Value) {
-        let zigzag = |signed: i64| ((signed << 1) ^ (signed >> 63)) as u64;
         match value {
             Value::Bool(flag) => self.plain(if *flag { &code::TRUE } else { &code::FALSE }),
             Value::I32(number) => self.coded(code::I32).number(zigzag((*number).into())),
@@ -163,7 +171,6 @@ impl<'a> Reader<'a> {
 
     /// A value that is not a list.
     fn item(&mut self, code: u8) -> Result<Value, Malformed> {
-        let unzigzag = |number: u64| (number >> 1) as i64 ^ -((number & 1) as i64);
         Ok(match code {
             code::FALSE => Value::Bool(false),
             code::TRUE => Value::Bool(true),

@@ -37,6 +37,11 @@ impl Grid {
         self.proxy_of.is_some()
     }
 
+    /// How far beyond a source's reach a cell can stay. A wedge's margin is a box, whose corners reach further.
+    pub(crate) fn widest_margin(&self) -> f64 {
+        self.unload_margin * 3_f64.sqrt()
+    }
+
     /// Leaves a vector only the axes that count on this grid.
     #[inline]
     pub fn flatten(&self, vector: DVec3) -> DVec3 {

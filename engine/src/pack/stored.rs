@@ -45,6 +45,38 @@ macro_rules! stored {
 }
 pub(crate) use stored;
 
+/// Stores each enum as the code of its variant, and then that one's fields in this order.
+#[cfg(feature = "net")]
+macro_rules! stored_enums {
+    ($($name:ident { $($code:literal => $variant:ident $(($($item:ident),+))? $({ $($field:ident),+ })?,)+ })+) => {$(
+        impl Stored for $name {
+            fn put(&self, out: &mut Vec<u8>) {
+                match self {$(
+                    Self::$variant $(($($item),+))? $({ $($field),+ })? => {
+                        out.push($code);
+                        $($($item.put(out);)+)?
+                        $($($field.put(out);)+)?
+                    }
+                )+}
+            }
+
+            fn take(from: &mut Reader<'_>) -> Result<Self, $crate::pack::Malformed> {
+                match from.plain::<u8>()? {
+                    $($code => {
+                        $($(let $item = Stored::take(from)?;)+)?
+                        $($(let $field = Stored::take(from)?;)+)?
+                        Ok(Self::$variant $(($($item),+))? $({ $($field),+ })?)
+                    })+
+                    _ => Err($crate::pack::Malformed("a part of it is of no known kind")),
+                }
+            }
+        }
+    )+};
+}
+#[cfg(feature = "net")]
+pub(crate) use stored_enums;
+
+/// Stores each type as these two closures say.
 macro_rules! leaves {
     ($($type:ty: |$this:ident, $out:ident| $put:expr, |$from:ident| $take:expr;)+) => {$(
         impl Stored for $type {
@@ -59,6 +91,8 @@ macro_rules! leaves {
         }
     )+};
 }
+#[cfg(feature = "net")]
+pub(crate) use leaves;
 
 leaves! {
     bool: |it, out| out.number((*it).into()), |from| Ok(from.number::<u8>()? != 0);

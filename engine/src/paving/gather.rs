@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use cellstream_io::{Miss, Pin};
 use foldhash::HashMap;
-use glam::DAffine3;
 
 use crate::entity::Actor;
 use crate::nav::{Geometry, Obstacle};
@@ -66,8 +65,7 @@ impl Sources {
                 }
                 Some((Kind::Collider, bytes)) => {
                     let collider = Collider::open(bytes).expect(VALIDATED);
-                    placements(actor)
-                        .for_each(|it| _ = geometry.add_collider(collider, &it, footing.surface));
+                    actor.copies().for_each(|it| _ = geometry.add_collider(collider, &it, footing.surface));
                 }
                 _ => {}
             }
@@ -85,13 +83,4 @@ impl Sources {
             present.map(move |(_, actor)| (cell, actor))
         })
     }
-}
-
-fn placements(actor: Actor<'_>) -> impl Iterator<Item = DAffine3> {
-    let (copies, to_world) =
-        (if actor.is_batch() { actor.instances() } else { &[] }, actor.alone().to_world());
-    copies
-        .iter()
-        .map(move |&copy| to_world * DAffine3::from(copy))
-        .chain((!actor.is_batch()).then(|| actor.transform()))
 }

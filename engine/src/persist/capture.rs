@@ -1,16 +1,26 @@
 //! Moves state between entities and the store.
 
+use super::dossier::is_terrain;
 use super::{Changes, Fate, OriginRef, Persistence};
-use crate::entity::{Actor, Entity, Seat};
-use crate::pack::{ActorId, ComponentId, Scope, Settings, Value};
+use crate::entity::{Actor, Entity, Placement, Seat};
+use crate::pack::{ActorId, ComponentId, ComponentSchema, Scope, Settings, Value};
 use crate::stream::Streamer;
 
 /// Where a saved field goes today, and its value in that type; or `None` if it has no place.
 pub(super) fn home_of(
     settings: &Settings,
-    (component, field, value): &(&str, &str, Value),
+    saved: &(&str, &str, Value),
 ) -> Option<(ComponentId, usize, Value)> {
-    let id = settings.find_component(component).filter(|id| settings.components[id.index()].persist)?;
+    home_where(settings, saved, |schema| schema.persist)
+}
+
+/// The same, among the components that are chosen.
+pub(super) fn home_where(
+    settings: &Settings,
+    (component, field, value): &(&str, &str, Value),
+    is_chosen: impl Fn(&ComponentSchema) -> bool,
+) -> Option<(ComponentId, usize, Value)> {
+    let id = settings.find_component(component).filter(|id| is_chosen(&settings.components[id.index()]))?;
     let schema = &settings.components[id.index()];
     let nth = schema.find_field(field)?;
     Some((id, nth, value.convert(&schema.fields[nth])?))
@@ -26,29 +36,35 @@ impl Persistence {
     /// Gives an entity that has just been added its saved fields.
     pub(super) fn restore(&mut self, id: ActorId, seat: Seat, settings: &Settings) {
         let Some((record, entity)) = self.store.get(id).zip(self.seats.get(seat)) else { return };
-        for (component, field, value) in record.fields().filter_map(|saved| home_of(settings, &saved)) {
-            self.entities.restore_field(entity, component, field, &value);
+        for saved in record.fields() {
+            if let Some((component, field, value)) = home_where(settings, &saved, |it| self.keeps(it)) {
+                self.entities.restore_field(entity, component, field, &value);
+            }
         }
+    }
+
+    /// Where an entity is, if its record is to say so.
+    pub(super) fn moved_to(&self, entity: Entity, streamer: &Streamer) -> Option<Placement> {
+        let (id, seat) = self.entities.id(entity).zip(self.entities.seat(entity))?;
+        let is_rover =
+            || streamer.catalog.runtime.of_cell(seat.cell).is_some() && self.fate(id).position().is_some();
+        let is_adrift = || self.entities.is_displaced(entity) || self.wandering.contains(&entity);
+        let has_moved = self.has_strayed(entity).unwrap_or_else(|| is_adrift() || is_rover());
+        let placement = self.entities.placement(entity).filter(|it| has_moved && it.is_finite());
+        placement.filter(|_| !self.cooked(entity, streamer).is_some_and(is_terrain)).copied()
     }
 
     /// Brings an entity's record up to date. It allocates only if that grows or holds text.
     pub(super) fn capture(&mut self, entity: Entity, streamer: &Streamer) {
         let Some((id, seat)) = self.entities.id(entity).zip(self.entities.seat(entity)) else { return };
-        let is_rover = || {
-            streamer.catalog.runtime.of_cell(seat.cell).is_some()
-                && self.store.get(id).is_some_and(|record| record.fate().position().is_some())
-        };
-        let is_adrift = || self.entities.is_displaced(entity) || self.wandering.contains(&entity);
-        let has_moved = self.has_strayed(entity).unwrap_or_else(|| is_adrift() || is_rover());
-        if !(has_moved || self.entities.is_written(entity)) || self.is_retired(entity) {
+        let moved = self.moved_to(entity, streamer);
+        if !(moved.is_some() || self.entities.is_written(entity)) || self.is_retired(entity) {
             return;
         }
         let Some(actor) = self.cooked(entity, streamer) else { return };
         let (owner, settings) = (streamer.catalog.owner_of(seat.cell).1, &streamer.catalog.settings);
         let before = self.fate(id);
-        let placement = self.entities.placement(entity).filter(|it| has_moved && it.is_finite());
-        let fate =
-            placement.filter(|_| !super::dossier::is_terrain(actor)).map_or(before, |&it| Fate::Moved(it));
+        let fate = moved.map_or(before, Fate::Moved);
 
         // What has no place in this version of the actor is kept for one that has.
         // So is what a character has changed, even back to what this spawner gives, since another may give otherwise.
@@ -70,8 +86,8 @@ impl Persistence {
         kept.iter().for_each(|([component, field], value)| draft.field(component, field, value));
         self.entities.for_each_difference(
             entity,
-            actor,
-            Scope::of_owner(owner),
+            (actor, Scope::of_owner(owner)),
+            |schema| schema.persist,
             |component, field, value| {
                 let schema = &settings.components[component.index()];
                 draft.field(&schema.name, &schema.fields[field].name, &value);
@@ -129,6 +145,7 @@ impl Persistence {
     pub(super) fn erase(&mut self, id: ActorId) {
         self.register.refile(id, self.store.get(id).and_then(|record| record.fate().position()), None);
         self.store.remove(id);
+        self.journal.note(id);
     }
 
     /// Keeps the indexes of the store in step with a record that has been written.
@@ -140,12 +157,13 @@ impl Persistence {
         (origin, fates): (OriginRef<'_>, [Fate; 2]),
     ) {
         self.register.refile(id, fates[0].position(), fates[1].position());
+        self.journal.note(id);
         self.children.extend(origin.parent(name).map(|parent| (ActorId::owned(owner, parent), id)));
     }
 }
 
 impl Fate {
-    pub(super) fn position(self) -> Option<glam::DVec3> {
+    pub(crate) fn position(self) -> Option<glam::DVec3> {
         if let Self::Moved(placement) = self { Some(placement.position) } else { None }
     }
 }

@@ -205,6 +205,8 @@ impl Persistence {
     fn retire(&mut self, entity: Entity, streamer: &mut Streamer) {
         let is_adrift = self.entities.is_displaced(entity) || self.wandering.contains(&entity);
         self.capture(entity, streamer);
+        // What it does not keep is as it was cooked again.
+        self.entities.id(entity).into_iter().for_each(|id| self.journal.note(id));
         // No commit will follow its last move; and a pack that is mounted again has woken it from an older record.
         if let Some(id) = self.entities.id(entity)
             && (is_adrift || self.rovers.awake.contains_key(&id))

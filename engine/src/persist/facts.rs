@@ -70,6 +70,21 @@ impl Facts {
         Self { names: self.names.clone(), pages: self.pages.clone(), ..Self::default() }
     }
 
+    /// Each fact that may differ from an `earlier` snapshot of these, with its value. Pages that the two share are passed over.
+    #[cfg(feature = "net")]
+    pub(crate) fn changes_since<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = (&'a str, Option<&'a Value>)> {
+        let is_written =
+            |&at: &usize| earlier.pages.get(at).is_none_or(|page| !Arc::ptr_eq(page, &self.pages[at]));
+        let ids = (0..self.pages.len())
+            .filter(is_written)
+            .flat_map(|at| at * PAGE..((at + 1) * PAGE).min(self.names.len()));
+        let changed = ids.map(|id| FactId(Word(id as u32))).filter(|&id| !earlier.holds(id, self.value(id)));
+        changed.map(|id| (self.name(id), self.value(id)))
+    }
+
     /// Takes on the values of `other`, with news of each difference. Ids keep their names.
     pub(crate) fn replace(&mut self, other: &Self) {
         for (word, name) in self.names.clone().iter() {

@@ -108,6 +108,7 @@ impl Persistence {
     }
 
     pub(super) fn inquire_afresh(&mut self, streamer: &Streamer) {
+        self.journal.is_void = true;
         self.archive.forget_all();
         self.register.declassify();
         self.rovers.reaches.clear();

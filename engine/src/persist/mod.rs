@@ -6,9 +6,14 @@ mod cast;
 mod changes;
 mod checks;
 mod clerk;
+#[cfg(feature = "net")]
+mod conform;
 mod cues;
+#[cfg(feature = "net")]
+mod difference;
 mod dossier;
 mod facts;
+mod journal;
 mod loading;
 mod name;
 mod persistence;
@@ -29,6 +34,8 @@ pub use cast::EndReason;
 pub(crate) use cast::Turn;
 pub(crate) use changes::OriginRef;
 pub use changes::{Changes, Fate, FieldChange, Origin, Unsavable};
+#[cfg(feature = "net")]
+pub(crate) use difference::{Difference, FieldId, Listing, Posting, Zone};
 pub use facts::{FactId, Facts};
 pub use loading::Ownerless;
 pub use name::{ActorName, StateError};

@@ -59,6 +59,8 @@ pub enum StateError {
     NotPersistent { component: String },
     #[error("the actor {actor} is a tile of terrain, which can be neither moved nor destroyed")]
     Terrain { actor: String },
+    #[error("the actor {actor} is the server's; a client may change only what it has spawned itself")]
+    NotAuthority { actor: String },
     #[error("a placement must be finite")]
     NotFinite,
     #[error("an actor needs a name")]

@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::archive::{Archive, Errand};
 use super::checks::Checks;
 use super::cues::Cues;
+use super::journal::{Journal, Replica};
 use super::loading::Followed;
 use super::recall::Recalls;
 use super::register::Register;
@@ -58,6 +59,9 @@ pub(crate) struct Persistence {
     pub(super) departed: Option<Batch>,
     /// The most actors in an event.
     pub(super) batch: u32,
+    pub(super) journal: Journal,
+    /// If the world follows a server.
+    pub(super) replica: Option<Replica>,
     /// Scratch.
     pub(super) names: [String; 2],
 }
@@ -81,6 +85,8 @@ impl Persistence {
             cues: Cues::new(),
             departed: None,
             batch,
+            journal: Journal::default(),
+            replica: None,
             names: Default::default(),
         }
     }
@@ -89,6 +95,7 @@ impl Persistence {
     pub(crate) fn commit(&mut self, streamer: &mut Streamer) {
         self.carry_children(streamer);
         self.entities.commit();
+        self.note_writes();
         (0..self.entities.moved().len())
             .for_each(|nth| self.follow_move(self.entities.moved()[nth], streamer));
     }

@@ -2,7 +2,7 @@
 
 use super::{Changes, EndReason, Fate, Origin, Persistence};
 use crate::entity::Seat;
-use crate::pack::{ActorId, Scope};
+use crate::pack::{ActorId, ComponentSchema, Scope};
 use crate::stream::Streamer;
 
 /// The state that a [reset](crate::World::reset) takes back.
@@ -31,12 +31,7 @@ impl Persistence {
             });
             if matches!(what, Reset::All | Reset::Place) && std::mem::take(&mut changes.fate) != Fate::InPlace
             {
-                self.entities.find(id).into_iter().for_each(|entity| self.send_off(entity, EndReason::Reset));
-                self.sleep(id, streamer);
-                // A child's dossier may have been made where it had moved to.
-                if changes.origin != Origin::Listed {
-                    self.forget(id);
-                }
+                self.recall_from_afar(id, changes.origin != Origin::Listed, streamer);
                 if self.is_bereft(&changes) {
                     self.erase(id);
                     continue;
@@ -53,6 +48,16 @@ impl Persistence {
         }
     }
 
+    /// Has an actor leave where it has moved to. It is back once its record says so, and its cell has called it.
+    pub(super) fn recall_from_afar(&mut self, id: ActorId, is_made: bool, streamer: &mut Streamer) {
+        self.entities.find(id).into_iter().for_each(|entity| self.send_off(entity, EndReason::Reset));
+        self.sleep(id, streamer);
+        // A child's dossier may have been made where it had moved to.
+        if is_made {
+            self.forget(id);
+        }
+    }
+
     /// Whether it has no place to go back to: it was spawned, or with an actor that is gone.
     fn is_bereft(&self, Changes { owner, name, origin, .. }: &Changes) -> bool {
         let is_gone = |parent| self.name_of(ActorId::owned(owner, parent)).is_none();
@@ -60,16 +65,14 @@ impl Persistence {
     }
 
     fn revert_live(&mut self, tag: &str, what: Reset<'_>, streamer: &Streamer) {
-        let component = match what {
-            Reset::Component(name) => Some(streamer.catalog.settings.find_component(name)),
-            _ => None,
-        };
-        for cell in streamer.present_cells().filter(|_| component != Some(None)) {
+        let is_chosen =
+            |schema: &ComponentSchema| !matches!(what, Reset::Component(name) if name != schema.name);
+        for cell in streamer.present_cells() {
             let scope = Scope::of_owner(streamer.catalog.owner_of(cell).1);
             for (row, actor) in (0..).zip(streamer.actors(cell, 0..usize::MAX).iter()) {
                 let seated = actor.tags().any(|it| it == tag).then(|| self.seats.get(Seat { cell, row }));
                 if let Some(entity) = seated.flatten() {
-                    self.entities.revert(entity, actor, scope, component.flatten());
+                    self.entities.revert(entity, (actor, scope), is_chosen);
                 }
             }
         }

@@ -98,6 +98,15 @@ impl Persistence {
         self.rehouse(id, streamer);
     }
 
+    /// Has a character stream where it is, on its spawner's grid.
+    pub(crate) fn let_roam(&mut self, id: ActorId, streamer: &mut Streamer) {
+        let Some(role) = self.roles.get_mut(&id) else { return };
+        (role.home.grid, role.home.bounds, role.presence) =
+            (Some(role.grid), Bounds::EMPTY, Presence::Attached);
+        role.home.layers.clear();
+        self.rehouse(id, streamer);
+    }
+
     /// Has a character stay loaded wherever it goes. From then on its record says where it is.
     pub(crate) fn detach(&mut self, id: ActorId, streamer: &mut Streamer) {
         let Some(role) = self.roles.get_mut(&id) else { return };
@@ -111,6 +120,7 @@ impl Persistence {
 
     /// Has a character leave, if it is present, and keeps its fields.
     pub(crate) fn withdraw(&mut self, id: ActorId, reason: EndReason, streamer: &mut Streamer) {
+        self.journal.note(id);
         self.roles.entry(id).and_modify(|role| role.presence = Presence::Away);
         if let Some(batch) = self.rovers.awake.get(&id).map(|rover| streamer.arrived(rover.cell)) {
             self.cues.extend([(Act::End(reason), batch), (Act::Leave, batch)]);
@@ -118,16 +128,16 @@ impl Persistence {
         self.sleep(id, streamer);
     }
 
-    /// Forgets where a character that is away has been, so that it comes at its spawner.
+    /// Forgets where a character that is away has been, so that it comes at its spawner. A client waits to be told.
     pub(crate) fn send_home(&mut self, id: ActorId, streamer: &mut Streamer) {
-        if let Fate::Moved(_) = self.fate(id) {
+        if self.fate(id).position().is_some() && !self.is_replica() {
             self.refate(id, Fate::InPlace, streamer);
         }
     }
 
-    /// Forgets that a character was destroyed.
+    /// Forgets that a character was destroyed. A client waits to be told.
     pub(crate) fn revive(&mut self, id: ActorId) {
-        if self.fate(id) == Fate::Destroyed {
+        if self.fate(id) == Fate::Destroyed && !self.is_replica() {
             self.erase(id);
         }
     }
@@ -153,7 +163,7 @@ impl Persistence {
         self.role(ActorId::owned(actor.owner, name))
     }
 
-    pub(super) fn children_of(&self, id: ActorId) -> impl Iterator<Item = ActorId> {
+    pub(crate) fn children_of(&self, id: ActorId) -> impl Iterator<Item = ActorId> {
         let [first, last]: [ActorId; 2] = [0, u64::MAX].map(bytemuck::cast);
         self.children.range((id, first)..=(id, last)).map(|&(_, child)| child)
     }

@@ -166,6 +166,7 @@ impl Persistence {
 
     /// Has the cell of a character that is present stream as its role says, at once.
     pub(super) fn rehouse(&mut self, id: ActorId, streamer: &mut Streamer) {
+        self.journal.note(id);
         self.wake(id, streamer);
         if let Some((rover, role)) = self.rovers.awake.get_mut(&id).zip(self.roles.get(&id)) {
             rover.haunt = role.home.bounds;

@@ -1,6 +1,6 @@
 //! Reads and changes actors by name. A live one's entity answers; for any other, its record and then its dossier.
 
-use super::capture::home_of;
+use super::capture::home_where;
 use super::dossier::{Dossier, is_terrain, items_mut};
 use super::{
     ActorName, Changes, EndReason, Fate, FieldChange, Origin, OriginRef, Persistence, Presence, StateError,
@@ -33,6 +33,23 @@ impl Persistence {
 
     pub(crate) fn fate(&self, id: ActorId) -> Fate {
         self.store.get(id).map_or(Fate::InPlace, |record| record.fate())
+    }
+
+    /// That of an actor that is loaded, or has a record or a role.
+    pub(crate) fn name_of_any<'a>(&'a self, id: ActorId, streamer: &'a Streamer) -> Option<ActorName<'a>> {
+        self.name_of(id).or_else(|| {
+            let entity = self.entities.find(id)?;
+            let owner = streamer.catalog.owner_of(self.entities.seat(entity)?.cell).1;
+            Some(ActorName::owned(owner, self.cooked(entity, streamer)?.name()))
+        })
+    }
+
+    /// Where an actor is that is loaded, or has been moved or spawned.
+    #[cfg(feature = "framework")]
+    pub(crate) fn whereabouts(&self, id: ActorId) -> Option<Placement> {
+        let live = self.entities.find(id).and_then(|entity| self.entities.placement(entity));
+        live.copied()
+            .or_else(|| if let Fate::Moved(placement) = self.fate(id) { Some(placement) } else { None })
     }
 
     /// The names of the base pack's spawned actors. This walks every record.
@@ -79,7 +96,9 @@ impl Persistence {
             return Err(FieldError::Absent { component: component.into() }.into());
         }
         let mut saved = self.store.get(actor.id()).into_iter().flat_map(|record| record.fields());
-        let saved = saved.find(|it| (it.0, it.1) == (component, field)).and_then(|it| home_of(settings, &it));
+        let saved = saved
+            .find(|it| (it.0, it.1) == (component, field))
+            .and_then(|it| home_where(settings, &it, |it| self.keeps(it)));
         let value =
             saved.map(|(.., value)| value).or_else(|| self.listed_field(actor.id(), component, field));
         value.ok_or_else(|| self.not_at_hand(actor))
@@ -185,6 +204,13 @@ impl Persistence {
             fate: Fate::Moved(placement),
             ..self.changes_of(actor.owner, actor.name)
         });
+        self.replica.iter_mut().for_each(|replica| _ = replica.own.insert(id));
+        self.herald(id, streamer);
+        Ok(id)
+    }
+
+    /// Has an actor that has just been spawned be looked for.
+    pub(super) fn herald(&mut self, id: ActorId, streamer: &Streamer) {
         self.forget(id);
         // Its children may be among them.
         while let Some(unknown) = self.archive.next_unknown() {
@@ -192,7 +218,6 @@ impl Persistence {
         }
         self.renew_recalls(streamer);
         self.rovers.reaches.clear();
-        Ok(id)
     }
 
     pub(crate) fn destroy(
@@ -200,19 +225,14 @@ impl Persistence {
         actor: ActorName<'_>,
         streamer: &mut Streamer,
     ) -> Result<(), StateError> {
-        let (id, live) = (actor.id(), self.find_loose(actor, streamer)?);
+        let live = self.find_loose(actor, streamer)?;
         let tags =
             live.and_then(|it| self.cooked(it, streamer)).map(|it| it.tags().map(String::from).collect());
         if let OriginRef::Spawned { .. } = self.origin_of(actor.owner, actor.name) {
             self.unspawn(actor, EndReason::Destroyed, streamer);
             return Ok(());
         }
-        if let Some(role) = self.roles.get_mut(&id) {
-            role.presence = Presence::Away;
-            self.unspawn(actor, EndReason::Destroyed, streamer);
-        }
-        live.into_iter().for_each(|entity| self.send_off(entity, EndReason::Destroyed));
-        self.sleep(id, streamer);
+        self.take_away(actor, streamer);
         let gone =
             Changes { fate: Fate::Destroyed, fields: Vec::new(), ..self.changes_of(actor.owner, actor.name) };
         match tags {
@@ -220,6 +240,17 @@ impl Persistence {
             None => self.alter(actor, streamer, |changes| *changes = gone)?,
         }
         Ok(())
+    }
+
+    /// Has an actor that was not spawned leave for good. Its record is to say so next.
+    pub(super) fn take_away(&mut self, actor: ActorName<'_>, streamer: &mut Streamer) {
+        let id = actor.id();
+        if let Some(role) = self.roles.get_mut(&id) {
+            role.presence = Presence::Away;
+            self.unspawn(actor, EndReason::Destroyed, streamer);
+        }
+        self.entities.find(id).into_iter().for_each(|entity| self.send_off(entity, EndReason::Destroyed));
+        self.sleep(id, streamer);
     }
 
     /// Leaves no trace of a spawned actor, nor of the children that are still with it.
@@ -245,6 +276,7 @@ impl Persistence {
         }
         self.sleep(id, streamer);
         self.erase(id);
+        self.replica.iter_mut().for_each(|replica| _ = replica.own.remove(&id));
         for child in Vec::from_iter(self.children_of(id)) {
             if self.store.get(child).is_none_or(|record| record.fate().position().is_none()) {
                 self.children.remove(&(id, child));

@@ -24,6 +24,11 @@ pub(super) fn labelled(seed: u64, label: &str) -> u64 {
 pub struct Random(pub(super) u64);
 
 impl Random {
+    /// One that follows from `seed` alone.
+    pub fn seeded(seed: u64) -> Self {
+        Self(mix(seed, 0))
+    }
+
     /// The next 64 bits.
     #[inline]
     pub fn bits(&mut self) -> u64 {

@@ -75,30 +75,42 @@ impl Owner {
         })
     }
 
-    /// Gives `visit` the actors of a cell that it has located, in the world's space.
-    pub(crate) fn read<R>(
-        &self,
-        place: Whereabouts,
-        visit: impl FnOnce(Actors<'_>, &Arc<Settings>, &Home) -> R,
-    ) -> Result<R, Miss> {
+    /// That of the actors of a cell that it has located.
+    pub(crate) fn home(&self, place: Whereabouts) -> Option<Home> {
         match (&self.supplier, place) {
             (Supplier::Pack(shelf, to_world), Whereabouts::Cell(cell)) => {
                 let info = shelf.provider.cell(cell);
-                let home = Home {
+                Some(Home {
                     grid: info.place.map(|place| shelf.grids[place.grid.index()]),
                     bounds: info.bounds.transformed(to_world),
                     layers: shelf.layers_of(cell).into(),
                     logic: shelf.linker.settings.layer_logic,
                     ..self.nowhere()
-                };
-                shelf.read_actors(info.group, Kind::Cell, |it| {
+                })
+            }
+            (Supplier::Tiles(tiling), Whereabouts::Tile(tile)) => {
+                let (bounds, (grid, layers)) = (tiling.bounds(tile)?, tiling.terms());
+                Some(Home { grid: Some(grid), bounds, layers: layers.into(), ..self.nowhere() })
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives `visit` the actors of such a cell, in the world's space.
+    pub(crate) fn read<R>(
+        &self,
+        place: Whereabouts,
+        visit: impl FnOnce(Actors<'_>, &Arc<Settings>, &Home) -> R,
+    ) -> Result<R, Miss> {
+        let home = self.home(place).ok_or(Miss::Unknown)?;
+        match (&self.supplier, place) {
+            (Supplier::Pack(shelf, to_world), Whereabouts::Cell(cell)) => {
+                shelf.read_actors(shelf.provider.cell(cell).group, Kind::Cell, |it| {
                     visit(it.mounted_at(to_world), &shelf.linker.settings, &home)
                 })
             }
             (Supplier::Tiles(tiling), Whereabouts::Tile(tile)) => {
-                let (bounds, (grid, layers)) = (tiling.bounds(tile).ok_or(Miss::Unknown)?, tiling.terms());
                 let made: Made = tiling.make(tile).map_err(Miss::Failed)?;
-                let home = Home { grid: Some(grid), bounds, layers: layers.into(), ..self.nowhere() };
                 Ok(visit(made.actors(), &made.settings, &home))
             }
             _ => Err(Miss::Unknown),

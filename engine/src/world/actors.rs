@@ -55,6 +55,7 @@ impl World {
 
 /// Any actor, by name. A change to one that is not loaded takes effect at once, with no read; if the actor turns out not
 /// to exist, [`Event::Ownerless`](crate::Event::Ownerless) says so. To read one, [recall](Self::recall) it first.
+/// A client may change only the actors that it has spawned itself.
 ///
 /// ```
 /// # fn quest(world: &mut cellstream::World) -> Result<(), cellstream::persist::StateError> {
@@ -85,7 +86,13 @@ impl World {
         field: &str,
         value: &Value,
     ) -> Result<(), StateError> {
-        self.state.set_field(actor.into(), (component, field), value, &mut self.streamer)
+        let actor = self.own(actor)?;
+        self.state.set_field(actor, (component, field), value, &mut self.streamer)
+    }
+
+    /// The name of an actor that is loaded, has been changed, or is a character.
+    pub fn name_of(&self, id: ActorId) -> Option<ActorName<'_>> {
+        self.state.name_of_any(id, &self.streamer)
     }
 
     /// Where an actor is.
@@ -104,7 +111,7 @@ impl World {
         actor: impl Into<ActorName<'a>>,
         placement: Placement,
     ) -> Result<(), StateError> {
-        let actor = actor.into();
+        let actor = self.own(actor)?;
         self.state.place(actor, placement, &mut self.streamer).map(|()| self.follow(actor.id()))
     }
 
@@ -124,7 +131,7 @@ impl World {
 
     /// Removes an actor for good. A spawned one takes the children that are still with it, and frees its name.
     pub fn destroy<'a>(&mut self, actor: impl Into<ActorName<'a>>) -> Result<(), StateError> {
-        let actor = actor.into();
+        let actor = self.own(actor)?;
         self.state.destroy(actor, &mut self.streamer).map(|()| self.follow(actor.id()))
     }
 
@@ -170,5 +177,10 @@ impl World {
         self.wait_for_recalls();
         self.state.reset(tag, what, &mut self.streamer);
         self.direct(Director::follow_all);
+    }
+
+    fn own<'a>(&self, actor: impl Into<ActorName<'a>>) -> Result<ActorName<'a>, StateError> {
+        let actor = actor.into();
+        self.state.require_authority(actor).map(|()| actor)
     }
 }

@@ -49,10 +49,10 @@ impl World {
     /// Lets time pass with no frame, as when the player sleeps.
     pub fn advance_clock(&mut self, by: Duration) {
         self.kept.clock = self.kept.clock.saturating_add(by);
-        self.director.keep_time(self.kept.clock);
+        self.director.keep_time(self.kept.clock, self.state.is_replica());
     }
 
-    pub(super) fn in_game_time(&self, elapsed: Duration) -> Duration {
+    pub(crate) fn in_game_time(&self, elapsed: Duration) -> Duration {
         let speed = self.settings().gameplay.calendar.speed;
         let scaled = || Duration::try_from_secs_f64(elapsed.as_secs_f64() * speed).unwrap_or(Duration::MAX);
         if speed == 1.0 { elapsed } else { scaled() }

@@ -7,9 +7,13 @@ mod device;
 mod event;
 mod fixtures;
 mod generating;
+#[cfg(feature = "framework")]
+mod hosting;
 mod keeping;
 mod navigation;
 mod pace;
+#[cfg(feature = "net")]
+mod replication;
 mod resident;
 mod saving;
 mod schedules;
@@ -226,6 +230,14 @@ impl World {
         self.run_until(|_| false, handle);
     }
 
+    /// Whether anything is being read or made in the background.
+    fn is_reading(&self) -> bool {
+        self.streamer.is_loading()
+            || self.state.is_looking_up()
+            || self.generation.is_busy()
+            || self.navigation.iter().any(|it| it.paver.is_busy())
+    }
+
     fn run_until(&mut self, is_done: impl Fn(&Self) -> bool, mut handle: impl FnMut(&mut Self, Event)) {
         self.commit();
         loop {
@@ -240,13 +252,7 @@ impl World {
             }
             self.jobs.pump();
             // Spinning would take a core from the threads that read and decode, and enough is queued for them.
-            if (self.streamer.is_loading()
-                || self.state.is_looking_up()
-                || !self.saving.is_settled()
-                || self.generation.is_busy()
-                || self.navigation.iter().any(|it| it.paver.is_busy()))
-                && self.backend() != BackendKind::Simulated
-            {
+            if (self.is_reading() || !self.saving.is_settled()) && self.backend() != BackendKind::Simulated {
                 std::thread::sleep(NAP);
             }
         }

@@ -1,4 +1,4 @@
-//! Feeds arbitrary bytes to the validators of the index, of groups and of saves, through the public API.
+//! Feeds arbitrary bytes to the validators of the index, of groups and of saves, through the public API; and to the decoder of messages.
 //!
 //! Each harness gives its input a correct checksum, reads every view of what is accepted, and panics if one
 //! breaks a promise. The crate leaves out the cooker, so that a fuzzer builds quickly.
@@ -10,6 +10,7 @@ mod sample;
 mod save;
 mod views;
 
+pub use cellstream::net::fuzzing as messages;
 pub use group::GroupHarness;
 pub use index::IndexHarness;
 pub use sample::Sample;

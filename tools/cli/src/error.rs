@@ -43,6 +43,12 @@ pub(crate) enum Error {
     #[error("`{agent}` cannot use `{object}`: {cause}")]
     Unusable { agent: String, object: String, cause: cellstream::gameplay::ClaimError },
     #[error(transparent)]
+    Framework(#[from] cellstream::framework::Error),
+    #[error("cannot use the address {address}: {cause}")]
+    Socket { address: std::net::SocketAddr, cause: io::Error },
+    #[error("a client cannot {0}; put that step in the script of `serve`")]
+    ServersStep(&'static str),
+    #[error(transparent)]
     Install(#[from] InstallError),
     #[error(transparent)]
     Save(#[from] SaveError),

@@ -8,13 +8,14 @@ use cellstream::{Event, MountId, Progress, SourceError, Watch, World};
 use crate::console::tell;
 use crate::error::{Error, Result};
 use crate::order::Order;
+use crate::venue::{Guest, Venue};
 
 pub(crate) const FRAMES_PER_SECOND: u32 = 60;
 pub(crate) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_PER_SECOND as u64);
 
 #[derive(Debug)]
 pub(crate) struct Host {
-    pub world: World,
+    pub world: Venue,
     pub seen: Seen,
     jobs: Scheduler,
 }
@@ -33,10 +34,13 @@ pub(crate) struct Seen {
 impl Host {
     pub(crate) fn new(world: World, jobs: Scheduler) -> Self {
         tell::fallback(&world);
-        Self { world, seen: Seen::default(), jobs }
+        Self { world: Venue::Alone(world.into()), seen: Seen::default(), jobs }
     }
 
     pub(crate) fn frame(&mut self) {
+        if self.as_guest(|guest| guest.tick(FRAME)) {
+            return;
+        }
         let profiler = self.jobs.profiler();
         let _frame = profiler.frame();
         // With no background thread, loads are decoded here or nowhere.
@@ -49,6 +53,9 @@ impl Host {
     }
 
     pub(crate) fn settle(&mut self) {
+        if self.as_guest(Guest::settle) {
+            return;
+        }
         let _settle = self.jobs.profiler().scope("settle");
         self.world.settle(|world, event| self.seen.note(world, event));
     }
@@ -63,6 +70,24 @@ impl Host {
         self.world.catch_up(|world, event| self.seen.note(world, event));
     }
 
+    /// Fails if it is a client, and has lost its server.
+    pub(crate) fn check_link(&mut self) -> Result {
+        if let Venue::Joined(guest) = &mut self.world {
+            guest.lost.take().map_or(Ok(()), Err)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Returns whether it is a client.
+    fn as_guest(&mut self, act: impl FnOnce(&mut Guest)) -> bool {
+        let Venue::Joined(guest) = &mut self.world else { return false };
+        act(guest);
+        let events = std::mem::take(&mut guest.instance.game_mut().events);
+        events.into_iter().for_each(|event| self.seen.note(&self.world, event));
+        true
+    }
+
     /// Fails if any load has.
     pub(crate) fn finish(self) -> Result {
         match self.seen.failures {
@@ -73,7 +98,7 @@ impl Host {
 }
 
 impl Seen {
-    fn note(&mut self, world: &World, event: Event) {
+    pub(crate) fn note(&mut self, world: &World, event: Event) {
         match event {
             Event::AssetReady(id) | Event::RootReady(id) => {
                 self.order.iter_mut().for_each(|order| order.note(world.asset(id)));

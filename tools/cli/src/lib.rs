@@ -13,6 +13,7 @@ mod os;
 mod progress;
 mod script;
 mod trace;
+mod venue;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

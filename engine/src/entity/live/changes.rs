@@ -4,7 +4,7 @@ use super::table::Lent;
 use super::{Entities, Entity, Pool, Table, TableId};
 use crate::entity::{Actor, Placement};
 use crate::pack::pool::{PoolView, first};
-use crate::pack::{ActorId, ComponentId, FieldSchema, FieldType, Scope, Value};
+use crate::pack::{ActorId, ComponentId, ComponentSchema, FieldSchema, FieldType, Scope, Value};
 
 /// A commit compares this many rows at once, and looks at them singly only if they differ.
 const STRIDE: usize = 32;
@@ -119,17 +119,24 @@ impl Entities {
         }
     }
 
-    /// Visits each field of its persistent components that is not as it was cooked, with the value that it has now.
+    /// Those that the last commit has found to have moved, or to have changed a replicated component.
+    pub(crate) fn changed_for_clients(&self) -> impl Iterator<Item = Entity> {
+        let replicated = self.tables.iter().filter(|table| table.schema.replicate);
+        replicated.flat_map(|table| &table.changed).chain(self.moved()).copied()
+    }
+
+    /// Visits each field of some of its components that is not as it was cooked, with the value that it has now.
     pub(crate) fn for_each_difference(
         &self,
         entity: Entity,
-        cooked: Actor<'_>,
-        scope: Scope,
+        (cooked, scope): (Actor<'_>, Scope),
+        is_chosen: impl Fn(&ComponentSchema) -> bool,
         mut visit: impl FnMut(ComponentId, usize, Value),
     ) {
         let (from, pool) = (cooked.alone(), self.pool.view());
         for (own, _, was) in from.columns() {
-            let Some(id) = self.counterpart(&from, own).filter(|&id| self.table(id).schema.persist) else {
+            let Some(id) = self.counterpart(&from, own).filter(|&id| is_chosen(&self.table(id).schema))
+            else {
                 continue;
             };
             let (table, Some(row)) = (self.table(id), self.roster.row(entity, id.into())) else { continue };
@@ -142,17 +149,16 @@ impl Entities {
         }
     }
 
-    /// Gives one of its components, or all, the values that were cooked. The commit reports it like any change.
+    /// Gives some of its components the values that were cooked. The commit reports it like any change.
     pub(crate) fn revert(
         &mut self,
         entity: Entity,
-        cooked: Actor<'_>,
-        scope: Scope,
-        only: Option<ComponentId>,
+        (cooked, scope): (Actor<'_>, Scope),
+        is_chosen: impl Fn(&ComponentSchema) -> bool,
     ) {
         let from = cooked.alone();
         for (own, _, was) in from.columns() {
-            let id = self.counterpart(&from, own).filter(|&id| only.is_none_or(|only| only == id));
+            let id = self.counterpart(&from, own).filter(|&id| is_chosen(&self.table(id).schema));
             let Some((id, row)) =
                 id.map(TableId::from).and_then(|id| Some((id, self.roster.row(entity, id)?)))
             else {

@@ -8,6 +8,8 @@ mod cell_ids;
 mod cost;
 mod declarations;
 mod error;
+#[cfg(feature = "net")]
+mod hash;
 mod levels;
 mod lists;
 mod reading;
@@ -100,7 +102,7 @@ pub(super) struct Root<'a> {
 pub(crate) struct Catalog {
     /// The base pack's declarations, then whatever other names packs have brought.
     pub(crate) settings: Settings,
-    pub(super) is_server: bool,
+    pub(crate) is_server: bool,
     /// In the order of their groups, and of their cells.
     shelves: Vec<Arc<Shelf>>,
     mounts: Vec<Mount>,

@@ -172,8 +172,7 @@ impl<'a> Probe<'a> {
 
     /// No cell that it wants or keeps is further from its centre.
     pub(in crate::stream) fn radius(&self) -> f64 {
-        // A wedge's margin is a box, whose corners reach further.
-        self.extent + self.grid.unload_margin * 3_f64.sqrt()
+        self.extent + self.grid.widest_margin()
     }
 
     #[inline]

@@ -164,9 +164,9 @@ fn every_claim_ends_once_with_its_reason_and_frees_its_slot() {
         host.set_layer("day", State::Activated);
         host.settle();
         if is_sitting {
-            sit_down(&host, "ann", 1)
+            sit_down(&host, "ann", 1);
         } else {
-            slot(&host, "bench", 1).claim(user(&host, "ann")).unwrap()
+            slot(&host, "bench", 1).claim(user(&host, "ann")).unwrap();
         }
         assert_eq!(endings([host.frame(), host.settle()].concat()), []);
 

@@ -57,7 +57,7 @@ fn a_change_is_one_swap_after_its_layers_have_loaded_on_any_disk_at_any_pace() {
                         assert!(!cells.into_iter().any(|cell| is_of_both(&host, cell)));
                     }
                     Event::Left(batch) | Event::EndPlay(batch, _) => {
-                        assert!(!is_of_both(&host, batch.cell()))
+                        assert!(!is_of_both(&host, batch.cell()));
                     }
                     _ => {}
                 }

@@ -236,3 +236,29 @@ fn a_second_lap_past_spawners_markers_and_slots_allocates_nothing() {
         },
     );
 }
+
+#[test]
+fn a_kill_lasts_as_long_as_the_appointed_spawner_says_loaded_or_not() {
+    for (x, home, forge, returns) in
+        [0.0, FAR].into_iter().flat_map(|x| [(x, "false", "60", false), (x, "60", "false", true)])
+    {
+        let site = town("");
+        site.actor(
+            "home",
+            x,
+            &format!("spawner = {{ prefab = 'guard', actor = 'smith', respawn = {home} }}"),
+        );
+        site.actor(
+            "forge",
+            x,
+            &format!(
+                "spawner = {{ prefab = 'guard', actor = 'smith', respawn = {forge}, when.fact = 'war' }}"
+            ),
+        );
+        let (mut host, player) = play(&site);
+        host.world.destroy("smith").unwrap();
+        (0..3).for_each(|_| _ = host.frame());
+        host.world.advance_clock(std::time::Duration::from_secs(100));
+        assert_eq!(visit(&mut host, player, x).contains(&"smith".into()), returns, "at {x}, with {home}");
+    }
+}

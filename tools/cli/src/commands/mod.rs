@@ -7,6 +7,7 @@ mod diff;
 mod find;
 mod inspect;
 mod nav;
+mod online;
 mod profile;
 mod publish;
 mod run;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     Sync(sync::Sync),
     Keygen(publish::Keygen),
     Run(run::Run),
+    Serve(online::Serve),
+    Join(online::Join),
     Nav(nav::Nav),
     #[command(subcommand)]
     Save(save::SaveCommand),
@@ -61,6 +64,8 @@ impl Command {
             Self::Sync(command) => command.run(format),
             Self::Keygen(command) => command.run(format),
             Self::Run(command) => command.run(format, extend),
+            Self::Serve(command) => command.run(format),
+            Self::Join(command) => command.run(format),
             Self::Nav(command) => command.run(format),
             Self::Save(command) => command.run(format),
             Self::Trim(command) => command.run(format),

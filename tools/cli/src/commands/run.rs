@@ -62,6 +62,16 @@ The steps, with their keys; those in [ ] are optional:
   obstacle           name, [at, and box with rotation, or radius or outline with height]
   link               name, [from, to, one_way, area, open]
   walk               actor, [to, speed, size, owner]
+  schedule           name, [policy]
+  end_schedule       name
+  time               advance or to
+  condition          name, value
+  detach, attach, respawn
+                     actor, [owner]
+  claim              actor, object with [slot] or the keys of a search, [owner, object_owner]
+  use, unclaim       actor, object, [owner, object_owner]
+  markers, slots     [the keys of a search: at, range, region, space, tags]
+  schedules, characters
   report
 
 The keys of a source:

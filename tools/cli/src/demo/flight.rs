@@ -66,8 +66,8 @@ impl Route {
     /// festival begins.
     pub(crate) fn fly(&self, host: &mut Host, seconds: u32) -> Result<Flight> {
         let began = Instant::now();
-        let camera =
-            host.world.add_source(preset(&host.world, "exterior").position(self.at(0))).expect(FINITE);
+        let exterior = preset(&host.world, "exterior");
+        let camera = host.world.add_source(exterior.clone().position(self.at(0))).expect(FINITE);
         host.settle();
         let first_load_ms = milliseconds(began.elapsed());
 
@@ -97,7 +97,7 @@ impl Route {
         let cellar_ms = milliseconds(self.enter_cellar(host, camera));
 
         let (stats, arrived_actors) = (host.world.stats(), host.seen.arrived_actors);
-        host.world.set_source(camera, preset(&host.world, "exterior")).expect(FINITE);
+        host.world.set_source(camera, exterior).expect(FINITE);
         Ok(Flight {
             first_load_ms,
             frames,

@@ -79,6 +79,27 @@ pub(crate) enum Step {
     Report,
 }
 
+impl Step {
+    /// What it does, if only a server may. A world refuses changes to the server's actors by itself.
+    pub(crate) fn needs_authority(&self) -> Option<&'static str> {
+        use gameplay::Cue;
+        use state::Change;
+        Some(match self {
+            Self::Layer(..) => "set a layer",
+            Self::Mount { .. } | Self::Unmount { .. } | Self::Generate(_) => {
+                "change its packs or generators but in its first steps"
+            }
+            Self::State(Change::Reset { .. } | Change::Load(_)) => "reset or load state",
+            Self::State(Change::Fact(_, Some(_))) => "set a fact",
+            Self::Gameplay(Cue::Schedule(..) | Cue::EndSchedule(_)) => "change schedules",
+            Self::Gameplay(Cue::Advance(_) | Cue::Until(..)) => "set the time",
+            Self::Gameplay(Cue::Detach(_) | Cue::Attach(_) | Cue::Respawn(_)) => "direct a character",
+            Self::Gameplay(Cue::Claim(..) | Cue::Use(..) | Cue::Unclaim(..)) => "claim a slot",
+            _ => return None,
+        })
+    }
+}
+
 impl From<gameplay::Cue> for Step {
     fn from(cue: gameplay::Cue) -> Self {
         Self::Gameplay(cue)

@@ -9,10 +9,12 @@ use cellstream::{CellId, Motion, MountId, SourceId, Watch};
 
 use super::answers::{Explanation, Height, Tally};
 use super::report::Report;
+use super::state::Change;
 use super::{Home, Step, Watched};
-use crate::console::Format;
+use crate::console::{Format, tell};
 use crate::error::Result;
 use crate::host::{FRAMES_PER_SECOND, Host};
+use crate::venue::Venue;
 
 /// The real time that the disk gets in a frame with loading under way.
 const DISK_TIME: Duration = Duration::from_millis(1);
@@ -35,11 +37,19 @@ impl Player {
     }
 
     pub(crate) fn play(&mut self, steps: Vec<Step>) -> Result {
-        steps.into_iter().try_for_each(|step| self.step(step))
+        steps.into_iter().try_for_each(|step| self.step(step).and(self.host.check_link()))
     }
 
     fn step(&mut self, step: Step) -> Result {
-        let world = &mut self.host.world;
+        if let (Venue::Joined(_), Step::State(Change::Get(actor, _))) = (&self.host.world, &step)
+            && self.host.world.entities().find(actor.borrowed().id()).is_none()
+        {
+            tell::note(format_args!(
+                "{} is not loaded, so the server may not have told of it",
+                actor.borrowed()
+            ));
+        }
+        let world = &mut *self.host.world;
         match step {
             Step::Source { name, source } => match self.sources.get(&name) {
                 Some(&id) => world.set_source(id, source).expect(CHECKED),

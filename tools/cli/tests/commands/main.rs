@@ -9,6 +9,7 @@ mod gameplay;
 mod inspect_at;
 mod installing;
 mod navigating;
+mod online;
 mod ordering;
 mod output;
 mod profile;

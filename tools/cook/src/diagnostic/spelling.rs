@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use super::quoted;
 
 /// The most names that a remedy lists.
-const MAX_LISTED: usize = 40;
+const MAX_LISTED: usize = 60;
 /// Names that differ over a longer stretch, in bytes, are unrelated. It bounds a comparison's cost.
 const MAX_STRETCH: usize = 48;
 /// A dictionary up to this size is searched in full.

@@ -151,6 +151,17 @@ impl<'d> Layers<'d> {
     pub(super) fn read(&self, list: Item<'_>) -> Vec<LayerId> {
         distinct(list.list(|item| self.cooked[self.names.read(item)?]))
     }
+
+    /// The same where an editor layer would do nothing, and so is a mistake.
+    pub(super) fn read_runtime(&self, list: Item<'_>) -> Vec<LayerId> {
+        distinct(list.list(|item| {
+            self.cooked[self.names.read(item)?].or_else(|| {
+                item.error("this is an editor layer, which has no state in the game")
+                    .help("name a runtime layer");
+                None
+            })
+        }))
+    }
 }
 
 fn inherit(base: &Base) -> impl Iterator<Item = (Name, Written)> {

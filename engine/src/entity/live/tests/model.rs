@@ -197,7 +197,9 @@ impl Run {
             }
             19 | 20 => {
                 let only = rng.bool().then_some(id);
-                entities.revert(entity, cooked(&self.cells, &self.pack, twin.seat), twin.scope, only);
+                let name = only.map(|only: ComponentId| &self.world.components[only.index()].name);
+                let was = (cooked(&self.cells, &self.pack, twin.seat), twin.scope);
+                entities.revert(entity, was, |schema| name.is_none_or(|name| *name == schema.name));
                 twin.is_written = true;
                 let reverted = twin.cooked.1.iter().filter(|&(&id, _)| only.is_none_or(|only| only == id));
                 twin.now.1.extend(reverted.map(|(&id, row)| (id, row.clone())));
@@ -279,9 +281,14 @@ impl Run {
         assert_eq!(hp.as_ref(), twin.now.1.get(&HEALTH).filter(|_| twin.is_playing));
 
         let (mut differences, actor) = (BTreeMap::new(), cooked(&self.cells, &self.pack, twin.seat));
-        entities.for_each_difference(entity, actor, twin.scope, |id, nth, value| {
-            assert!(differences.insert((id, nth), value).is_none());
-        });
+        entities.for_each_difference(
+            entity,
+            (actor, twin.scope),
+            |schema| schema.persist,
+            |id, nth, value| {
+                assert!(differences.insert((id, nth), value).is_none());
+            },
+        );
         for (id, schema) in (0..).map(ComponentId).zip(&self.world.components) {
             for (nth, field) in schema.fields.iter().enumerate() {
                 let [now, cooked] =

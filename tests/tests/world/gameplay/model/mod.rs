@@ -89,7 +89,7 @@ impl Run<'_> {
                 story.kill(character);
             }
             18 | 19 => {
-                assert_eq!(world.respawn(&name), Ok(story.people[character].killed_at.take().is_some()))
+                assert_eq!(world.respawn(&name), Ok(story.people[character].killed_at.take().is_some()));
             }
             20 => {
                 assert_eq!(world.detach(&name).is_ok(), is_alive);

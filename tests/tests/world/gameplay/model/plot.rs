@@ -153,7 +153,7 @@ impl Plot {
         for layer in 0..LAYERS {
             writeln!(text, "[[layer]]\nname = 'l{layer}'")?;
             (0..PLACES).for_each(|place| {
-                site.actor(&format!("l{layer}_{place}"), x_of(place, 0), &format!("layers = ['l{layer}']"))
+                site.actor(&format!("l{layer}_{place}"), x_of(place, 0), &format!("layers = ['l{layer}']"));
             });
         }
         for (nth, it) in self.schedules.iter().enumerate() {

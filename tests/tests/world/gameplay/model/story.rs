@@ -41,7 +41,7 @@ impl Story {
     pub(super) fn play(&mut self, schedule: usize, policy: Policy) {
         match policy {
             Policy::Standard => {
-                (self.standard, self.solo, self.temporaries) = (Some(schedule), None, Vec::new())
+                (self.standard, self.solo, self.temporaries) = (Some(schedule), None, Vec::new());
             }
             Policy::Solo => (self.solo, self.temporaries) = (Some(schedule), Vec::new()),
             Policy::Additive if !self.additives.contains(&schedule) => self.additives.push(schedule),
@@ -102,11 +102,10 @@ impl Story {
         let (mut list, current) = (Vec::new(), self.solo.or(self.standard));
         let additives =
             self.additives.iter().filter(|&&it| self.solo.is_none() || plot.schedules[it].is_persistent);
-        current
-            .iter()
-            .chain(additives)
-            .chain(&self.temporaries)
-            .for_each(|&schedule| add(schedule, plot, &mut list));
+        for &schedule in current.iter().chain(additives).chain(&self.temporaries) {
+            list.retain(|&listed| listed != schedule);
+            add(schedule, plot, &mut list);
+        }
         list
     }
 

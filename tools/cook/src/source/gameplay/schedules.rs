@@ -49,7 +49,7 @@ fn read(table: &mut Table<'_>, layers: &Layers<'_>) -> Option<(Name, Written)> {
     let (name, inherits) =
         (table.required("name").and_then(Name::read), Name::list(table.optional("inherits")));
     let [activated, preload] = ["layers", "preload"].map(|key| {
-        let ids = table.optional(key).map(|list| layers.read(list)).unwrap_or_default();
+        let ids = table.optional(key).map(|list| layers.read_runtime(list)).unwrap_or_default();
         ids.into_iter().map(|layer| layers.runtime[layer.index()].name.clone()).collect()
     });
     let (times, policy) = (table.optional("times"), table.optional("policy"));
