@@ -47,6 +47,8 @@ pub mod pack;
 mod paving;
 pub mod persist;
 pub mod procgen;
+#[cfg(feature = "record")]
+pub mod record;
 mod stream;
 mod world;
 
@@ -109,6 +111,14 @@ struct Markers;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/smart-objects.md")]
 struct SmartObjects;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Embedding;
+
+#[cfg(all(doctest, feature = "record"))]
+#[doc = include_str!("../../docs/report.md")]
+struct Report;
 
 #[cfg(all(doctest, feature = "framework"))]
 #[doc = include_str!("../../docs/framework.md")]

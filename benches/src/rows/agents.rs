@@ -31,7 +31,8 @@ struct Day {
 }
 
 fn farmers(near: f64) -> Result<Agents<Farming>> {
-    let rules = AgentRules { near, hourly: near * 1.5, daily: near * 5.0, budget: Budget::UNLIMITED };
+    let rules =
+        AgentRules::default().near(near).hourly(near * 1.5).daily(near * 5.0).budget(Budget::UNLIMITED);
     Ok(Agents::new(Farming, rules, 1)?)
 }
 

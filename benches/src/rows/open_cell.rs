@@ -42,7 +42,7 @@ struct OpenCell {
 
 pub(super) fn prepare() -> Result<Box<dyn Contest>> {
     let health = ComponentSchema::new("health", [FieldSchema::new("hp", FieldType::F32)]);
-    let settings = Settings { components: vec![health], ..Settings::default() };
+    let settings = Settings::default().components(vec![health]);
     let (names, tags) =
         (Vec::from_iter((0..ACTORS).map(|nth| format!("town/prop{nth}"))), ["flammable".into()]);
     let (mut rng, hp) = (Rng::with_seed(1), [Value::F32(100.0)]);

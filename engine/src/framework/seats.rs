@@ -28,6 +28,7 @@ pub enum Screen {
 /// A part of the screen, in shares of its width and height from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs, reason = "each is from 0 to 1")]
+#[non_exhaustive]
 pub struct Viewport {
     pub left: f32,
     pub top: f32,

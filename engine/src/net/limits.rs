@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use derive_setters::Setters;
+
 /// A server's settings. Rates are for each client, and for a second.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Setters)]
+#[must_use]
 #[non_exhaustive]
 pub struct Limits {
     /// The bytes that a client is sent, headers included: 64,000 by default. What does not fit waits, by priority.

@@ -5,11 +5,13 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use derive_setters::Setters;
+
 use super::Transport;
 use crate::procgen::Random;
 
 /// How a [`Network`] treats each datagram. The default delivers all, at once.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Setters)]
 #[must_use]
 #[non_exhaustive]
 pub struct Conditions {
@@ -19,23 +21,6 @@ pub struct Conditions {
     pub delay: Duration,
     /// The most time that it takes beyond that. This reorders them.
     pub jitter: Duration,
-}
-
-impl Conditions {
-    /// Sets the share that is lost.
-    pub fn loss(self, loss: f64) -> Self {
-        Self { loss, ..self }
-    }
-
-    /// Sets the delay.
-    pub fn delay(self, delay: Duration) -> Self {
-        Self { delay, ..self }
-    }
-
-    /// Sets the jitter.
-    pub fn jitter(self, jitter: Duration) -> Self {
-        Self { jitter, ..self }
-    }
 }
 
 /// Datagrams by the time that they arrive, their sender, and their number among its.

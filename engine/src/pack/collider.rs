@@ -10,6 +10,7 @@ use super::sections::{Malformed, SectionWriter, Sections, require};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, CheckedBitPattern)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum ColliderShape {
     /// The sides of [`Collider::bounds`].
     Box,

@@ -2,10 +2,14 @@
 
 use std::fmt;
 
+use derive_setters::Setters;
+
 use super::{Span, Value};
 
 /// A component's fields. A row holds them in order, laid out like a `#[repr(C)]` struct.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct ComponentSchema {
     /// The name in `[component.NAME]`.
     pub name: String,
@@ -56,7 +60,9 @@ impl ComponentSchema {
 }
 
 /// One field of a component. It displays as its type does in `world.toml`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct FieldSchema {
     /// The field's name.
     pub name: String,
@@ -90,7 +96,6 @@ impl FieldSchema {
     }
 
     /// A list of what this holds, empty by default.
-    #[must_use]
     pub fn list(self) -> Self {
         Self { is_list: true, default: Value::List(Vec::new()), ..self }
     }

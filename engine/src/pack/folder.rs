@@ -61,14 +61,15 @@ pub(crate) fn replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<boo
     if fs::read(folder.join(name)).is_ok_and(|present| present == bytes) {
         return Ok(false);
     }
-    write_whole(folder, name, bytes).map(|()| true)
+    write_whole(&folder.join(name), bytes).map(|()| true)
 }
 
 /// Puts `bytes` on the disk, and only then gives them their name.
-fn write_whole(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.with_file_name("");
     let mut file =
         tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |path| File::create_new(path))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
-    Ok(file.into_temp_path().persist(folder.join(name))?)
+    Ok(file.into_temp_path().persist(path)?)
 }

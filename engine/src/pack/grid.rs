@@ -1,11 +1,14 @@
 //! Grids, and sets of them.
 
+use derive_setters::Setters;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::GridId;
 
 /// A partition of the ground plane into squares, or of space into cubes. Lengths are in metres.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Grid {
     /// The name by which actors and sources choose the grid.
     pub name: String,

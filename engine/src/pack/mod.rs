@@ -65,7 +65,8 @@ pub use selection::{Presence, Selection, SelectionError};
 pub use set::InstallSet;
 pub use value::Value;
 
-/// What a cooker needs to write a pack.
+/// What `cellstream-cook` needs to write a pack. It changes with the format, and is no part of the API.
+#[doc(hidden)]
 pub mod write {
     pub use super::cell::{ActorDescription, encode_cell};
     pub use super::segment::{MAX_GROUP_BYTES, SegmentWriter, WrittenSegment};

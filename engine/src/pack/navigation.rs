@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use derive_setters::Setters;
+
 use super::AssetId;
 
 /// A position in [`NavSettings::sizes`]. Each size has a mesh of its own.
@@ -17,6 +19,7 @@ pub struct AreaId(pub u8);
 /// What some geometry is to those who walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Surface {
     /// It is in the way, and its gentle faces are floors of this area. Where floors coincide, the later area wins.
     Walkable(AreaId),
@@ -76,7 +79,9 @@ pub struct Footing {
 }
 
 /// Who a mesh is for. Lengths are in metres.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct AgentSize {
     /// The name by which the game and scripts choose it.
     pub name: String,
@@ -97,7 +102,9 @@ impl Default for AgentSize {
 }
 
 /// A kind of floor.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Area {
     /// The name by which actors choose it.
     pub name: String,
@@ -106,7 +113,9 @@ pub struct Area {
 }
 
 /// How navmeshes are baked. Lengths are in metres.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct NavSettings {
     /// The side of a column of voxels.
     pub cell_size: f64,

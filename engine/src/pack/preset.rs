@@ -1,11 +1,14 @@
 //! What a source asks for, apart from where it is.
 
+use derive_setters::Setters;
 use glam::DVec3;
 
 use super::{GridSet, State};
 
 /// A [`Coverage`] that `world.toml` names, such as `interior`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Preset {
     /// The name by which the game chooses it.
     pub name: String,
@@ -14,7 +17,9 @@ pub struct Preset {
 }
 
 /// Which cells a source wants, and how much. The methods of [`Source`](crate::Source) set each field.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Coverage {
     /// How far it streams cells in.
     pub state: State,

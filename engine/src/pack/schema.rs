@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use derive_setters::Setters;
 use glam::DAffine3;
 
 use super::gameplay::Gameplay;
@@ -20,7 +21,9 @@ pub enum State {
 }
 
 /// The declarations of a world.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Settings {
     /// The world's name.
     pub name: String,
@@ -144,7 +147,9 @@ pub struct Rename {
 }
 
 /// Another pack that a world starts with.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct NestedPack {
     /// The name by which the game and scripts know the mount.
     pub name: String,
@@ -155,7 +160,9 @@ pub struct NestedPack {
 }
 
 /// A set of actors that the game switches on and off together.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Layer {
     /// The name by which actors and the game choose the layer.
     pub name: String,
@@ -173,6 +180,7 @@ pub struct Layer {
 
 /// How the states of an actor's layers combine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LayerLogic {
     /// The highest state wins.
     #[default]

@@ -1,11 +1,14 @@
 //! Named parts of a world, which can be cooked or installed without the rest.
 
+use derive_setters::Setters;
 use glam::DVec3;
 
 use super::{AssetId, Bounds, CellInfo, CellPlace, GroupId, LayerId, Settings};
 
 /// A `[[set]]` of `world.toml`: some roots and some cells, with all that they need.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct InstallSet {
     /// The name by which a [`Selection`](super::Selection) chooses it.
     pub name: String,

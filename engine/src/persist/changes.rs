@@ -35,6 +35,7 @@ impl Changes {
 
 /// Where an actor comes from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Origin {
     /// A pack or a generated tile lists it.
     #[default]

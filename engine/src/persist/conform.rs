@@ -16,7 +16,7 @@ impl Persistence {
         streamer: &mut Streamer,
     ) {
         let id = name.id();
-        let was_own = self.replica.as_mut().is_some_and(|replica| replica.own.remove(&id));
+        let was_own = self.replica.as_ref().is_some_and(|replica| replica.own.contains(&id));
         let recorded = self.store.get(id).map(|record| record.origin());
         let is_spawned = matches!(origin, OriginRef::Spawned { .. });
         let is_new = was_own || recorded != Some(origin);

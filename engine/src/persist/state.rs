@@ -276,11 +276,14 @@ impl Persistence {
         }
         self.sleep(id, streamer);
         self.erase(id);
-        self.replica.iter_mut().for_each(|replica| _ = replica.own.remove(&id));
+        // A server tells of each child by itself.
+        let is_own = self.replica.as_mut().is_none_or(|replica| replica.own.remove(&id));
         for child in Vec::from_iter(self.children_of(id)) {
             if self.store.get(child).is_none_or(|record| record.fate().position().is_none()) {
-                self.children.remove(&(id, child));
-                self.erase(child);
+                if is_own || self.store.get(child).is_none() {
+                    self.children.remove(&(id, child));
+                    self.erase(child);
+                }
                 self.forget(child);
             }
         }

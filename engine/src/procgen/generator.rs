@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use derive_setters::Setters;
+
 use super::{Fault, Site, Survey, Tile};
 
 /// Makes the tiles of an endless plane.
@@ -63,7 +65,9 @@ pub trait Generator: Send + Sync + 'static {
 }
 
 /// What a world has to know of a generator before it has made anything.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Layout {
     /// The owner of its actors, in their [ids](crate::ActorId::owned) and in saves. No other generator or mounted
     /// pack may have it.

@@ -5,6 +5,7 @@ use crate::pack::State;
 
 /// How far streaming is behind its sources. A cell is *late* while it is to be activated and is not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Lag {
     /// No late cell is close to a source.
     #[default]

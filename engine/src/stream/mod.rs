@@ -54,6 +54,8 @@ pub use shared::SharedAssets;
 pub use source::{Motion, Source, SourceError, SourceId};
 pub use streamer::{Colouring, Line, Reason, RequestError, Stats, UploadError};
 pub(crate) use streamer::{HeldCell, Options, Streamer};
+#[cfg(feature = "record")]
+pub(crate) use streamer::{Sector, Standing};
 pub use supply::Supply;
 pub(crate) use tiling::{Block, Lanes, MAX_METRES, Tiling, Window};
 pub use tiling::{CacheStats, GeneratorId, TileCache, TileId, Tract};

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use derive_setters::Setters;
 use glam::DVec3;
 
 use super::{Cause, Supply};
@@ -13,8 +14,10 @@ use crate::pack::{
 };
 
 /// How many of each thing a [`Provider`] has. Ids of each kind count up from zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Setters)]
 #[allow(missing_docs, reason = "each is a count of what it is named for")]
+#[must_use]
+#[non_exhaustive]
 pub struct Counts {
     pub cells: usize,
     pub groups: usize,

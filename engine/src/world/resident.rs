@@ -130,6 +130,11 @@ impl World {
         self.streamer.catalog.cell_name(cell)
     }
 
+    #[cfg(feature = "record")]
+    pub(crate) fn streamer(&self) -> &crate::stream::Streamer {
+        &self.streamer
+    }
+
     /// Whether a cell is a distant proxy, whose actors are only to be drawn.
     pub fn is_proxy(&self, cell: CellId) -> bool {
         self.streamer.catalog.is_proxy(cell)

@@ -29,6 +29,7 @@ pub struct ThreadCapture {
 
 /// What a thread spent a span of time on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SpanKind {
     /// A pass of the host's main loop.
     Frame,

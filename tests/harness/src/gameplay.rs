@@ -25,50 +25,41 @@ pub(crate) fn sample() -> Gameplay {
         Test::Fact("f".into(), Comparison::AtMost(1.0)),
     ];
     let when = Some(Condition::Not(Condition::All(tests.map(Condition::Test).into()).into()));
-    let marker = Some(Arc::new(MarkerDefinition { when: when.clone(), ..MarkerDefinition::default() }));
-    let spawner = SpawnerDefinition {
-        character: "c".into(),
-        prefab: "p".into(),
-        lead: "l".into(),
-        offset: DAffine3::from_rotation_y(1.0),
-        values: vec![SpawnValue { component: "door".into(), fields: vec![("hp".into(), Value::F32(1.0))] }],
-        when: None,
-        priority: 1,
-        respawn: Some(Duration::from_secs(1)),
-        marker: marker.clone(),
-    };
-    let door = Fixture {
-        actor: "a".into(),
-        transform: DAffine3::IDENTITY,
-        grid: GridId(0),
-        is_spatial: true,
-        layers: vec![LayerId(0)],
-        tags: names("t"),
-        marker,
-        spawner: Some(spawner.into()),
-        smart_object: Some("o".into()),
-        portal: Some(Portal { to: "b".into(), is_one_way: false }),
-    };
+    let marker = Some(Arc::new(MarkerDefinition::default().when(when.clone())));
+    let spawner = SpawnerDefinition::default()
+        .character("c".into())
+        .prefab("p".into())
+        .lead("l".into())
+        .offset(DAffine3::from_rotation_y(1.0))
+        .values(vec![SpawnValue { component: "door".into(), fields: vec![("hp".into(), Value::F32(1.0))] }])
+        .when(None)
+        .priority(1)
+        .respawn(Some(Duration::from_secs(1)))
+        .marker(marker.clone());
+    let door = Fixture::default()
+        .actor("a".into())
+        .transform(DAffine3::IDENTITY)
+        .grid(GridId(0))
+        .is_spatial(true)
+        .layers(vec![LayerId(0)])
+        .tags(names("t"))
+        .marker(marker)
+        .spawner(Some(spawner.into()))
+        .smart_object(Some("o".into()))
+        .portal(Some(Portal::default().to("b".into()).is_one_way(false)));
     let environment = [(Schedule::TIME_OF_DAY.into(), Value::F64(3.0))].into();
-    let day = Schedule {
-        name: "day".into(),
-        layers: names("town"),
-        inherits: names("day"),
-        environment,
-        times: Some(times),
-        ..Schedule::default()
-    };
-    let slots = vec![SlotDefinition { when, ..SlotDefinition::default() }];
-    Gameplay {
-        schedules: vec![day],
-        conditions: names("g"),
-        smart_objects: vec![ObjectDefinition { name: "o".into(), slots, ..ObjectDefinition::default() }],
-        fixtures: vec![
-            door.clone(),
-            Fixture { actor: "b".into(), grid: GridId(1), spawner: None, portal: None, ..door },
-        ],
-        ..Gameplay::default()
-    }
+    let day = Schedule::default()
+        .name("day".into())
+        .layers(names("town"))
+        .inherits(names("day"))
+        .environment(environment)
+        .times(Some(times));
+    let slots = vec![SlotDefinition::default().when(when)];
+    Gameplay::default()
+        .schedules(vec![day])
+        .conditions(names("g"))
+        .smart_objects(vec![ObjectDefinition::default().name("o".into()).slots(slots)])
+        .fixtures(vec![door.clone(), door.actor("b".into()).grid(GridId(1)).spawner(None).portal(None)])
 }
 
 pub(crate) fn walk(settings: &Settings) {

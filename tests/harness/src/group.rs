@@ -99,7 +99,7 @@ impl Provider for OneGroup {
     }
 
     fn counts(&self) -> Counts {
-        Counts { cells: 1, groups: 1, roots: 1, assets: 14 }
+        Counts::default().cells(1).groups(1).roots(1).assets(14)
     }
 
     fn files(&self) -> Vec<PathBuf> {

@@ -46,7 +46,7 @@ impl IndexHarness {
 }
 
 fn walk(pack: &Pack) {
-    black_box((pack.totals(), pack.bounds(), pack.counts(), pack.placeless_cells()));
+    _ = black_box((pack.totals(), pack.bounds(), pack.counts(), pack.placeless_cells()));
     walk_settings(pack.settings());
     crate::gameplay::walk(pack.settings());
     walk_groups(pack);

@@ -65,35 +65,30 @@ pub(crate) fn settings() -> Settings {
     use FieldType::{Asset, Bool, F32, F64, I32, I64, String, U32, U64};
     let component = |name: &str, fields: &[(&str, FieldType)]| {
         let fields = fields.iter().map(|&(name, ty)| FieldSchema::new(name, ty));
-        ComponentSchema { persist: true, ..ComponentSchema::new(name, fields) }
+        ComponentSchema::new(name, fields).persist(true)
     };
     let lists = [FieldSchema::new("words", String), FieldSchema::new("loot", Asset)].map(FieldSchema::list);
-    let name = FieldSchema { default: Value::String("é".into()), ..FieldSchema::new("name", String) };
+    let name = FieldSchema::new("name", String).default(Value::String("é".into()));
     let others = [FieldSchema::choice("mood", ["calm", "angry"]), name];
-    let layer =
-        |name: &str, parent| Layer { name: name.into(), parent, initial: State::Loaded, ..Layer::default() };
-    let mut settings = Settings {
-        name: "sample".into(),
-        layers: vec![layer("town", None), layer("market", Some(0))],
-        components: vec![
+    let layer = |name: &str, parent| Layer::default().name(name.into()).parent(parent).initial(State::Loaded);
+    let mut settings = Settings::default()
+        .name("sample".into())
+        .layers(vec![layer("town", None), layer("market", Some(0))])
+        .components(vec![
             component("door", &[("key", U64), ("open", Bool), ("hp", F32), ("label", String)]),
             component("marker", &[]),
             component("numbers", &[("a", I32), ("b", I64), ("c", U32), ("d", F64)]),
             ComponentSchema::new("pooled", lists.into_iter().chain(others)),
-        ],
-        ..Settings::default()
-    };
-    settings.grids.push(Grid {
-        name: "far".into(),
-        is_3d: true,
-        space: "far".into(),
-        proxy_of: Some(GridSet::ALL),
-        ..Grid::default()
-    });
-    let coverage = Coverage { shapes: vec![Shape::sector(90.0)], ..Coverage::default() };
-    settings.presets.push(Preset { name: "narrow".into(), coverage });
+        ]);
+    settings.grids.push(
+        Grid::default().name("far".into()).is_3d(true).space("far".into()).proxy_of(Some(GridSet::ALL)),
+    );
+    let coverage = Coverage::default().shapes(vec![Shape::sector(90.0)]);
+    settings.presets.push(Preset::default().name("narrow".into()).coverage(coverage));
     let (roots, layers) = (vec!["menu".into()], Some(vec![LayerId(0)]));
-    settings.sets.push(InstallSet { name: "demo".into(), roots, regions: vec![BOUNDS], layers });
+    settings
+        .sets
+        .push(InstallSet::default().name("demo".into()).roots(roots).regions(vec![BOUNDS]).layers(layers));
     settings.layers[1].renamed_from = vec!["bazaar".into(), "fair".into()];
     settings.renames = ["x", "y"].map(|from| Rename { from: from.into(), to: "a".into() }).into();
     settings.gameplay = crate::gameplay::sample().into();

@@ -85,10 +85,10 @@ fn every_client_ends_with_the_servers_state() {
         );
     }
     let diary = Diary::spectating(&site);
-    for seed in chosen_seeds().unwrap_or(0..40) {
+    for seed in chosen_seeds().unwrap_or(0..100) {
         with_seed(seed, || {
-            let (mut rng, mut saves, mut limits) = (Rng::with_seed(seed), Vec::new(), Limits::default());
-            limits.bandwidth = [8000, 64_000][rng.usize(..2)];
+            let (mut rng, mut saves) = (Rng::with_seed(seed), Vec::new());
+            let limits = Limits::default().bandwidth([8000, 64_000][rng.usize(..2)]);
             let mut party = Party::around(diary.seating(&[]), limits, Network::new(seed, bad()));
             let clients =
                 [(); 3].map(|()| (party.test.engine.add(diary.seating(&["ann"])), Identity::generate()));

@@ -73,7 +73,9 @@ fn devices_and_viewports_follow_the_kind_of_screen() {
     let (seats, pad) = (Vec::from_iter(game.seats().iter().map(|(seat, _)| seat)), DeviceId(4));
     let shares = |game: &Instance<Diary>| {
         Vec::from_iter(seats.iter().map(|&it| {
-            game.seats().viewport(it).map(|Viewport { left, top, width, height }| [left, top, width, height])
+            game.seats()
+                .viewport(it)
+                .map(|Viewport { left, top, width, height, .. }| [left, top, width, height])
         }))
     };
     assert_eq!(shares(&game), [[0.0, 0.0, 0.5, 0.5], [0.5, 0.0, 0.5, 0.5], [0.0, 0.5, 1.0, 0.5]].map(Some));

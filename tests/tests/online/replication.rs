@@ -107,9 +107,8 @@ fn layers_schedules_facts_the_clock_and_characters_follow_the_server() {
 
 #[test]
 fn a_small_budget_is_kept_and_spent_on_the_nearest_cell_first() {
-    let (site, mut limits) = (village(), Limits::default());
+    let (site, limits) = (village(), Limits::default().bandwidth(6000));
     (0..90).for_each(|nth| site.actor(&format!("d{nth}"), f64::from(nth) * 2.0, DOOR));
-    limits.bandwidth = 6000;
     let mut party =
         Party::around(Diary::spectating(&site).seating(&[]), limits, Network::new(1, Conditions::default()));
     let (client, label) = (party.join("ann"), Value::String("x".repeat(300)));
@@ -151,8 +150,7 @@ fn the_default_mode_shows_a_client_nothing_far_from_its_pawn() {
 #[test]
 fn a_server_streams_around_its_players_or_keeps_everything() {
     for (loads_everything, count) in [(false, 0), (true, 6)] {
-        let (site, mut limits) = (village(), Limits::default());
-        limits.loads_everything = loads_everything;
+        let (site, limits) = (village(), Limits::default().loads_everything(loads_everything));
         let mut party = Party::around(
             Diary::spectating(&site).seating(&[]),
             limits,

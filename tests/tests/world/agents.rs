@@ -14,7 +14,10 @@ use cellstream_tests::{FRAME, Host, Site, in_own_process, threaded_jobs};
 use crate::counting::measure;
 use crate::site;
 
-const RULES: AgentRules = AgentRules { near: 100.0, hourly: 1e3, daily: 1e4, budget: Budget::UNLIMITED };
+fn rules() -> AgentRules {
+    AgentRules::default().near(100.0).hourly(1e3).daily(1e4).budget(Budget::UNLIMITED)
+}
+
 const FARM: DVec3 = DVec3::new(5000.0, 0.0, 20.0);
 
 fn ada() -> ActorId {
@@ -43,7 +46,7 @@ fn hills(site: &Site, at: DVec3) -> (Host, SourceId) {
 
 /// Ada, who sets out from her farm along the x axis at 1 m/s.
 fn walker(host: &mut Host) -> PopulationId<Farming> {
-    let farmers = host.world.add_population("farmers", Farming, RULES).unwrap();
+    let farmers = host.world.add_population("farmers", Farming, rules()).unwrap();
     let agents = host.world.agents_mut(farmers);
     agents.add(ada(), FARM, Farmer::new(FARM, Place::private(FARM))).unwrap();
     agents.send(ada(), Plan::go(Place::private(FARM + DVec3::X * 1e5), 1.0)).unwrap();
@@ -111,7 +114,7 @@ fn an_agent_appears_on_the_tile_where_its_life_has_taken_it_and_goes_when_far() 
 fn settling_brings_every_body_a_load_keeps_one_in_the_margin_and_going_far_is_no_death() {
     let site = cooked();
     let (mut host, player) = hills(&site, FARM);
-    let farmers = host.world.add_population("farmers", Farming, RULES).unwrap();
+    let farmers = host.world.add_population("farmers", Farming, rules()).unwrap();
     for nth in 0..150 {
         let farmer = Farmer::new(FARM, Place::private(FARM));
         host.world.agents_mut(farmers).add(ActorId::named(&nth.to_string()), FARM, farmer).unwrap();
@@ -160,7 +163,7 @@ fn a_save_keeps_agents_and_never_doubles_or_strands_a_body() {
 
     // With no body, with one, and in a world that has yet to run a frame.
     let (mut other, _) = hills(&site, FARM);
-    let others = other.world.add_population("farmers", Farming, RULES).unwrap();
+    let others = other.world.add_population("farmers", Farming, rules()).unwrap();
     for (host, farmers, times) in [(&mut host, farmers, 2), (&mut other, others, 1)] {
         for _ in 0..times {
             assert_eq!(host.world.load(near.clone()).unwrap(), []);
@@ -197,11 +200,11 @@ fn a_population_that_is_added_later_finds_its_section_and_makes_up_the_time() {
 
     let (mut later, _) = hills(&site, FARM);
     later.world.load(saved(&mut without)).unwrap();
-    let farmers = later.world.add_population("farmers", Farming, RULES).unwrap();
+    let farmers = later.world.add_population("farmers", Farming, rules()).unwrap();
     after(&mut later, 1);
     assert_stands_at(&later, farmers, 31.0);
     assert!(
-        later.world.add_population("farmers", Farming, RULES).unwrap_err().to_string().contains("already")
+        later.world.add_population("farmers", Farming, rules()).unwrap_err().to_string().contains("already")
     );
 }
 
@@ -254,7 +257,7 @@ impl Life for Ghosts {
 fn a_missing_prefab_is_told_once_and_newer_agents_are_refused_with_the_world_untouched() {
     let site = cooked();
     let (mut newer, _) = hills(&site, FARM);
-    let ghosts = newer.world.add_population("farmers", Ghosts, RULES).unwrap();
+    let ghosts = newer.world.add_population("farmers", Ghosts, rules()).unwrap();
     newer.world.agents_mut(ghosts).add(ada(), FARM, ()).unwrap();
     let events = (0..3).flat_map(|_| after(&mut newer, 1));
     let failures = Vec::from_iter(events.filter_map(|it| {
@@ -280,7 +283,7 @@ struct Farmland;
 
 impl Generator for Farmland {
     fn layout(&self) -> Layout {
-        Layout { tile_size: 256, survey_range: Some(1000.0), ..Layout::named("farmland") }
+        Layout::named("farmland").tile_size(256).survey_range(Some(1000.0))
     }
 
     fn survey(&self, survey: &mut Survey) -> Result<(), Fault> {
@@ -308,7 +311,7 @@ fn a_survey_registers_agents_and_their_ties_once_before_their_tiles_are_built() 
     host.world.add_generator(Farmland).unwrap();
     let (player, empty) = (host.add(Source::at([0.0; 3]).range(10.0)), saved(&mut host));
     host.settle();
-    let farmers = host.world.add_population("farmers", Farming, RULES).unwrap();
+    let farmers = host.world.add_population("farmers", Farming, rules()).unwrap();
     host.world.recruit(farmers, tenant);
     host.settle();
     let (farms, far) = (host.world.landmarks().count() / 2, ActorId::owned("farmland", "2,0/farm"));
@@ -335,7 +338,7 @@ fn a_survey_registers_agents_and_their_ties_once_before_their_tiles_are_built() 
 #[test]
 fn steady_lives_and_bodies_allocate_nothing() {
     in_own_process("agents::steady_lives_and_bodies_allocate_nothing", || {
-        let (jobs, mut farmers) = (threaded_jobs(), Agents::new(Farming, RULES, 1).unwrap());
+        let (jobs, mut farmers) = (threaded_jobs(), Agents::new(Farming, rules(), 1).unwrap());
         for nth in 0..600_u32 {
             let market = Place::public(
                 ActorId::named(&(nth / 200).to_string()),

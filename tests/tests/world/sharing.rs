@@ -23,7 +23,7 @@ struct Understated(Pack);
 
 impl Provider for Understated {
     fn counts(&self) -> Counts {
-        Counts { assets: 0, ..self.0.counts() }
+        self.0.counts().assets(0)
     }
 
     fn settings(&self) -> &Settings {

@@ -1,4 +1,4 @@
-//! A studio's own `cellstream`: every command, with one more transformer and one more builder.
+//! A studio's own `cellstream`: every command, with one more transformer.
 //!
 //! ```text
 //! cargo run --release --example studio -- cook WORLD -o PACK
@@ -6,7 +6,7 @@
 
 use std::process::ExitCode;
 
-use cellstream_cook::{BuildError, Builder, CellEdit, CellView, Cooker, Transformer};
+use cellstream_cook::{BuildError, CellEdit, Cooker, Transformer};
 
 /// Keeps the designers' placeholders out of the game.
 struct StripBlockouts;
@@ -22,25 +22,8 @@ impl Transformer for StripBlockouts {
     }
 }
 
-/// Gives each cell a list of its actors.
-struct Roster;
-
-impl Builder for Roster {
-    fn name(&self) -> &str {
-        "roster"
-    }
-
-    fn version(&self) -> u32 {
-        1
-    }
-
-    fn build(&self, cell: CellView<'_>) -> Result<Vec<u8>, BuildError> {
-        Ok(Vec::from_iter(cell.actors().map(|actor| actor.id())).join("\n").into())
-    }
-}
-
 fn extend(cooker: Cooker<'_>) -> Cooker<'_> {
-    cooker.transformer(StripBlockouts).builder(Roster)
+    cooker.transformer(StripBlockouts)
 }
 
 fn main() -> ExitCode {
@@ -48,9 +31,7 @@ fn main() -> ExitCode {
 }
 
 #[test]
-fn its_cook_strips_blockouts_and_attaches_rosters() {
-    use cellstream::pack::{AssetId, Kind};
-
+fn its_cook_strips_blockouts() {
     let folder = tempfile::tempdir().unwrap();
     let [world, pack] = ["world", "pack"].map(|name| folder.path().join(name).display().to_string());
     std::fs::create_dir_all(format!("{world}/actors")).unwrap();
@@ -63,7 +44,5 @@ fn its_cook_strips_blockouts_and_attaches_rosters() {
     let mut game = cellstream::World::builder(&jobs).mount(pack).unwrap();
     game.add_source(cellstream::Source::at([0.0; 3])).unwrap();
     game.settle(|_, _| {});
-    let (cell, _) = game.cells().next().unwrap();
-    let name = format!("{}#roster", game.cell(cell).name(game.settings()));
-    assert_eq!(game.asset(AssetId::of(Kind::File, &name)).unwrap().bytes(), b"well");
+    assert_eq!(game.entities().ids(), [cellstream::ActorId::named("well")]);
 }

@@ -1,8 +1,9 @@
 //! The part of a game that commands play: it runs frames and takes their events.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cellstream::jobs::Scheduler;
+use cellstream::record::Recorder;
 use cellstream::{Event, MountId, Progress, SourceError, Watch, World};
 
 use crate::console::tell;
@@ -17,6 +18,8 @@ pub(crate) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_P
 pub(crate) struct Host {
     pub world: Venue,
     pub seen: Seen,
+    /// If there is to be a report.
+    pub recorder: Option<Recorder>,
     jobs: Scheduler,
 }
 
@@ -34,40 +37,50 @@ pub(crate) struct Seen {
 impl Host {
     pub(crate) fn new(world: World, jobs: Scheduler) -> Self {
         tell::fallback(&world);
-        Self { world: Venue::Alone(world.into()), seen: Seen::default(), jobs }
+        Self { world: Venue::Alone(world.into()), seen: Seen::default(), recorder: None, jobs }
     }
 
     pub(crate) fn frame(&mut self) {
         if self.as_guest(|guest| guest.tick(FRAME)) {
             return;
         }
-        let profiler = self.jobs.profiler();
-        let _frame = profiler.frame();
+        let (began, profiler) = (Instant::now(), self.jobs.profiler());
+        let frame = profiler.frame();
         // With no background thread, loads are decoded here or nowhere.
         while self.jobs.background_workers() == 0 && self.jobs.pump() {}
         self.world.update(FRAME);
-        let _events = profiler.scope("events");
+        let events = profiler.scope("events");
         while let Some(event) = self.world.next_event() {
             self.seen.note(&self.world, event);
         }
+        drop((events, frame));
+        self.recorder.iter_mut().for_each(|recorder| _ = recorder.record(&self.world, began.elapsed()));
     }
 
     pub(crate) fn settle(&mut self) {
-        if self.as_guest(Guest::settle) {
-            return;
+        if !self.as_guest(Guest::settle) {
+            self.wait("settle", |world, seen| world.settle(|world, event| seen.note(world, event)));
         }
-        let _settle = self.jobs.profiler().scope("settle");
-        self.world.settle(|world, event| self.seen.note(world, event));
     }
 
     pub(crate) fn wait_for(&mut self, watch: Watch) -> std::result::Result<Progress, SourceError> {
-        let _wait = self.jobs.profiler().scope("wait");
-        self.world.wait_for(watch, |world, event| self.seen.note(world, event))
+        self.wait("wait", |world, seen| world.wait_for(watch, |world, event| seen.note(world, event)))
     }
 
     pub(crate) fn catch_up(&mut self) {
-        let _catch_up = self.jobs.profiler().scope("catch up");
-        self.world.catch_up(|world, event| self.seen.note(world, event));
+        self.wait("catch up", |world, seen| world.catch_up(|world, event| seen.note(world, event)));
+    }
+
+    fn wait<R>(&mut self, name: &'static str, block: impl FnOnce(&mut World, &mut Seen) -> R) -> R {
+        let (began, scope) = (Instant::now(), self.jobs.profiler().scope(name));
+        let outcome = block(&mut self.world, &mut self.seen);
+        drop(scope);
+        self.record_wait(began);
+        outcome
+    }
+
+    pub(crate) fn record_wait(&mut self, began: Instant) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.record_wait(&self.world, began.elapsed()));
     }
 
     /// Fails if it is a client, and has lost its server.

@@ -7,10 +7,13 @@ mod console;
 mod demo;
 mod error;
 mod host;
+mod minimap;
 mod options;
 mod order;
 mod os;
+mod output;
 mod progress;
+mod report;
 mod script;
 mod trace;
 mod venue;
@@ -27,7 +30,7 @@ use console::{Format, tell};
 /// Cooks open worlds into packs, and streams them.
 #[derive(Debug, Parser)]
 #[command(name = "cellstream", version, max_term_width = 110)]
-#[command(after_help = "Start with `cellstream demo`.\n\
+#[command(after_help = "Start with `cellstream demo`, or with `cellstream new DIR`.\n\
     Exit status: 0 done, 1 the input or the pack is at fault, 2 the command line is.")]
 struct Arguments {
     #[command(subcommand)]

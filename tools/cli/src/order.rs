@@ -7,6 +7,7 @@ use std::path::Path;
 use cellstream::Asset;
 
 use crate::error::{Error, Result};
+use crate::output;
 
 #[derive(Debug, Default)]
 pub(crate) struct Order {
@@ -24,7 +25,7 @@ impl Order {
 
     pub(crate) fn save(&self, path: &Path) -> Result {
         let text = serde_json::to_string_pretty(&self.names).expect("a list of names is JSON");
-        fs::write(path, text + "\n").map_err(Error::file(path))
+        output::write(path, text + "\n")
     }
 }
 

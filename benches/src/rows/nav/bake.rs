@@ -21,12 +21,12 @@ struct Bake {
 
 /// Recast's three meshes, in tiles of 32 cells of 0.2 m.
 pub(in crate::rows) fn prepare_samples() -> Result<Box<dyn Contest>> {
-    prepare(Level::samples(&NavSettings { tile_size: 6.4, ..NavSettings::default() })?)
+    prepare(Level::samples(&NavSettings::default().tile_size(6.4))?)
 }
 
 /// One tile of 64 m, in cells of 0.25 m.
 pub(in crate::rows) fn prepare_terrain() -> Result<Box<dyn Contest>> {
-    let settings = NavSettings { cell_size: 0.25, tile_size: 64.0, ..NavSettings::default() };
+    let settings = NavSettings::default().cell_size(0.25).tile_size(64.0);
     prepare(vec![Level { only: Some(TileKey::default()), ..Level::read("terrain64", &settings)? }])
 }
 

@@ -1,5 +1,6 @@
 //! The trait that a game implements, and what its methods are told.
 
+use derive_setters::Setters;
 use glam::DVec3;
 
 use super::{Dice, GameTime, Plan};
@@ -89,7 +90,9 @@ pub struct Party<'a, S> {
 }
 
 /// What the game's story spares an agent. Its state still advances.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Exempt {
     /// It draws no random events.
     pub events: bool,

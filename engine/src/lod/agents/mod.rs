@@ -49,6 +49,7 @@ use crate::nav::Roads;
 
 /// An agent has come near, or has gone far or retired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Approach {
     /// Which one.
     pub id: ActorId,

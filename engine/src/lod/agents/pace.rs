@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use cellstream_jobs::Scheduler;
+use derive_setters::Setters;
 use glam::DVec3;
 
 use super::{AgentError, AgentRules, Agents, Budget, GameTime, Life};
@@ -22,12 +23,14 @@ use super::{AgentError, AgentRules, Agents, Budget, GameTime, Life};
 ///     let market = Place::public(ActorId::named("market"), [900.0, 0.0, 0.0]);
 ///     farmers.add(ActorId::named("ada"), DVec3::ZERO, Farmer::new(DVec3::ZERO, market)).map(drop)
 /// };
-/// let check = PaceCheck { days: 10, stands: vec![DVec3::ZERO], ..PaceCheck::default() };
+/// let check = PaceCheck::default().days(10).stands(vec![DVec3::ZERO]);
 /// let drifts = check.run(&Scheduler::builder().build()?, Farming, populate, Farmer::quantities)?;
 /// assert!(drifts[0].share < 0.02, "{}", drifts[0]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct PaceCheck {
     /// How long each run is. The default is 100.
     pub days: u32,

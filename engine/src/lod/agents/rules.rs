@@ -1,10 +1,13 @@
 //! What a host says of a population: the distances of its tiers, and what far agents may cost.
 
+use derive_setters::Setters;
+
 use super::Budget;
 
 /// How finely an agent's time is cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "each is a step of that length")]
+#[non_exhaustive]
 pub enum Stride {
     Frame,
     Hour,
@@ -13,7 +16,9 @@ pub enum Stride {
 }
 
 /// The settings of a population. Distances are in metres from the nearest viewer, in x and z, and may be infinite.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct AgentRules {
     /// An agent this close advances in every update. One beyond 1.25 times this does not, and in between they tend
     /// to stay as they were. The default is 150.

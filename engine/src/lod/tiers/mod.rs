@@ -42,6 +42,7 @@ pub struct Change<K> {
 
 /// A member whose turn it is on a channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Due<K> {
     /// What the member was enrolled with.
     pub key: K,

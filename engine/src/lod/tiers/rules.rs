@@ -10,6 +10,7 @@ const MAX_REACH: f64 = 1e9;
 /// A kind of work that has tiers of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "what each stands for is the host's to say")]
+#[non_exhaustive]
 pub enum Channel {
     Ai,
     Physics,

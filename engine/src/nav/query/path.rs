@@ -7,6 +7,7 @@ use crate::nav::{LinkId, Mesh, TileKey};
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Status {
     /// The points lead to the goal.
     Complete,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use derive_setters::Setters;
 use glam::{DAffine3, DVec3};
 
 use super::{Condition, Data};
@@ -10,7 +11,9 @@ use crate::pack::stored::stored;
 use crate::pack::{GridId, LayerId, Value};
 
 /// An actor that is a marker, a spawner, a smart object or an end of a portal, as it was cooked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Fixture {
     /// Its id.
     pub actor: String,
@@ -40,8 +43,10 @@ impl Fixture {
 }
 
 /// What a map shows for an actor.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use]
+#[non_exhaustive]
 pub struct MarkerDefinition {
     /// For the game to show. It may be empty.
     pub label: String,
@@ -56,7 +61,9 @@ pub struct MarkerDefinition {
 }
 
 /// What makes a *character* appear at an actor.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct SpawnerDefinition {
     /// The character's id. Spawners that share one are its appointments.
     pub character: String,
@@ -88,7 +95,9 @@ pub struct SpawnValue {
 }
 
 /// A way from an actor to one in another space.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Portal {
     /// The id of the actor where it comes out.
     pub to: String,

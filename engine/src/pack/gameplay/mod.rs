@@ -10,6 +10,7 @@ mod week;
 use std::collections::BTreeMap;
 
 pub use condition::{Comparison, Condition, Test};
+use derive_setters::Setters;
 pub use fixture::{Fixture, MarkerDefinition, Portal, SpawnValue, SpawnerDefinition};
 use glam::DAffine3;
 pub use week::{Times, WeekTime, Weekday};
@@ -22,7 +23,9 @@ use super::{Malformed, Settings, Value};
 pub type Data = BTreeMap<String, Value>;
 
 /// All of one pack's gameplay. It is in the index, so none of it waits for a cell.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Gameplay {
     /// That of the base pack is the world's.
     pub calendar: Calendar,
@@ -37,7 +40,9 @@ pub struct Gameplay {
 }
 
 /// How the world's clock runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Calendar {
     /// What it shows when a world starts.
     pub start: WeekTime,
@@ -57,7 +62,9 @@ impl Default for Calendar {
 }
 
 /// A named state of the world's layers and environment.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Schedule {
     /// Unique among schedules.
     pub name: String,
@@ -83,7 +90,9 @@ impl Schedule {
 }
 
 /// A kind of smart object.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct ObjectDefinition {
     /// Unique among them.
     pub name: String,
@@ -101,7 +110,9 @@ impl ObjectDefinition {
 }
 
 /// A place for one user of a smart object.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct SlotDefinition {
     /// Unique in its object. Saves use it.
     pub name: String,

@@ -10,6 +10,7 @@ use crate::pack::sections::{Malformed, Span, require};
 
 /// What an attribute means. The numbers tell sets apart, as in `TEXCOORD_1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Semantic<'a> {
     /// Where the vertex is, in the mesh's space.
     Position,

@@ -8,6 +8,7 @@ use crate::pack::sections::{Malformed, SectionWriter, Sections};
 /// How a [`Light`] shines. Those with a direction shine along their node's −z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern, NoUninit)]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum LightKind {
     /// In parallel, from infinitely far away.
     Directional,

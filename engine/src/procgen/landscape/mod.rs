@@ -20,7 +20,7 @@ use crate::pack::Bounds;
 /// ```
 /// use cellstream::procgen::{Blueprint, Landscape, Layout, Scatter};
 ///
-/// let wilds = Landscape::new(Layout { survey_range: Some(2000.0), ..Layout::named("wilds") })
+/// let wilds = Landscape::new(Layout::named("wilds").survey_range(Some(2000.0)))
 ///     .scatter(Scatter::new("oak", Blueprint::new().with("tree"), 0.004).slope(0.0..=25.0))
 ///     .scatter(Scatter::new("farm", Blueprint::new().prefab("farm"), 2e-6).surveyed(1000.0));
 /// ```

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use derive_setters::Setters;
 use glam::DVec2;
 
 use super::require;
@@ -10,7 +11,9 @@ use crate::procgen::{Fault, Noise};
 const MAX_OCTAVES: u32 = 16;
 
 /// Rolling ground, from fractal noise.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Setters)]
+#[must_use]
+#[non_exhaustive]
 pub struct Relief {
     /// The lowest and the highest that the ground could be. Most of it is in the middle half.
     pub heights: RangeInclusive<f64>,

@@ -43,22 +43,41 @@ pub enum Colouring {
     Grid,
 }
 
+/// How far a cell is that is wanted, resident or prefetched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Prefetched,
+    Loading,
+    KeptOut,
+    Failed,
+    Loaded,
+    Activated,
+}
+
 impl Streamer {
+    /// Each such cell, but for those of the navmesh.
+    pub(crate) fn standings(&self) -> impl Iterator<Item = (CellId, Standing)> {
+        let wanted = self.demands.iter().filter_map(|demand| demand.cell().zip(standing_of(demand)));
+        let is_idle = |&cell: &CellId| self.demands.cell(cell).and_then(standing_of).is_none();
+        let all =
+            wanted.chain(self.prefetcher.cached().filter(is_idle).map(|cell| (cell, Standing::Prefetched)));
+        all.filter(|&(cell, _)| {
+            self.catalog.cell(cell).place.is_none_or(|it| Some(it.grid) != self.catalog.settings.nav_grid)
+        })
+    }
+
     pub(crate) fn debug_lines(&self, colouring: Colouring, mut draw: impl FnMut(Line)) {
-        let wanted = self.demands.iter().filter_map(|demand| demand.cell().zip(colour_of(demand)));
-        let is_idle = |&cell: &CellId| self.demands.cell(cell).and_then(colour_of).is_none();
-        for (cell, of_state) in
-            wanted.chain(self.prefetcher.cached().filter(is_idle).map(|cell| (cell, GREY)))
-        {
-            let Some(place) =
-                self.catalog.cell(cell).place.filter(|it| Some(it.grid) != self.catalog.settings.nav_grid)
-            else {
-                continue;
-            };
-            let colour = if colouring == Colouring::State {
-                of_state
-            } else {
-                GRIDS[place.grid.index() % GRIDS.len()]
+        for (cell, standing) in self.standings() {
+            let Some(place) = self.catalog.cell(cell).place else { continue };
+            let colour = match standing {
+                _ if colouring == Colouring::Grid => GRIDS[place.grid.index() % GRIDS.len()],
+                Standing::Activated if self.catalog.is_proxy(cell) => VIOLET,
+                Standing::Activated => GREEN,
+                Standing::Loaded => BLUE,
+                Standing::Failed => RED,
+                Standing::Loading => YELLOW,
+                Standing::KeptOut => ORANGE,
+                Standing::Prefetched => GREY,
             };
             let (bounds, to_world) = self.catalog.own_bounds(cell);
             edges(bounds)
@@ -78,15 +97,14 @@ impl Streamer {
     }
 }
 
-fn colour_of(demand: &Demand) -> Option<[u8; 3]> {
+fn standing_of(demand: &Demand) -> Option<Standing> {
     Some(match demand.state() {
-        State::Activated if demand.is_proxy => VIOLET,
-        State::Activated => GREEN,
-        State::Loaded => BLUE,
-        _ if demand.failure.is_some() => RED,
+        State::Activated => Standing::Activated,
+        State::Loaded => Standing::Loaded,
+        _ if demand.failure.is_some() => Standing::Failed,
         _ if demand.stock == Stock::Absent => return None,
-        _ if demand.expected() > State::Unloaded => YELLOW,
-        _ if demand.wanted() > State::Unloaded => ORANGE,
+        _ if demand.expected() > State::Unloaded => Standing::Loading,
+        _ if demand.wanted() > State::Unloaded => Standing::KeptOut,
         _ => return None,
     })
 }

@@ -106,7 +106,7 @@ impl Streamer {
         })
     }
 
-    fn out_of_reach(&self, cell: CellId) -> Reason {
+    pub(super) fn out_of_reach(&self, cell: CellId) -> Reason {
         let (listing, (bounds, _)) = (self.catalog.listing(cell), self.catalog.own_bounds(cell));
         let (grid, mut nearest) = (self.catalog.cell(cell).place.map(|place| place.grid), None::<(f64, f64)>);
         for viewpoint in self.sources.viewpoints() {

@@ -5,6 +5,8 @@ mod device;
 mod explain;
 mod ground;
 mod mounting;
+#[cfg(feature = "record")]
+mod recording;
 mod reloading;
 mod requests;
 mod resident;
@@ -24,6 +26,8 @@ pub(crate) use ground::HeldCell;
 pub use requests::RequestError;
 pub use resident::Stats;
 use tiles::Tiler;
+#[cfg(feature = "record")]
+pub(crate) use {debug::Standing, recording::Sector};
 
 use super::admit::Admission;
 use super::catalog::{Catalog, Cost, Revision};

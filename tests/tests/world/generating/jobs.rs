@@ -76,7 +76,7 @@ fn an_error_or_a_panic_fails_one_tile_and_nothing_else() {
         _ => Ok(()),
     };
     for jobs in [inline_jobs(), threaded_jobs()] {
-        let layout = Layout { survey_range: Some(0.0), ..Layout::named("posts") };
+        let layout = Layout::named("posts").survey_range(Some(0.0));
         let mut host = endless(&jobs, Posts { layout, spoil, ..Posts::new() }, |world| world);
         host.add(Source::at([32.0, 0.0, 32.0]).range(64.0));
         let (cells, surveys): (Vec<_>, Vec<_>) =

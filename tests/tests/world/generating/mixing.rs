@@ -47,7 +47,7 @@ fn rock() -> AssetId {
 
 fn country(rock: AssetId) -> Landscape {
     Landscape::new(Layout::named("country"))
-        .relief(Relief { octaves: 2, ..Relief::default() })
+        .relief(Relief::default().octaves(2))
         .scatter(Scatter::new("rocks", Blueprint::new().model(rock), 0.01).batched())
         .scatter(Scatter::new("hut", Blueprint::new().prefab("hut"), 1.0 / 4096.0))
         .reserve(Bounds { min: DVec3::ZERO, max: DVec3::new(256.0, 0.0, 64.0) })

@@ -21,18 +21,15 @@ use cellstream::{World, WorldBuilder};
 use cellstream_tests::{Host, disk};
 
 fn settings() -> Settings {
-    let tree = ComponentSchema {
-        persist: true,
-        ..ComponentSchema::new("tree", [FieldSchema::new("age", FieldType::U32)])
-    };
-    let night = Layer { name: "night".into(), ..Layer::default() };
-    Settings { components: vec![tree], layers: vec![night], ..Settings::default() }
+    let tree = ComponentSchema::new("tree", [FieldSchema::new("age", FieldType::U32)]).persist(true);
+    let night = Layer::default().name("night".into());
+    Settings::default().components(vec![tree]).layers(vec![night])
 }
 
 /// Four oaks a tile, and an inn in every 25th.
 fn wilds() -> Landscape {
-    Landscape::new(Layout { survey_range: Some(600.0), ..Layout::named("wilds") })
-        .relief(Relief { squares: 4, octaves: 2, ..Relief::default() })
+    Landscape::new(Layout::named("wilds").survey_range(Some(600.0)))
+        .relief(Relief::default().squares(4).octaves(2))
         .scatter(Scatter::new("oak", Blueprint::new().with("tree"), 0.001))
         .scatter(Scatter::new("inn", Blueprint::new(), 1e-5).surveyed(200.0))
 }

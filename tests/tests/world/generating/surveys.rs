@@ -11,8 +11,7 @@ use super::{Posts, endless, wilds};
 
 #[test]
 fn a_landmark_and_its_ties_are_known_before_its_tile_is_ever_built() {
-    let posts =
-        Posts { layout: Layout { survey_range: Some(1000.0), ..Layout::named("posts") }, ..Posts::new() };
+    let posts = Posts { layout: Layout::named("posts").survey_range(Some(1000.0)), ..Posts::new() };
     let mut host = endless(&inline_jobs(), posts.clone(), |world| world);
     let player = host.add(Source::at([32.0; 3]).range(10.0));
     host.settle();

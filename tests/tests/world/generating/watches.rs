@@ -1,7 +1,7 @@
 //! Watches, layers and limits over generated tiles.
 
 use cellstream::glam::DVec3;
-use cellstream::pack::{Bounds, Grid, Settings};
+use cellstream::pack::{Bounds, Grid};
 use cellstream::procgen::Layout;
 use cellstream::{Event, MountError, Source, State, Watch, World};
 use cellstream_tests::{Host, inline_jobs, threaded_jobs};
@@ -55,8 +55,7 @@ fn a_teleport_has_its_ground_before_it_is_committed() {
 
 #[test]
 fn tiles_follow_their_layer_and_are_not_built_while_it_is_unloaded() {
-    let posts =
-        Posts { layout: Layout { layers: vec!["night".into()], ..Layout::named("posts") }, ..Posts::new() };
+    let posts = Posts { layout: Layout::named("posts").layers(vec!["night".into()]), ..Posts::new() };
     let mut host = endless(&inline_jobs(), posts.clone(), |world| world);
     let player = host.add(Source::at([32.0; 3]).range(10.0));
     assert!(host.world.progress(Watch::Source(player)).unwrap().is_complete());
@@ -98,13 +97,12 @@ fn a_boundless_range_wants_64_tiles_each_way_and_no_actor_is_ever_doubled() {
 
 #[test]
 fn tiles_have_their_grids_range_and_on_a_3d_grid_their_height_counts() {
-    let (jobs, air) =
-        (inline_jobs(), Grid { name: "air".into(), loading_range: 20.0, is_3d: true, ..Grid::default() });
-    let gridless = World::builder(&jobs).empty(Settings { grids: Vec::new(), ..settings() });
+    let (jobs, air) = (inline_jobs(), Grid::default().name("air".into()).loading_range(20.0).is_3d(true));
+    let gridless = World::builder(&jobs).empty(settings().grids(Vec::new()));
     assert!(matches!(gridless, Err(MountError::Settings(_))));
-    let settings = Settings { grids: vec![Grid::default(), air], ..settings() };
+    let settings = settings().grids(vec![Grid::default(), air]);
     let mut host = Host::start(&jobs, |world| world.empty(settings).unwrap());
-    let layout = Layout { grid: Some("air".into()), ..Layout::named("posts") };
+    let layout = Layout::named("posts").grid(Some("air".into()));
     host.world.add_generator(Posts { layout, ..Posts::new() }).unwrap();
     let camera = host.add(Source::at([0.0; 3]));
     for (y, posts) in [(19.0, 1), (100.0, 0)] {

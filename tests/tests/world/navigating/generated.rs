@@ -13,11 +13,11 @@ const RANGE: f64 = 70.0;
 
 /// Gentle hills without end, and a source at the origin.
 fn hills(configure: impl FnOnce(WorldBuilder) -> WorldBuilder) -> (Host, SourceId) {
-    let settings = Settings { nav: Some(NavSettings::default()), ..Settings::default() };
+    let settings = Settings::default().nav(Some(NavSettings::default()));
     let mut host = Host::start(&inline_jobs(), |world| {
         configure(world.io(Backend::Simulated(disk(0))).seed(1)).empty(settings).unwrap()
     });
-    let relief = Relief { heights: -1.5..=1.5, wavelength: 60.0, octaves: 2, ..Relief::default() };
+    let relief = Relief::default().heights(-1.5..=1.5).wavelength(60.0).octaves(2);
     host.world.add_generator(Landscape::new(Layout::named("hills")).relief(relief)).unwrap();
     let player = host.add(Source::at([0.0; 3]).range(RANGE));
     (host, player)

@@ -11,7 +11,10 @@ use cellstream::{ActorId, ObstacleId, PopulationId};
 
 use super::*;
 
-const RULES: AgentRules = AgentRules { near: 60.0, hourly: 1e3, daily: 1e4, budget: Budget::UNLIMITED };
+fn rules() -> AgentRules {
+    AgentRules::default().near(60.0).hourly(1e3).daily(1e4).budget(Budget::UNLIMITED)
+}
+
 /// The end of the [`horseshoe`] that is not at the origin.
 const TIP: DVec3 = DVec3::new(0.0, 0.0, 300.0);
 
@@ -35,7 +38,7 @@ fn is_over_horseshoe(point: DVec3) -> bool {
 /// Ada, who goes from one place to another at 2 m/s.
 fn traveller(host: &mut Host, from: DVec3, to: DVec3) -> (PopulationId<Farming>, ActorId) {
     let (farmers, ada) =
-        (host.world.add_population("farmers", Farming, RULES).unwrap(), ActorId::named("ada"));
+        (host.world.add_population("farmers", Farming, rules()).unwrap(), ActorId::named("ada"));
     host.settle();
     let agents = host.world.agents_mut(farmers);
     agents.add(ada, from, Farmer::new(to, Place::private(to))).unwrap();

@@ -1,9 +1,9 @@
 //! `cellstream cook`.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use cellstream::pack::{AssetId, Pack};
+use cellstream::pack::Pack;
 use cellstream_cook::{BuildCount, Cooked, Cooker, Shard};
 use serde::Serialize;
 
@@ -11,7 +11,9 @@ use super::Extend;
 use super::inspect::Summary;
 use crate::console::{Format, Outcome, counted, row, tell};
 use crate::error::{Error, Result};
+use crate::minimap::Minimap;
 use crate::options::{AddOn, Caching, Threads};
+use crate::output;
 use crate::{order, progress};
 
 /// Cook a world, or one model, into a pack
@@ -88,12 +90,7 @@ fn write_minimap(pack: &Pack, path: &Path) -> Result {
             "the pack has no minimap; add `[minimap]` to world.toml, and name it if you give `--root`";
         Error::file(path)(io::Error::other(cause))
     };
-    let root = pack.root(pack.find_root(AssetId::named("minimap")).ok_or_else(missing)?);
-    let png = pack.read(root.group, |objects| {
-        let find = |id| objects.iter().find(|object| object.id == id);
-        Some(find(find(root.id)?.links[0])?.bytes.to_vec())
-    })?;
-    fs::write(path, png.ok_or_else(missing)?).map_err(Error::file(path))
+    output::write(path, Minimap::of(pack)?.ok_or_else(missing)?.png)
 }
 
 /// What `inspect` would say of the pack, and what work it took.

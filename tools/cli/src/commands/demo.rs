@@ -13,6 +13,7 @@ use crate::console::{Format, Outcome, counted, row, size, tell};
 use crate::demo::{self, Flight, Folder, Route};
 use crate::error::Result;
 use crate::host::Host;
+use crate::minimap::Minimap;
 use crate::options::{Streaming, Threads};
 use crate::trace::Recording;
 use crate::{os, progress};
@@ -23,7 +24,7 @@ use crate::{os, progress};
 /// of its events; nothing is drawn. Then villagers walk, on the cooked navmesh and on generated land.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Demo {
-    /// Keep DIR/world and DIR/pack, and write DIR/trace.json [default: a temporary folder, and no trace]
+    /// Keep DIR/world and DIR/pack, and write DIR/report.html and DIR/trace.json [default: keep nothing]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The same seed gives the same world
@@ -46,7 +47,8 @@ impl Demo {
     pub(super) fn run(self, format: Format) -> Result {
         let jobs = self.threads.for_streaming()?;
         let folder = self.out.map_or_else(Folder::temporary, Folder::kept)?;
-        let recording = folder.trace().map(|path| Recording::start(path, &jobs)).transpose()?;
+        let [trace, report] = folder.records();
+        let recording = Recording::start(trace.as_deref(), report.as_deref(), &jobs)?;
         let cook_seconds = folder.fill(|world, pack| {
             demo::generate(world, self.seed, self.actors)?;
             let _cook = jobs.profiler().scope("cook");
@@ -58,13 +60,13 @@ impl Demo {
 
         let pack = Pack::open(folder.pack())?;
         let (summary, route) = (Summary::of(&pack), Route::over(&pack));
+        let minimap = Minimap::of(&pack)?;
         let mut host = Host::new(self.streaming.world(&jobs).build(pack)?, jobs);
+        recording.watch(&mut host);
         let flight = route.fly(&mut host, self.seconds)?;
         let figures = Figures { pack: summary, cook_seconds, flight, process_peak_bytes: os::peak_memory() };
-        if let Some(recording) = recording {
-            recording.finish()?;
-            folder.own_trace()?;
-        }
+        recording.finish(&mut host, || minimap)?;
+        folder.own_records()?;
         format.print(&figures)?;
         host.finish()
     }

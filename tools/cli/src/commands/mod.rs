@@ -10,8 +10,10 @@ mod nav;
 mod online;
 mod profile;
 mod publish;
+mod report;
 mod run;
 mod save;
+mod start;
 mod sync;
 mod trim;
 mod verify;
@@ -29,6 +31,7 @@ type Extend<'a> = &'a dyn Fn(Cooker<'_>) -> Cooker<'_>;
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     Demo(demo::Demo),
+    New(start::New),
     Cook(cook::Cook),
     Check(check::Check),
     Find(find::Find),
@@ -45,8 +48,11 @@ pub(crate) enum Command {
     Nav(nav::Nav),
     #[command(subcommand)]
     Save(save::SaveCommand),
+    Report(report::Report),
     Profile(profile::Profile),
     Trim(trim::Trim),
+    Schemas(start::Schemas),
+    Completions(start::Completions),
 }
 
 impl Command {
@@ -68,6 +74,10 @@ impl Command {
             Self::Join(command) => command.run(format),
             Self::Nav(command) => command.run(format),
             Self::Save(command) => command.run(format),
+            Self::New(command) => command.run(format),
+            Self::Schemas(command) => command.run(format),
+            Self::Completions(command) => command.run(),
+            Self::Report(command) => command.run(format),
             Self::Trim(command) => command.run(format),
             Self::Profile(command) => command.run(format),
         }

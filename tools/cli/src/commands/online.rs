@@ -98,12 +98,11 @@ impl Serve {
         let listener =
             Listener::bind(self.listen).map_err(|cause| Error::Socket { address: self.listen, cause })?;
         player.play(steps)?;
-        let (Host { world, mut seen, .. }, mut limits) = (player.host, Limits::default());
+        let Host { world, mut seen, .. } = player.host;
         let name = world.settings().name.clone();
         let mut server =
             Gallery::instance(world, &jobs).with_session(Session::default().capacity(self.capacity));
-        limits.loads_everything = self.everything;
-        server.listen(&listener, limits)?;
+        server.listen(&listener, Limits::default().loads_everything(self.everything))?;
         server.open(&name)?;
         format.print(&Listening { listening: listener.address() })?;
         let mut ticked = Instant::now();

@@ -1,17 +1,15 @@
 //! `cellstream profile`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::console::{Format, Outcome, counted, row, size, tell};
 use crate::error::Result;
-use crate::trace::{self, Activity, CriticalPaths, Interval, Kind, Step, Thread, Time, Trace};
+use crate::trace::{self, Cause, CriticalPaths, Interval, Kind, Step, Thread, Trace, causes, milliseconds};
 
 const LONGEST_FRAMES: usize = 5;
-const CAUSES: usize = 3;
 /// The most steps of a path that are printed as text.
 const STEPS_SHOWN: usize = 12;
 
@@ -72,12 +70,6 @@ struct Frame<'t> {
 }
 
 #[derive(Debug, Serialize)]
-struct Cause<'t> {
-    name: &'t str,
-    ms: f64,
-}
-
-#[derive(Debug, Serialize)]
 struct Link<'t> {
     name: &'t str,
     thread: &'t str,
@@ -96,7 +88,7 @@ impl<'t> Findings<'t> {
             causes: causes(&paths.through(thread, time)),
         };
         let link = |Step { thread, activity, time }| Link {
-            name: label(activity),
+            name: activity.label(),
             thread: &trace.threads[thread].name,
             start_ms: since_start(time),
             ms: milliseconds(time.length()),
@@ -147,31 +139,6 @@ fn frames_longest_first(trace: &Trace) -> Vec<(usize, usize, Interval)> {
     let mut frames: Vec<_> = (1..).zip(frames).map(|(number, (place, time))| (number, place, time)).collect();
     frames.sort_by_key(|(.., time)| Reverse(time.length()));
     frames
-}
-
-/// The activities that take the most of a path.
-fn causes<'t>(path: &[Step<'t>]) -> Vec<Cause<'t>> {
-    let mut totals = BTreeMap::new();
-    for step in path {
-        *totals.entry(step.activity).or_insert(0) += step.time.length();
-    }
-    let mut totals: Vec<_> = totals.into_iter().collect();
-    totals.sort_by_key(|&(_, total)| Reverse(total));
-    let cause = |(activity, total)| Cause { name: label(activity), ms: milliseconds(total) };
-    totals.into_iter().take(CAUSES).map(cause).collect()
-}
-
-fn label(activity: Activity<'_>) -> &str {
-    match activity {
-        Activity::Work(name) => name,
-        Activity::Read => "(read)",
-        Activity::Waking => "(waking)",
-        Activity::Waiting => "(waiting)",
-    }
-}
-
-fn milliseconds(time: Time) -> f64 {
-    time as f64 / 1e6
 }
 
 impl Outcome for Findings<'_> {

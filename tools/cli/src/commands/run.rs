@@ -94,6 +94,9 @@ pub(crate) struct Run {
     /// Record every thread's work to this file, for Perfetto or `cellstream profile`
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Write a page with a map of the run, its frame times, its memory and its worst hitches to this file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Write the order in which assets were first used to this file, for `cook --order`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -128,10 +131,11 @@ impl Run {
             None => Stage::Packed(Pack::open(&self.pack)?.into()),
         };
         let (mut player, steps) = self.start(&stage, &jobs, format)?;
-        let recording = self.trace.clone().map(|path| Recording::start(path, &jobs)).transpose()?;
+        let recording = Recording::start(self.trace.as_deref(), self.report.as_deref(), &jobs)?;
+        recording.watch(&mut player.host);
         player.host.seen.order = self.record.is_some().then(Order::default);
         let played = player.play(steps);
-        recording.map(Recording::finish).transpose()?;
+        recording.finish(&mut player.host, || stage.minimap())?;
         player
             .host
             .seen

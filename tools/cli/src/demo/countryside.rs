@@ -1,7 +1,6 @@
 //! Writes the demo's world folder: a square of terrain with grass and a cellar under it, and on each tile some growth
 //! and perhaps a farm.
 
-use std::fs;
 use std::path::Path;
 
 use cellstream::glam::{DVec2, DVec3};
@@ -9,7 +8,8 @@ use fastrand::Rng;
 
 use super::props::PROPS;
 use super::terrain::{RELIEF, SPACING, TILE, Terrain};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::output::write_into as write;
 use crate::progress;
 
 const SETTINGS: &str = include_str!("world.toml");
@@ -122,11 +122,4 @@ impl Tile<'_> {
             "[[actor]]\nid = \"{name}/{id}\"\nposition = [{x:.2}, {y:.3}, {z:.2}]\nrotation = [0, {yaw}, 0]\n{keys}\n"
         )
     }
-}
-
-fn write(folder: &Path, name: &str, content: impl AsRef<[u8]>) -> Result {
-    let path = folder.join(name);
-    fs::create_dir_all(path.parent().unwrap_or(folder))
-        .and_then(|()| fs::write(&path, content))
-        .map_err(Error::file(&path))
 }

@@ -10,16 +10,17 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
+use crate::output::{self, Provisional};
 
 const WORLD: &str = "world";
 const PACK: &str = "pack";
 const TRACE: &str = "trace.json";
+const REPORT: &str = "report.html";
 const RECEIPT: &str = "demo-files.json";
 
 #[derive(Debug)]
 pub(crate) enum Folder {
-    /// Removed when dropped.
-    Temporary(TempDir),
+    Temporary(Provisional),
     Kept(PathBuf),
 }
 
@@ -32,8 +33,8 @@ struct Receipt {
 
 impl Folder {
     pub(crate) fn temporary() -> Result<Self> {
-        let folder = TempDir::with_prefix("cellstream-demo-");
-        folder.map(Self::Temporary).map_err(Error::file(&std::env::temp_dir()))
+        let folder = TempDir::with_prefix("cellstream-demo-").map_err(Error::file(&std::env::temp_dir()))?;
+        Ok(Self::Temporary(Provisional::new(folder.keep())))
     }
 
     /// Clears away an earlier demo, or refuses if anything else is in the way.
@@ -56,21 +57,24 @@ impl Folder {
 
     /// Has `write` make the world and the pack, at the paths that it is given in that order.
     pub(crate) fn fill<T>(&self, write: impl FnOnce(&Path, &Path) -> Result<T>) -> Result<T> {
-        let written = write(&self.root().join(WORLD), &self.pack())?;
+        let made = [WORLD, PACK].map(|name| Provisional::new(self.root().join(name)));
+        let written = write(made[0].path(), made[1].path())?;
         if let Self::Kept(root) = self {
             Receipt::default().extend(root, files_in(root)?)?;
         }
+        made.into_iter().for_each(Provisional::keep);
         Ok(written)
     }
 
-    /// Where the trace goes, unless the folder is about to be removed.
-    pub(crate) fn trace(&self) -> Option<PathBuf> {
-        matches!(self, Self::Kept(_)).then(|| self.root().join(TRACE))
+    /// Where the trace and the report go, unless the folder is about to be removed.
+    pub(crate) fn records(&self) -> [Option<PathBuf>; 2] {
+        [TRACE, REPORT].map(|name| matches!(self, Self::Kept(_)).then(|| self.root().join(name)))
     }
 
-    /// Lists the finished trace as the demo's, so that the next demo may replace it.
-    pub(crate) fn own_trace(&self) -> Result {
-        Receipt::read(self.root())?.extend(self.root(), vec![TRACE.into()])
+    /// Lists those as the demo's once they are written, so that the next demo may replace them.
+    pub(crate) fn own_records(&self) -> Result {
+        let Self::Kept(root) = self else { return Ok(()) };
+        Receipt::read(root)?.extend(root, vec![TRACE.into(), REPORT.into()])
     }
 
     pub(crate) fn pack(&self) -> PathBuf {
@@ -102,18 +106,18 @@ impl Receipt {
             self.written_by_demo.insert(file, sum);
         }
         let path = root.join(RECEIPT);
-        let bytes = serde_json::to_vec(&self).map_err(Into::into);
-        bytes.and_then(|bytes| fs::write(&path, bytes)).map_err(Error::file(&path))
+        output::write(&path, serde_json::to_vec(&self).map_err(|cause| Error::file(&path)(cause.into()))?)
     }
 }
 
-/// The trace, and all but the folders in the world and the pack, by their paths in `root`.
+/// The trace, the report, and all but the folders in the world and the pack, by their paths in `root`.
 /// Links are not followed.
 fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     // Some file systems ignore case.
-    let is_ours =
-        |name: &std::ffi::OsStr| [WORLD, PACK, TRACE].iter().any(|ours| name.eq_ignore_ascii_case(ours));
+    let is_ours = |name: &std::ffi::OsStr| {
+        [WORLD, PACK, TRACE, REPORT].iter().any(|ours| name.eq_ignore_ascii_case(ours))
+    };
     let walk = WalkDir::new(root).min_depth(1).into_iter();
     for entry in walk.filter_entry(|entry| entry.depth() > 1 || is_ours(entry.file_name())) {
         let entry = entry.map_err(|error| Error::file(root)(error.into()))?;

@@ -40,8 +40,7 @@ impl Strolls {
     pub(crate) fn take(host: &mut Host, camera: SourceId, land: Bounds) -> Result<Self> {
         let authored = stroll(host, camera, land.centre(), "villager")?;
         let oak = Blueprint::new().model(AssetId::of(Kind::Model, "models/oak.obj"));
-        let wilds = Landscape::new(Layout::named("wilds"))
-            .relief(Relief { heights: -30.0..=30.0, ..Relief::default() });
+        let wilds = Landscape::new(Layout::named("wilds")).relief(Relief::default().heights(-30.0..=30.0));
         host.world.add_generator(wilds.scatter(Scatter::new("oak", oak, 0.01).batched()).reserve(land))?;
         host.world.set_nav_policies(&[NavPolicy::Window(camera, 80.0)])?;
         let generated = stroll(host, camera, land.centre().with_x(land.max.x + 500.0), "settler")?;

@@ -68,8 +68,8 @@ impl Way {
         let status = match Searcher::default().find(mesh, request, &mut path) {
             Status::Complete => "complete",
             Status::Partial => "partial",
-            Status::Unreachable => "unreachable",
             Status::NotLoaded => "not_loaded",
+            _ => "unreachable",
         };
         let [points, onward] =
             [path.points(), path.onward()].map(|it| it.iter().map(DVec3::to_array).collect());

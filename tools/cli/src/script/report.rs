@@ -68,8 +68,8 @@ impl<'a> Report<'a> {
             absent: sorted(world.absent_cells().map(|cell| world.cell_name(cell))),
             lag: match world.lag() {
                 Lag::None => "none",
-                Lag::Slow => "slow",
                 Lag::Blocking => "blocking",
+                _ => "slow",
             },
             io: world.backend().to_string(),
             resident_bytes: stats.resident_bytes,

@@ -8,6 +8,8 @@ use cellstream::pack::{NestedPack, Pack, PackError};
 use cellstream::{CellId, Provider, Supply};
 use cellstream_cook::Unpacked;
 
+use crate::minimap::Minimap;
+
 #[derive(Clone, Debug)]
 pub(crate) enum Stage {
     Packed(Arc<Pack>),
@@ -20,6 +22,11 @@ impl Stage {
             Self::Packed(pack) => pack.clone(),
             Self::Unpacked(world) => world.clone(),
         }
+    }
+
+    /// A report is worth having without one that is damaged, and an unpacked world has none.
+    pub(crate) fn minimap(&self) -> Option<Minimap> {
+        if let Self::Packed(pack) = self { Minimap::of(pack).ok().flatten() } else { None }
     }
 
     pub(super) fn open_nested(&self, nested: &NestedPack) -> Result<Pack, PackError> {

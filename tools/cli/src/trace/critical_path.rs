@@ -4,7 +4,12 @@
 //! was doing. Where that thread was waiting, it crosses to what ended the wait. An arrow says what did.
 //! Without one it is inferred, in the order of [`CriticalPaths::waker`].
 
-use super::model::{Interval, Point, Time, Trace};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::model::{Interval, Point, Time, Trace, milliseconds};
 use super::segments::Segment;
 
 /// The steps of a path cover its stretch exactly, in order.
@@ -24,6 +29,36 @@ pub(crate) enum Activity<'t> {
     Waking,
     /// Asleep or in no span, for no cause that the trace shows.
     Waiting,
+}
+
+impl<'t> Activity<'t> {
+    pub(crate) fn label(self) -> &'t str {
+        match self {
+            Self::Work(name) => name,
+            Self::Read => "(read)",
+            Self::Waking => "(waking)",
+            Self::Waiting => "(waiting)",
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Cause<'t> {
+    pub name: &'t str,
+    pub ms: f64,
+}
+
+/// The three activities that take the most of a path.
+pub(crate) fn causes<'t>(path: &[Step<'t>]) -> Vec<Cause<'t>> {
+    let mut totals = BTreeMap::new();
+    for step in path {
+        *totals.entry(step.activity).or_insert(0) += step.time.length();
+    }
+    let mut totals: Vec<_> = totals.into_iter().collect();
+    totals.sort_by_key(|&(_, total)| Reverse(total));
+    let cause =
+        |(activity, total): (Activity<'t>, _)| Cause { name: activity.label(), ms: milliseconds(total) };
+    totals.into_iter().take(3).map(cause).collect()
 }
 
 #[derive(Debug)]

@@ -33,23 +33,32 @@ pub(crate) enum Fault {
     Malformed(serde_json::Error),
     #[error("has no events that take time; `cellstream run --trace FILE` writes a trace that does")]
     Empty,
+    #[error(
+        "is a trace with no recording in it; `cellstream profile` reads that, and `Recorder::dump` makes a recording"
+    )]
+    NoRecording,
+    #[error("has a recording of version {0}; update cellstream to read it")]
+    NewerRecording(u32),
+    #[error("has a recording that cannot be used: {0}")]
+    BadRecording(String),
 }
 
 pub(crate) fn read(path: &Path) -> error::Result<Trace> {
-    let bytes = contents(path).map_err(Error::file(path))?;
-    let trace = bytes.ok_or(Fault::TooLarge).and_then(|bytes| parse(&bytes));
-    trace.map_err(|fault| Error::Trace { path: path.into(), fault })
+    parse(&contents(path)?).map_err(|fault| Error::Trace { path: path.into(), fault })
 }
 
-/// `None` if there is too much. A pipe has no length, so the read has a limit too.
-fn contents(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    let fits = file.metadata()?.len() <= MAX_BYTES
-        && file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_BYTES;
-    Ok(fits.then_some(bytes))
+/// A pipe has no length, so the read has a limit too.
+pub(crate) fn contents(path: &Path) -> error::Result<Vec<u8>> {
+    let read = || {
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        let fits = file.metadata()?.len() <= MAX_BYTES
+            && file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_BYTES;
+        io::Result::Ok(fits.then_some(bytes))
+    };
+    read().map_err(Error::file(path))?.ok_or(Error::Trace { path: path.into(), fault: Fault::TooLarge })
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Trace, Fault> {
+pub(crate) fn parse(bytes: &[u8]) -> Result<Trace, Fault> {
     let text = str::from_utf8(bytes).map_err(|error| match error.error_len() {
         Some(_) => Fault::NotText,
         None => Fault::Cut(bytes.split(|&byte| byte == b'\n').count()),

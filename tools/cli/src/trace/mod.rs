@@ -9,7 +9,7 @@ mod segments;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use critical_path::{Activity, CriticalPaths, Step};
-pub(crate) use json::{Fault, read};
-pub(crate) use model::{Interval, Kind, Thread, Time, Trace};
+pub(crate) use critical_path::{Cause, CriticalPaths, Step, causes};
+pub(crate) use json::{Fault, contents, parse, read};
+pub(crate) use model::{Interval, Kind, Thread, Time, Trace, milliseconds};
 pub(crate) use recording::{Recording, profiler};

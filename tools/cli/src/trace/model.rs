@@ -82,3 +82,7 @@ pub(super) struct Point {
     pub thread: usize,
     pub at: Time,
 }
+
+pub(crate) fn milliseconds(time: Time) -> f64 {
+    time as f64 / 1e6
+}

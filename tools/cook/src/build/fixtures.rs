@@ -14,18 +14,17 @@ pub(crate) fn collect(world: &mut Imported) {
             Actor { id, transform, grid, spatial, layers, tags, .. },
             Fitting { marker, spawner, smart_object, portal },
         ) = (&world.actors[index.index()], fitting);
-        Fixture {
-            actor: id.clone(),
-            transform: *transform,
-            grid: *grid,
-            is_spatial: *spatial,
-            layers: layers.clone(),
-            tags: tags.clone(),
-            marker,
-            spawner,
-            smart_object,
-            portal,
-        }
+        Fixture::default()
+            .actor(id.clone())
+            .transform(*transform)
+            .grid(*grid)
+            .is_spatial(*spatial)
+            .layers(layers.clone())
+            .tags(tags.clone())
+            .marker(marker)
+            .spawner(spawner)
+            .smart_object(smart_object)
+            .portal(portal)
     });
     let mut fixtures = Vec::from_iter(fixtures);
     fixtures.sort_unstable_by(|one, other| one.actor.cmp(&other.actor));

@@ -18,6 +18,7 @@ const MAX_QUOTED: usize = 200;
 /// How bad a diagnostic is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Severity {
     /// The input cannot be used.
     Error,
@@ -27,6 +28,7 @@ pub enum Severity {
 
 /// How [`Diagnostic::render`] draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Style {
     /// Text alone.
     Plain,

@@ -56,6 +56,7 @@ pub trait Importer: Send + Sync {
 
 /// What a link from one object to another does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Link {
     /// The target is resident whenever the object is. Cycles are allowed.
     Required,

@@ -117,12 +117,11 @@ impl Provider for Unpacked {
 
     fn counts(&self) -> Counts {
         let plan = &self.maker.plan;
-        Counts {
-            cells: plan.cells().len(),
-            groups: plan.groups().len(),
-            roots: self.roots.len(),
-            assets: plan.asset_count(),
-        }
+        Counts::default()
+            .cells(plan.cells().len())
+            .groups(plan.groups().len())
+            .roots(self.roots.len())
+            .assets(plan.asset_count())
     }
 
     fn files(&self) -> Vec<PathBuf> {

@@ -85,7 +85,7 @@ pub(super) fn read<'d>(
     }
 
     let ids = AssetIds::new(ids, kept, base, diagnostics);
-    let settings = Settings { classes: classes.into(), ..Settings::default() };
+    let settings = Settings::default().classes(classes.into());
     let assets = declared.into_iter().filter_map(|(asset, file)| {
         let id = asset.id.text;
         let [links, debug_links] = [&asset.links, &asset.debug_links]

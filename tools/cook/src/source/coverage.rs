@@ -21,16 +21,15 @@ pub fn read_coverage<'a>(
         .map(|key| table.optional(key).map(|it| GridSet::from_iter(it.list(&grid))));
     let proxies = table.optional("proxies").map(|list| GridSet::from_iter(list.list(proxy_layer)));
     let (range, range_scale) = read_range(table);
-    Coverage {
-        state: table.optional("state").and_then(|item| item.choice(STATES)).unwrap_or(defaults.state),
-        priority: table.optional("priority").and_then(Item::integer).unwrap_or(defaults.priority),
-        grids: included.unwrap_or(defaults.grids) & !excluded.unwrap_or_default(),
-        proxies: proxies.or(defaults.proxies),
-        range: range.or(defaults.range),
-        range_scale: range_scale.unwrap_or(defaults.range_scale),
-        blocking: table.optional("blocking").and_then(Item::boolean).unwrap_or(defaults.blocking),
-        shapes: table.optional("shapes").map_or(defaults.shapes, read_shapes),
-    }
+    Coverage::default()
+        .state(table.optional("state").and_then(|item| item.choice(STATES)).unwrap_or(defaults.state))
+        .priority(table.optional("priority").and_then(Item::integer).unwrap_or(defaults.priority))
+        .grids(included.unwrap_or(defaults.grids) & !excluded.unwrap_or_default())
+        .proxies(proxies.or(defaults.proxies))
+        .range(range.or(defaults.range))
+        .range_scale(range_scale.unwrap_or(defaults.range_scale))
+        .blocking(table.optional("blocking").and_then(Item::boolean).unwrap_or(defaults.blocking))
+        .shapes(table.optional("shapes").map_or(defaults.shapes, read_shapes))
 }
 
 /// Reads the full angle of a sector.

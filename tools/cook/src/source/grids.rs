@@ -92,7 +92,7 @@ fn read_grid(table: &mut Table<'_>) -> Option<Written> {
     let client_only = table.optional("client_only").and_then(Item::boolean).unwrap_or(false);
     let proxy = table.optional("proxy").and_then(Name::read);
     let space = table.optional("space").and_then(Item::name).map_or(Grid::default().space, String::from);
-    common.map(|(name, grid)| (name, (Grid { client_only, space, ..grid }, proxy)))
+    common.map(|(name, grid)| (name, (grid.client_only(client_only).space(space), proxy)))
 }
 
 /// Reads the keys of both a grid and a proxy layer.
@@ -109,16 +109,15 @@ pub(super) fn read_common(table: &mut Table<'_>) -> Option<(Name, Grid)> {
 
     let (name, defaults) = (name?, Grid::default());
     let cell_size = cell_size.unwrap_or(defaults.cell_size);
-    let grid = Grid {
-        name: name.text.clone(),
-        cell_size,
-        loading_range: loading_range.unwrap_or(defaults.loading_range),
-        unload_margin: unload_margin.unwrap_or(cell_size / 4.0),
-        origin: origin.unwrap_or_default(),
-        is_3d: is_3d.unwrap_or_default(),
-        priority: priority.unwrap_or_default(),
-        blocking: blocking.unwrap_or_default(),
-        ..defaults
-    };
+    let loading_range = loading_range.unwrap_or(defaults.loading_range);
+    let grid = defaults
+        .name(name.text.clone())
+        .cell_size(cell_size)
+        .loading_range(loading_range)
+        .unload_margin(unload_margin.unwrap_or(cell_size / 4.0))
+        .origin(origin.unwrap_or_default())
+        .is_3d(is_3d.unwrap_or_default())
+        .priority(priority.unwrap_or_default())
+        .blocking(blocking.unwrap_or_default());
     Some((name, grid))
 }

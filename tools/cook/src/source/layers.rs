@@ -89,14 +89,15 @@ impl<'d> Layers<'d> {
                 self.cooked[place] = Some(LayerId(self.runtime.len() as u32));
                 let Written { initial, priority, blocking, .. } = *layer;
                 let renamed_from = distinct(layer.renamed_from.iter().map(|old| old.text.clone()).collect());
-                self.runtime.push(Layer {
-                    name: name.text.clone(),
-                    parent,
-                    initial,
-                    priority,
-                    blocking,
-                    renamed_from,
-                });
+                self.runtime.push(
+                    Layer::default()
+                        .name(name.text.clone())
+                        .parent(parent)
+                        .initial(initial)
+                        .priority(priority)
+                        .blocking(blocking)
+                        .renamed_from(renamed_from),
+                );
             } else if let Some(&(parent, at)) = parent
                 && let (parent, Written { kind: Some(Kind::Runtime), .. }) = &written[parent]
             {
@@ -166,7 +167,7 @@ impl<'d> Layers<'d> {
 
 fn inherit(base: &Base) -> impl Iterator<Item = (Name, Written)> {
     let layers = &base.settings().layers;
-    layers.iter().map(|&Layer { ref name, parent, initial, priority, blocking, ref renamed_from }| {
+    layers.iter().map(|&Layer { ref name, parent, initial, priority, blocking, ref renamed_from, .. }| {
         let parent = parent.map(|parent| base.name(&layers[parent].name));
         let renamed_from = renamed_from.iter().map(|old| base.name(old)).collect();
         (

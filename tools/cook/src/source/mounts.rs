@@ -26,5 +26,8 @@ pub(super) fn read(list: Item<'_>, diagnostics: &Diagnostics) -> Vec<NestedPack>
         Some((name?, (pack?.text, at)))
     });
     let distinct = Names::new("mount", diagnostics).declare_all(written, MAX_MOUNTS, drop);
-    distinct.into_iter().map(|(name, (pack, at))| NestedPack { name: name.text, pack, at }).collect()
+    distinct
+        .into_iter()
+        .map(|(name, (pack, at))| NestedPack::default().name(name.text).pack(pack).at(at))
+        .collect()
 }

@@ -87,7 +87,7 @@ impl<'d> Navigation<'d> {
                 let (name, mut size) = (table.required("name").and_then(Name::read), sizes[0].clone());
                 read_size(table, sizes.len(), &mut size, &mut numbers);
                 let name = name.filter(|name| names.declare(&name.text, name.at, ()))?;
-                sizes.push(AgentSize { name: name.text, ..size });
+                sizes.push(size.name(name.text));
                 Some(())
             });
         });
@@ -98,7 +98,7 @@ impl<'d> Navigation<'d> {
             let message =
                 fault.to_string().replacen(fault.key, written.map_or(fault.key, |it| it.2.key()), 1);
             diagnostics.error(written.map_or(table.location(), |it| it.2.location()), message);
-            settings = NavSettings { areas: settings.areas, ..NavSettings::default() };
+            settings = NavSettings::default().areas(settings.areas);
         }
         let range =
             table.optional("loading_range").and_then(|item| item.number_in(MIN_CELL_SIZE..=MAX_METRES));
@@ -121,7 +121,7 @@ impl<'d> Navigation<'d> {
                 let name = name.filter(|name| {
                     self.surfaces.declare(&name.text, name.at, Surface::Walkable(AreaId(at as u8)))
                 })?;
-                areas.splice(at..areas.len().min(at + 1), [Area { name: name.text, cost }]);
+                areas.splice(at..areas.len().min(at + 1), [Area::default().name(name.text).cost(cost)]);
                 Some(())
             });
         });
@@ -143,15 +143,13 @@ impl<'d> Navigation<'d> {
             return;
         }
         let (scale, first) = (Scale::of(settings), &grids.list[0]);
-        let grid = Grid {
-            name: GRID.into(),
-            cell_size: scale.patch_size(),
-            origin: scale.patch_bounds(Default::default()).min * DVec3::new(1.0, 0.0, 1.0),
-            loading_range: range.unwrap_or(first.loading_range),
-            unload_margin: first.unload_margin,
-            priority: first.priority,
-            ..Grid::default()
-        };
+        let grid = Grid::default()
+            .name(GRID.into())
+            .cell_size(scale.patch_size())
+            .origin(scale.patch_bounds(Default::default()).min * DVec3::new(1.0, 0.0, 1.0))
+            .loading_range(range.unwrap_or(first.loading_range))
+            .unload_margin(first.unload_margin)
+            .priority(first.priority);
         self.grid = Some(GridId(grids.list.len() as u32));
         grids.list.push(grid);
     }

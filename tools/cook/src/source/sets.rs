@@ -24,22 +24,17 @@ impl Sets {
         let written = list.tables(|table| {
             let (name, roots) =
                 (table.required("name").and_then(Name::read), Name::list(table.optional("roots")));
-            let set = InstallSet {
-                name: String::new(),
-                roots: distinct(roots.iter().map(|root| root.text.clone()).collect()),
-                regions: table.optional("regions").map(read_regions).unwrap_or_default(),
-                layers: table
-                    .optional("layers")
-                    .map(|list| distinct(list.list(|item| read_layer(item, layers)))),
-            };
+            let set = InstallSet::default()
+                .roots(distinct(roots.iter().map(|root| root.text.clone()).collect()))
+                .regions(table.optional("regions").map(read_regions).unwrap_or_default())
+                .layers(
+                    table.optional("layers").map(|list| distinct(list.list(|item| read_layer(item, layers)))),
+                );
             all_roots.extend(roots);
             Some((name?, set))
         });
         let sets = Names::new("set", diagnostics).declare_all(written, MAX_SETS, drop);
-        Self {
-            list: sets.into_iter().map(|(name, set)| InstallSet { name: name.text, ..set }).collect(),
-            roots: all_roots,
-        }
+        Self { list: sets.into_iter().map(|(name, set)| set.name(name.text)).collect(), roots: all_roots }
     }
 
     /// Reports each root that a game could not request. `others` are the roots that are not among `assets`.

@@ -92,24 +92,23 @@ impl<'d> Declared<'d> {
     }
 
     pub(super) fn into_settings(self) -> (Settings, Recipe) {
-        let settings = Settings {
-            name: self.name,
-            layer_logic: self.layer_logic,
-            grids: self.grids.list,
-            layers: self.layers.runtime,
-            components: self.components.schemas,
-            presets: self.presets,
-            mounts: self.mounts,
-            sets: self.sets.list,
-            classes: self.classes,
-            left_out: Vec::new(),
-            base_actors: Vec::new(),
-            renames: Vec::new(),
-            nav: self.navigation.settings,
-            nav_grid: self.navigation.grid,
-            solid_grids: cellstream::pack::GridSet::ALL,
-            gameplay: self.rules.own.into(),
-        };
+        let settings = Settings::default()
+            .name(self.name)
+            .layer_logic(self.layer_logic)
+            .grids(self.grids.list)
+            .layers(self.layers.runtime)
+            .components(self.components.schemas)
+            .presets(self.presets)
+            .mounts(self.mounts)
+            .sets(self.sets.list)
+            .classes(self.classes)
+            .left_out(Vec::new())
+            .base_actors(Vec::new())
+            .renames(Vec::new())
+            .nav(self.navigation.settings)
+            .nav_grid(self.navigation.grid)
+            .solid_grids(cellstream::pack::GridSet::ALL)
+            .gameplay(self.rules.own.into());
         (settings, self.recipe)
     }
 
@@ -148,8 +147,10 @@ impl<'d> Declared<'d> {
                     .warning(name.at, format!("the base pack's preset {} hides this one", quoted(&name.text)))
                     .help("rename it");
             }
-            self.presets =
-                distinct.into_iter().map(|(name, coverage)| Preset { name: name.text, coverage }).collect();
+            self.presets = distinct
+                .into_iter()
+                .map(|(name, coverage)| Preset::default().name(name.text).coverage(coverage))
+                .collect();
         }
         self.mounts = top.optional("mount").map(|list| mounts::read(list, diagnostics)).unwrap_or_default();
         self.sets =

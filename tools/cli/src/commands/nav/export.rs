@@ -1,7 +1,6 @@
 //! Writes a navmesh as triangles that follow the ground: as OBJ, or as glTF in text or in binary.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::PathBuf;
 
 use base64::Engine;
@@ -9,7 +8,8 @@ use cellstream::glam::{DVec3, Vec3};
 use cellstream::nav::{Mesh, PolygonView};
 use serde_json::json;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::output;
 
 /// A triangle is cut in four while the middle of an edge is further than this from the ground, in metres.
 const SAG: f64 = 0.15;
@@ -42,7 +42,7 @@ impl Export {
                 .windows(2)
                 .for_each(|edge| triangles.add([corners[0], edge[0], edge[1]], &polygon, MAX_CUTS));
         }
-        fs::write(&self.path, (self.encode)(&triangles)).map_err(Error::file(&self.path))
+        output::write(&self.path, (self.encode)(&triangles))
     }
 }
 

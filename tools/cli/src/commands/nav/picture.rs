@@ -7,7 +7,8 @@ use cellstream::nav::Mesh;
 use cellstream::pack::Bounds;
 use tiny_skia::{Color, FillRule, Paint, PathBuilder, Pixmap, Stroke, Transform};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::output;
 use crate::script::Way;
 
 const MARGIN: f64 = 12.0;
@@ -47,7 +48,7 @@ pub(super) fn draw(mesh: &Mesh, way: Option<&Way>, pixels: u32, file: &Path) -> 
     }
     mesh.links().for_each(|(_, ends)| canvas.stroke(&ends, LINK, 2.0));
     canvas.stroke(&path, PATH, 3.0);
-    canvas.pixmap.save_png(file).map_err(|cause| Error::file(file)(std::io::Error::other(cause)))
+    output::write(file, canvas.pixmap.encode_png().expect("its size is one that a PNG can have"))
 }
 
 impl Canvas {

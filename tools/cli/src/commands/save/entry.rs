@@ -101,6 +101,7 @@ pub(super) fn of_actor(changes: &Changes, save: &Save) -> Entries {
         Origin::Spawned { prefab: None } => Some("spawned".into()),
         Origin::Spawned { prefab: Some(prefab) } => Some(format!("spawned from {prefab:?}")),
         Origin::Child { prefab, child } => Some(format!("{child:?} of a spawned {prefab:?}")),
+        other => Some(format!("{other:?}")),
     };
     let placement = if let Fate::Moved(placement) = changes.fate { Some(placement) } else { None };
     let basis = placement.map(|placement| placement.basis).filter(|&basis| basis != Mat3::IDENTITY);

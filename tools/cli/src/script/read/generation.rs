@@ -15,20 +15,18 @@ impl Reader<'_> {
     pub(super) fn generate(&mut self, step: &mut Table<'_>) -> Option<Step> {
         let named = step.required("name").and_then(|item| Some((item, item.name()?)));
         let usual = Layout::named(named.map_or("", |(_, name)| name));
-        let layout = Layout {
-            tile_size: step.optional("tile_size").and_then(Item::integer).unwrap_or(usual.tile_size),
-            grid: step.optional("grid").and_then(Item::name).map(String::from),
-            layers: names(step.optional("layers")).map(String::from).collect(),
-            ..usual
-        };
+        let tile_size = step.optional("tile_size").and_then(Item::integer).unwrap_or(usual.tile_size);
+        let layout = usual
+            .tile_size(tile_size)
+            .grid(step.optional("grid").and_then(Item::name).map(String::from))
+            .layers(names(step.optional("layers")).map(String::from).collect());
         let usual = Relief::default();
-        let relief = Relief {
-            heights: step.optional("heights").and_then(interval).unwrap_or(usual.heights),
-            wavelength: step.optional("wavelength").and_then(Item::number).unwrap_or(usual.wavelength),
-            octaves: step.optional("octaves").and_then(Item::integer).unwrap_or(usual.octaves),
-            roughness: step.optional("roughness").and_then(Item::number).unwrap_or(usual.roughness),
-            squares: step.optional("squares").and_then(Item::integer).unwrap_or(usual.squares),
-        };
+        let relief = Relief::default()
+            .heights(step.optional("heights").and_then(interval).unwrap_or(usual.heights))
+            .wavelength(step.optional("wavelength").and_then(Item::number).unwrap_or(usual.wavelength))
+            .octaves(step.optional("octaves").and_then(Item::integer).unwrap_or(usual.octaves))
+            .roughness(step.optional("roughness").and_then(Item::number).unwrap_or(usual.roughness))
+            .squares(step.optional("squares").and_then(Item::integer).unwrap_or(usual.squares));
         let scatters = step.optional("scatter").map(|all| all.tables(|scatter| self.scatter(scatter)));
         let reserved = step.optional("reserve").map(|all| all.list(super::queries::region));
         let landscape = Landscape::new(layout).relief(relief);

@@ -59,8 +59,7 @@ fn read_field(
     let (variants, default, former) =
         (table.optional("enum"), table.optional("default"), Name::old_names(table));
     let ty = if variants.is_some() { table.optional("type") } else { Some(table.required("type")?) };
-    let mut field =
-        FieldSchema { renamed_from: texts(&former), ..read_type(name, ty, variants, diagnostics)? };
+    let mut field = read_type(name, ty, variants, diagnostics)?.renamed_from(texts(&former));
     renames.extend(former.into_iter().map(|old| (old, name.to_owned())));
     match default {
         Some(item) if field.ty.is_actor() || field.ty == FieldType::Asset => {

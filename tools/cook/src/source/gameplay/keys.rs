@@ -113,14 +113,15 @@ fn read_marker(item: Item<'_>, rules: &Rules<'_>) -> Option<MarkerDefinition> {
     if item.is_boolean() {
         return item.boolean()?.then(MarkerDefinition::default);
     } else if !item.is_table() {
-        return Some(MarkerDefinition { label: item.text()?.into(), ..MarkerDefinition::default() });
+        return Some(MarkerDefinition::default().label(item.text()?.into()));
     }
-    item.table(|table| MarkerDefinition {
-        label: table.optional("label").and_then(Item::text).unwrap_or_default().into(),
-        tags: read_names(table.optional("tags")),
-        offset: read_point(table).unwrap_or_default(),
-        when: rules.read_when(table, None),
-        data: read_data(table.optional("data")),
+    item.table(|table| {
+        MarkerDefinition::default()
+            .label(table.optional("label").and_then(Item::text).unwrap_or_default().into())
+            .tags(read_names(table.optional("tags")))
+            .offset(read_point(table).unwrap_or_default())
+            .when(rules.read_when(table, None))
+            .data(read_data(table.optional("data")))
     })
 }
 

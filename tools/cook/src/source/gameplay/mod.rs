@@ -93,14 +93,18 @@ fn declare<E>(names: &mut Names<'_, ()>, inherited: Vec<Name>, own: Vec<(Name, E
 fn read_calendar(table: &mut Table<'_>) -> Calendar {
     let defaults = Calendar::default();
     let start = table.optional("start").and_then(read_day_and_time);
-    Calendar {
-        start: start
-            .map_or(defaults.start, |(day, minutes)| WeekTime::new(day.unwrap_or(Weekday::Monday), minutes)),
-        speed: table
-            .optional("speed")
-            .and_then(|it| it.number_in(0.0..=Calendar::MAX_SPEED))
-            .unwrap_or(defaults.speed),
-    }
+    Calendar::default()
+        .start(
+            start.map_or(defaults.start, |(day, minutes)| {
+                WeekTime::new(day.unwrap_or(Weekday::Monday), minutes)
+            }),
+        )
+        .speed(
+            table
+                .optional("speed")
+                .and_then(|it| it.number_in(0.0..=Calendar::MAX_SPEED))
+                .unwrap_or(defaults.speed),
+        )
 }
 
 /// Reads a table of the game's own values.

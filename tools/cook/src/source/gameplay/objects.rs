@@ -26,16 +26,18 @@ impl Rules<'_> {
             let name = table.optional("name").and_then(Name::read).unwrap_or(numbered);
             let (tags, data) = (read_names(table.optional("tags")), read_data(table.optional("data")));
             let (offset, filter) = (read_offset(table), self.read_filter(table, &common));
-            Some((name.clone(), SlotDefinition { name: name.text, offset, tags, data, ..filter }))
+            Some((name.clone(), filter.name(name.text).offset(offset).tags(tags).data(data)))
         };
         let slots = table.optional("slot").map(|list| list.tables(read)).unwrap_or_default();
         let slots =
             Names::new("slot", self.diagnostics).declare_all(slots, ObjectDefinition::MAX_SLOTS, drop);
         let mut slots = Vec::from_iter(slots.into_iter().map(|(_, slot)| slot));
         if slots.is_empty() {
-            slots.push(SlotDefinition { name: "1".into(), ..common });
+            slots.push(common.name("1".into()));
         }
-        name.map(|name| (name.clone(), ObjectDefinition { name: name.text, tags, data, slots }))
+        name.map(|name| {
+            (name.clone(), ObjectDefinition::default().name(name.text).tags(tags).data(data).slots(slots))
+        })
     }
 
     /// Reads the keys that both an object and a slot have, and adds them to `common`.
@@ -54,6 +56,6 @@ impl Rules<'_> {
         let when = self.read_when(table, common.when.as_ref());
         let behaviour =
             table.optional("behaviour").and_then(Item::name).map(String::from).or(common.behaviour.clone());
-        SlotDefinition { requires, forbids, when, behaviour, ..SlotDefinition::default() }
+        SlotDefinition::default().requires(requires).forbids(forbids).when(when).behaviour(behaviour)
     }
 }

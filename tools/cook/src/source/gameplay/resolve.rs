@@ -61,9 +61,8 @@ impl<'d> Resolver<'_, 'd> {
                 Some((self.exit_of(index, &keys, &of_portal, portals.len())?, keys.is_one_way))
             });
             portals.extend(exit.map(|(exit, is_one_way)| (index, exit, is_one_way)));
-            let portal = exit.map(|(exit, is_one_way)| Portal {
-                to: self.world.actors[exit.index()].id.clone(),
-                is_one_way,
+            let portal = exit.map(|(exit, is_one_way)| {
+                Portal::default().to(self.world.actors[exit.index()].id.clone()).is_one_way(is_one_way)
             });
             let (marker, smart_object) = (marker.flatten().map(Arc::new), smart_object.flatten());
             fittings.insert(index, Fitting { marker, spawner: spawner.map(Arc::new), smart_object, portal });

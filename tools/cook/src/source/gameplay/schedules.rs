@@ -58,19 +58,17 @@ fn read(table: &mut Table<'_>, layers: &Layers<'_>) -> Option<(Name, Written)> {
             .error("`policy` says how the calendar plays a schedule, and this one has no `times`")
             .help("add `times`, or remove `policy` and give one when the game plays it");
     }
-    let schedule = Schedule {
-        name: String::new(),
-        layers: activated,
-        preload,
-        inherits: inherits.iter().map(|parent| parent.text.clone()).collect(),
-        persistent: table.optional("persistent").and_then(Item::boolean).unwrap_or(false),
-        environment: read_environment(table.optional("environment")),
-        times: times.and_then(read_times),
-        is_additive: policy
-            .and_then(|it| it.choice(&[("standard", false), ("additive", true)]))
-            .unwrap_or(false),
-    };
-    name.map(|name| (name.clone(), (inherits, Some(Schedule { name: name.text, ..schedule }))))
+    let schedule = Schedule::default()
+        .layers(activated)
+        .preload(preload)
+        .inherits(inherits.iter().map(|parent| parent.text.clone()).collect())
+        .persistent(table.optional("persistent").and_then(Item::boolean).unwrap_or(false))
+        .environment(read_environment(table.optional("environment")))
+        .times(times.and_then(read_times))
+        .is_additive(
+            policy.and_then(|it| it.choice(&[("standard", false), ("additive", true)])).unwrap_or(false),
+        );
+    name.map(|name| (name.clone(), (inherits, Some(schedule.name(name.text)))))
 }
 
 fn read_times(item: Item<'_>) -> Option<Times> {

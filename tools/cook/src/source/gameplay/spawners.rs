@@ -87,17 +87,18 @@ impl<'a> Resolver<'a, '_> {
                 .help("give them one prefab, and set what differs in `components`");
         }
         let values = keys.components.into_iter().map(|row| self.values(index, row, scope)).collect();
-        Some(SpawnerDefinition {
-            character,
-            prefab: prefab.text,
-            lead: lead.id.clone(),
-            offset: keys.offset * lead.transform,
-            values,
-            when: keys.when,
-            priority: keys.priority,
-            respawn: keys.respawn,
-            marker: keys.marker.map(Arc::new),
-        })
+        Some(
+            SpawnerDefinition::default()
+                .character(character)
+                .prefab(prefab.text)
+                .lead(lead.id.clone())
+                .offset(keys.offset * lead.transform)
+                .values(values)
+                .when(keys.when)
+                .priority(keys.priority)
+                .respawn(keys.respawn)
+                .marker(keys.marker.map(Arc::new)),
+        )
     }
 
     fn lead_of(&mut self, prefab: &Name, scope: &Scope, cast: &Cast<'a>) -> Option<&'a Actor> {

@@ -81,7 +81,7 @@ pub(super) fn read(
     grids.proxy_names.lost.merge(names.lost);
     let add = |(_, (_, Written { grid, parent, layer })): (_, (_, Written))| {
         let id = GridId(grids.list.len() as u32);
-        grids.list.push(Grid { client_only: true, proxy_of: Some(GridSet::NONE), ..grid });
+        grids.list.push(grid.client_only(true).proxy_of(Some(GridSet::NONE)));
         // This drops the link that closes a cycle.
         let parent = parent.and_then(|name| Some(grids.proxy_names.get(&name.text)?.0)).filter(|&up| up > id);
         ProxyLayer { grid: id, parent, ..layer }

@@ -14,19 +14,18 @@ const GRIDS: &str = "[[grid]]\nname = 'main'\ncell_size = 64\nloading_range = 19
 #[test]
 fn a_grid_keeps_every_key() {
     let world = read(&[("world.toml", GRIDS)]).says(&[]);
-    let grass = Grid {
-        name: "grass".into(),
-        cell_size: 8.0,
-        loading_range: 24.0,
-        unload_margin: 2.0,
-        origin: DVec3::new(1.0, 2.0, 3.0),
-        is_3d: true,
-        priority: -2,
-        blocking: true,
-        client_only: true,
-        proxy_of: None,
-        space: "world".into(),
-    };
+    let grass = Grid::default()
+        .name("grass".into())
+        .cell_size(8.0)
+        .loading_range(24.0)
+        .unload_margin(2.0)
+        .origin(DVec3::new(1.0, 2.0, 3.0))
+        .is_3d(true)
+        .priority(-2)
+        .blocking(true)
+        .client_only(true)
+        .proxy_of(None)
+        .space("world".into());
     assert_eq!(world.settings.grids[..2], [Grid::default(), grass]);
     assert_eq!(world.recipe.default_proxies, [Some(GridId(2)), None]);
 }
@@ -57,19 +56,18 @@ fn a_preset_keeps_every_key() {
         grids = ['main', 'grass']\nexclude_grids = ['grass']\nproxies = ['far']\nrange = 500\nrange_scale = 2\nblocking = true
         shapes = [{ range = 20 }, { sector = 30, yaw = 90, offset = [0, 2, 0], range_scale = 4 }]";
     let presets = read(&[("world.toml", &format!("{GRIDS}{presets}"))]).says(&[]).settings.presets;
-    let scope = Coverage {
-        state: State::Loaded,
-        priority: 3,
-        grids: GridSet::from_iter([GridId(0)]),
-        proxies: Some(GridSet::from_iter([GridId(2)])),
-        range: Some(500.0),
-        range_scale: 2.0,
-        blocking: true,
-        shapes: vec![
+    let scope = Coverage::default()
+        .state(State::Loaded)
+        .priority(3)
+        .grids(GridSet::from_iter([GridId(0)]))
+        .proxies(Some(GridSet::from_iter([GridId(2)])))
+        .range(Some(500.0))
+        .range_scale(2.0)
+        .blocking(true)
+        .shapes(vec![
             Shape::SPHERE.range(20.0),
             Shape::sector(30.0).yaw(90.0).offset([0.0, 2.0, 0.0]).range_scale(4.0),
-        ],
-    };
+        ]);
     assert_eq!(
         (&presets[0].coverage, &*presets[1].name, &presets[1].coverage),
         (&Coverage::default(), "scope", &scope)

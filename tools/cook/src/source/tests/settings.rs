@@ -44,8 +44,8 @@ fn layers_follow_their_parents_and_editor_layers_are_dropped() {
                          { name = 'town', parent = 'draft', initial = 'loaded' }]";
     let actor = "id = 'a'\nlayers = ['market', 'draft', 'town', 'market']";
     let world = read(&[("world.toml", text), ("actors/a.toml", actor)]).says(&[]);
-    let town = Layer { name: "town".into(), initial: State::Loaded, ..Layer::default() };
-    let market = Layer { name: "market".into(), parent: Some(0), ..Layer::default() };
+    let town = Layer::default().name("town".into()).initial(State::Loaded);
+    let market = Layer::default().name("market".into()).parent(Some(0));
     assert_eq!(world.settings.layers, [town, market]);
     assert_eq!(world.actors[0].layers, [LayerId(0), LayerId(1)]);
 }
