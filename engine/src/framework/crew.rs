@@ -180,6 +180,7 @@ impl Crew<'_> {
         self.rule(|mode, play| mode.tick(play, elapsed));
         self.game.tick(self.play, elapsed);
         self.play.follow_pawns();
+        self.play.owners.bury(&self.play.world);
         self.flush();
 
         self.play.world.update(elapsed);

@@ -36,7 +36,7 @@ pub enum Error {
     TooLong { what: &'static str, limit: usize },
     #[error("the game mode cannot spawn a pawn: {0}")]
     Pawn(#[from] StateError),
-    #[error("lost the server: {0}")]
+    #[error("no connection to the server: {0}")]
     Disconnected(#[from] Disconnection),
 }
 
@@ -47,7 +47,7 @@ pub enum Error {
 pub enum Disconnection {
     #[error("the server speaks protocol {server}, and the client {client}; update the older one")]
     Protocol { server: u32, client: u32 },
-    #[error("the client's packs or seed are not the server's; install the same version")]
+    #[error("the client's packs or seed are not the server's; both need the same")]
     PackMismatch,
     #[error("the server has no session `{0}`")]
     NoSession(String),

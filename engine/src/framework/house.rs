@@ -95,7 +95,6 @@ impl House {
         self.worlds += 1;
         let mut crew = self.crew().expect("there is a world to replace");
         crew.tell(Event::WorldClosing);
-        crew.play.is_dedicated = world.is_server() && crew.seats.players.is_empty();
         (crew.play.name, crew.play.world, crew.play.movement) = (name.into(), world, crew.game.movement());
         for controller in crew.play.controllers.values_mut() {
             controller.streams = None;

@@ -76,8 +76,8 @@ impl<G: Game> Instance<G> {
         started
     }
 
-    /// Runs a frame: receives, moves pawns, ticks the game mode and the game, updates the world, takes its events, travels,
-    /// and sends. It never waits for the disk or the network, but to open a world.
+    /// Runs a frame: receives, moves pawns, ticks the game mode and the game, updates the world, takes its events, sends,
+    /// and travels. It never waits for the disk or the network, but to open a world. Online, `elapsed` must be real time.
     ///
     /// An error is told once, and the instance can tick on. A client that has lost its server keeps the world as it was.
     pub fn tick(&mut self, elapsed: Duration) -> Result<(), Error> {
@@ -85,16 +85,16 @@ impl<G: Game> Instance<G> {
         let house: &mut House = &mut self.house;
         // With no background thread, loads are decoded here or nowhere.
         while house.jobs.background_workers() == 0 && house.jobs.pump() {}
-        let received = self.link.as_mut().map_or(Ok(()), |link| link.receive(house, elapsed));
+        let bounded = elapsed.min(Duration::from_secs(3600));
+        let received = self.link.as_mut().map_or(Ok(()), |link| link.receive(house, bounded));
         if received.is_err() {
             self.link.take().into_iter().for_each(|mut link| link.close(house));
         }
         let ruled = if house.net_mode == NetMode::Client { Ok(()) } else { house.rule() };
         house.crew().into_iter().for_each(|mut crew| crew.tick(elapsed));
-        let travelled = house.travel(elapsed);
-        self.link.iter_mut().for_each(|link| link.send(house, elapsed));
+        self.link.iter_mut().for_each(|link| link.send(house, bounded));
         house.play.iter_mut().for_each(Play::drop_unsent);
-        received.and(ruled).and(travelled)
+        received.and(ruled).and(house.travel(elapsed))
     }
 
     /// Its part in the game.

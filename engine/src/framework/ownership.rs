@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{ControllerId, Error, Play};
-use crate::ActorId;
+use crate::{ActorId, World};
 
 /// An instance's part in a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,8 @@ pub enum Owner {
 pub(crate) struct Owners {
     owners: BTreeMap<ActorId, Owner>,
     owned: BTreeMap<Owner, BTreeSet<ActorId>>,
+    /// Each actor that has been named here, and whether it was spawned: one that was leaves no trace when it is destroyed.
+    named: BTreeMap<ActorId, bool>,
 }
 
 impl Owners {
@@ -67,9 +69,24 @@ impl Owners {
     /// Forgets the actors that `is_kept` refuses.
     pub(super) fn retain(&mut self, is_kept: impl Fn(ActorId) -> bool) {
         for actor in Vec::from_iter(self.owners.keys().copied().filter(|&actor| !is_kept(actor))) {
-            self.set(actor, None);
-            self.disown(Owner::Actor(actor));
+            self.forget(actor);
         }
+        self.named.retain(|&actor, _| is_kept(actor));
+    }
+
+    /// Forgets the actors that have been destroyed.
+    pub(super) fn bury(&mut self, world: &World) {
+        let is_dead = |&actor: &ActorId, was_spawned: &mut bool| {
+            world.is_destroyed(actor) || *was_spawned && !world.is_spawned(actor)
+        };
+        Vec::from_iter(self.named.extract_if(.., is_dead))
+            .into_iter()
+            .for_each(|(actor, _)| self.forget(actor));
+    }
+
+    fn forget(&mut self, actor: ActorId) {
+        self.set(actor, None);
+        self.disown(Owner::Actor(actor));
     }
 
     /// All that a controller owns, directly or not.
@@ -94,7 +111,7 @@ impl Owners {
 
 /// Ownership and roles.
 impl Play {
-    /// Gives an actor an owner, or none. What a player owns is always replicated to it, and takes its calls.
+    /// Gives an actor an owner, or none, until either is destroyed. What a player owns is always replicated to it, and takes its calls.
     pub fn set_owner(&mut self, actor: ActorId, owner: Option<Owner>) -> Result<(), Error> {
         self.require_authority()?;
         match owner {
@@ -103,6 +120,11 @@ impl Play {
                 Err(Error::OwnershipCycle)
             }
             _ => {
+                let parent = owner
+                    .and_then(|owner| if let Owner::Actor(parent) = owner { Some(parent) } else { None });
+                self.owners
+                    .named
+                    .extend([actor].into_iter().chain(parent).map(|it| (it, self.world.is_spawned(it))));
                 self.owners.set(actor, owner);
                 Ok(())
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glam::DVec3;
 
-use super::{Crew, Error, Event, GameMode, House, PlayerId};
+use super::{Crew, Error, Event, GameMode, House, NetMode, PlayerId};
 use crate::entity::Placement;
 use crate::persist::{ActorName, Changes, Fate, Origin};
 use crate::{ActorId, Source, SourceId, World};
@@ -64,6 +64,8 @@ pub(crate) struct Voyage {
     pub is_held: bool,
     /// Tells it from the one before.
     pub number: u32,
+    /// The next world has nothing to draw.
+    is_dedicated: bool,
     mode: Box<dyn GameMode>,
     kept: BTreeSet<ActorId>,
 }
@@ -88,12 +90,16 @@ impl House {
         let players = self.play.iter().flat_map(|play| play.players());
         let starts = Vec::from_iter(players.map(|player| (player.id, mode.start(&world, player))));
         let next = Preload::new(name, world, starts.iter().map(|(_, start)| start.position));
+        let is_dedicated = self.net_mode == NetMode::DedicatedServer;
         let number = self.voyage.as_ref().map_or(0, |last| last.number + 1);
-        self.voyage = Some(Voyage { next, starts, is_held: false, number, mode, kept });
+        self.voyage = Some(Voyage { next, starts, is_held: false, number, is_dedicated, mode, kept });
         Ok(())
     }
 
-    fn disembark(&mut self, Voyage { next, starts, mode, kept, .. }: Voyage) -> Result<(), Error> {
+    fn disembark(
+        &mut self,
+        Voyage { next, starts, is_dedicated, mode, kept, .. }: Voyage,
+    ) -> Result<(), Error> {
         let (name, mut world) = (next.name.clone(), next.finish());
         let Some(mut crew) = self.crew() else { return Ok(()) };
         let save = crew.play.world.snapshot();
@@ -102,10 +108,13 @@ impl House {
             carry(family.filter_map(|member| save.actor(member)).collect(), &mut world)
         });
         crew.drop_pawns(|pawn| !kept.contains(&pawn));
-        crew.play.owners.retain(|actor| kept.contains(&actor));
+        let children = BTreeSet::from_iter(kept.iter().flat_map(|&id| crew.play.world.children_of(id)));
+        crew.play.owners.retain(|actor| kept.contains(&actor) || children.contains(&actor));
 
         let mut crew = self.replace_world(&name, world);
+        crew.play.is_dedicated = is_dedicated;
         crew.tell(Event::WorldOpened);
+        let mut placed = Ok(());
         lost.into_iter().for_each(|actor| crew.tell(Event::LeftBehind(actor)));
         for controller in crew.play.controllers.values_mut() {
             let Some(&(_, start)) = starts.iter().find(|it| Some(it.0) == controller.player) else {
@@ -114,13 +123,13 @@ impl House {
             (controller.viewpoint, controller.start) =
                 (start.position, controller.pawn.is_none().then_some(start));
             if let Some(pawn) = controller.pawn.and_then(|pawn| save.actor(pawn)) {
-                crew.play.world.place(ActorName::owned(&pawn.owner, &pawn.name), start)?;
+                placed = placed.and(crew.play.world.place(ActorName::owned(&pawn.owner, &pawn.name), start));
             }
         }
         let late = crew.play.players.keys().filter(|&&player| !starts.iter().any(|it| it.0 == player));
         crew.play.restarts = late.copied().collect();
         crew.begin(mode);
-        crew.run_match()
+        crew.run_match().and(placed.map_err(Error::from))
     }
 }
 

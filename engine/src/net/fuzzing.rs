@@ -39,7 +39,7 @@ fn read<T: Stored>(bytes: &[u8]) -> bool {
 pub(super) fn requests() -> Vec<ToServer> {
     let controller = ControllerId(1);
     vec![
-        ToServer::Sit(SeatId(1), "two".into()),
+        ToServer::Sit(SeatId(1), 2, "two".into()),
         ToServer::Views(1, vec![View { grid: GridId(0), centre: DVec3::ONE, range: 100.0 }]),
         ToServer::Ready(controller),
         ToServer::Moves {

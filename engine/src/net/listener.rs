@@ -126,9 +126,11 @@ impl Hub {
     fn poll(&mut self, elapsed: Duration) {
         let Self { transport, netcode, is_secure, desks, routes, .. } = self;
         // Tickets expire by the wall's clock, whatever the game says has passed.
-        let late =
-            if *is_secure { wall_clock().saturating_sub(netcode.current_time()) } else { Duration::ZERO };
-        netcode.update(elapsed.max(late));
+        netcode.update(if *is_secure {
+            wall_clock().saturating_sub(netcode.current_time())
+        } else {
+            elapsed
+        });
         drain(&mut **transport, |transport, from, datagram| {
             let (id, arrival) = match netcode.process_packet(from, datagram) {
                 ServerResult::None => return,
@@ -171,7 +173,7 @@ impl Port {
     pub(super) fn receive(
         &mut self,
         elapsed: Duration,
-        timeout: Duration,
+        timeout: impl Fn(ConnectionId) -> Duration,
         arrivals: &mut Vec<(ConnectionId, Arrival)>,
     ) {
         let hub = &mut *self.listener.hub();
@@ -183,7 +185,7 @@ impl Port {
         for (&id, route) in hub.routes.iter_mut().filter(|(_, route)| route.desk == self.desk) {
             route.queued = 0;
             let is_silent =
-                hub.netcode.time_since_last_received_packet(id.0).is_none_or(|silence| silence > timeout);
+                hub.netcode.time_since_last_received_packet(id.0).is_none_or(|silence| silence > timeout(id));
             match hub.netcode.update_client(id.0) {
                 ServerResult::PacketToSend { addr, payload } if !is_silent => {
                     hub.transport.send(addr, payload);

@@ -137,7 +137,7 @@ fn a_malformed_or_oversized_message_drops_its_client_alone() {
     let malformed: [fn(&mut Channel); 4] = [
         |channel| channel.send(&200_u8),
         |channel| channel.send(&ToServer::Greet(PROTOCOL)),
-        |channel| channel.send(&ToServer::Sit(SeatId(8), "ninth".into())),
+        |channel| channel.send(&ToServer::Sit(SeatId(8), 2, "ninth".into())),
         |channel| channel.send_loose(&ToServer::Stand(SeatId(0))),
     ];
     malformed.into_iter().for_each(|say| assert!(matches!(verdict(say), Some(Disconnection::Malformed(_)))));

@@ -154,7 +154,7 @@ impl Persistence {
         }
     }
 
-    /// The zones of those of some listed actors that exist. This reads the packs' tables of actors.
+    /// The zones of some listed actors. This reads the packs' tables of actors.
     pub(crate) fn locate(&self, ids: &[ActorId], streamer: &Streamer) -> Vec<(ActorId, Zone)> {
         let (mut by_owner, mut found) = (BTreeMap::<_, (Vec<_>, Vec<_>)>::new(), Vec::new());
         for (id, actor) in ids.iter().filter_map(|&id| Some((id, self.name_of_any(id, streamer)?))) {
@@ -163,16 +163,12 @@ impl Persistence {
         for (owner, (ids, names)) in
             by_owner.into_iter().filter_map(|(owner, actors)| Some((streamer.owner(owner)?, actors)))
         {
-            match owner.locate(&names) {
-                Ok(places) => {
-                    let homes = places.into_iter().map(|place| owner.home(place?));
-                    found.extend(ids.into_iter().zip(homes).filter_map(|(id, home)| {
-                        home.map(|it| (id, Zone { grid: it.grid, bounds: it.bounds }))
-                    }));
-                }
-                // Better sent to all than to none.
-                Err(_) => found.extend(ids.into_iter().map(|id| (id, Zone::EVERYWHERE))),
-            }
+            // A record that cannot be placed may still mask an actor, and is better sent to all than to none.
+            let mut places = owner.locate(&names).unwrap_or_default().into_iter();
+            found.extend(ids.into_iter().map(|id| {
+                let home = places.next().flatten().and_then(|place| owner.home(place));
+                (id, home.map_or(Zone::EVERYWHERE, |home| Zone { grid: home.grid, bounds: home.bounds }))
+            }));
         }
         found
     }

@@ -52,6 +52,11 @@ impl Persistence {
             .or_else(|| if let Fate::Moved(placement) = self.fate(id) { Some(placement) } else { None })
     }
 
+    #[cfg(feature = "framework")]
+    pub(crate) fn is_spawned(&self, id: ActorId) -> bool {
+        self.store.get(id).is_some_and(|record| matches!(record.origin(), OriginRef::Spawned { .. }))
+    }
+
     /// The names of the base pack's spawned actors. This walks every record.
     pub(crate) fn spawned(&self) -> impl Iterator<Item = &str> {
         let records = self.store.iter().map(|(_, record)| record);

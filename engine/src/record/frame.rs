@@ -61,20 +61,21 @@ pub(super) struct Group {
 /// What changes too slowly to be looked at in each frame.
 #[derive(Debug)]
 pub(super) struct Scenery {
-    /// That of its frame.
+    /// Those of its frame.
     pub number: u64,
+    pub time: Duration,
     pub mesh: Option<Mesh>,
     pub markers: Vec<(String, DVec3)>,
 }
 
 impl Scenery {
-    pub(super) fn of(world: &World, number: u64, lobes: &[Sector]) -> Self {
+    pub(super) fn of(world: &World, (number, time): (u64, Duration), lobes: &[Sector]) -> Self {
         let near =
             world.markers().find(Query::within(lobes.first().map_or(DVec3::ZERO, |it| it.centre), HORIZON));
         let markers = near.take(MARKERS).map(|marker| {
             let label = Some(&*marker.definition().label).filter(|label| !label.is_empty());
             (label.unwrap_or(marker.actor().name).into(), marker.position())
         });
-        Self { number, mesh: world.navmesh(SizeId(0)).ok().cloned(), markers: markers.collect() }
+        Self { number, time, mesh: world.navmesh(SizeId(0)).ok().cloned(), markers: markers.collect() }
     }
 }

@@ -20,7 +20,9 @@ const MARK: &str = "recorded frame";
 /// The most frames that are kept, however short.
 const FRAMES: usize = 36_000;
 /// The most looks at the navmesh and the markers that are kept.
-const SCENERIES: usize = 32;
+const SCENERIES: usize = 64;
+/// The frames between two of those.
+const STRIDE: u64 = 10;
 
 /// Records each frame's cells, sources and memory, and switches the scheduler's profiler on.
 ///
@@ -52,8 +54,6 @@ pub struct Recorder {
     before: BTreeMap<CellId, Change>,
     frames: VecDeque<Arc<Frame>>,
     sceneries: Vec<Arc<Scenery>>,
-    /// The frames between two of those.
-    stride: u64,
     count: u64,
 }
 
@@ -73,7 +73,6 @@ impl Recorder {
             before,
             frames,
             sceneries,
-            stride: 15,
             count,
         }
     }
@@ -123,8 +122,8 @@ impl Recorder {
         let _recording = self.profiler.scope("Recorder::record");
         self.count += 1;
         let (changes, lobes) = self.watcher.look(world);
-        if is_wait || self.sceneries.last().is_none_or(|last| number - last.number >= self.stride) {
-            self.sceneries.push(Scenery::of(world, number, &lobes).into());
+        if is_wait || self.sceneries.last().is_none_or(|last| number - last.number >= STRIDE) {
+            self.sceneries.push(Scenery::of(world, (number, end), &lobes).into());
         }
         self.frames
             .push_back(Frame { number, end, took, is_wait, stats: world.stats(), lobes, changes }.into());
@@ -142,8 +141,9 @@ impl Recorder {
             }
         }
         if self.sceneries.len() > SCENERIES {
-            self.sceneries = self.sceneries.iter().step_by(2).cloned().collect();
-            self.stride = (self.frames.len() / (SCENERIES / 2)).max(1) as u64;
+            // The one whose loss leaves the shortest gap.
+            let gap = |&at: &usize| self.sceneries[at + 1].time - self.sceneries[at - 1].time;
+            (1..SCENERIES).min_by_key(gap).into_iter().for_each(|at| _ = self.sceneries.remove(at));
         }
         end
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::World;
 use crate::entity::Placement;
 use crate::pack::{ActorId, CellId};
+use crate::persist::Fate;
 
 impl World {
     /// Where an actor is that is loaded, or has been moved or spawned.
@@ -25,6 +26,14 @@ impl World {
     pub(crate) fn read_ahead(&mut self, elapsed: Duration) -> bool {
         self.stream(elapsed);
         !self.is_reading()
+    }
+
+    pub(crate) fn is_spawned(&self, id: ActorId) -> bool {
+        self.state.is_spawned(id)
+    }
+
+    pub(crate) fn is_destroyed(&self, id: ActorId) -> bool {
+        self.state.fate(id) == Fate::Destroyed
     }
 
     pub(crate) fn is_loose(&self, cell: CellId) -> bool {

@@ -76,6 +76,14 @@ impl World {
         self.direct(Director::catch_up);
     }
 
+    /// What [`Self::set_layer`] or a save has made a layer's own state.
+    ///
+    /// # Panics
+    /// If this world has no such layer.
+    pub fn own_layer_state(&self, layer: LayerId) -> State {
+        self.streamer.layers.own(layer)
+    }
+
     /// The higher of a layer's own state and what schedules ask of it, or that of an ancestor if it is lower.
     ///
     /// # Panics

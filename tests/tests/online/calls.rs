@@ -123,3 +123,24 @@ fn a_controller_replicates_only_to_its_owner_and_the_states_to_all() {
     });
     assert_eq!(seen, [[true; 3], [false, true, true]]);
 }
+
+#[test]
+fn a_burst_of_calls_is_paced_and_what_is_destroyed_has_no_owner() {
+    let site = village();
+    let mut party = Party::dedicated(Diary::of(&site), bad());
+    let (server, ann) = (party.test.server, party.join("ann"));
+    party.settle();
+    let pawn = controller(&party.test.engine[ann]).pawn().unwrap();
+    (0..5000)
+        .for_each(|_| party.play(ann).call(Audience::Server, Call::new(Subject::Actor(pawn), "")).unwrap());
+    party.run(900);
+    assert_eq!(calls(&mut party, server).len(), 5000);
+
+    let owned = [party.server().world_mut().spawn("arrow", None, at(1.0)).unwrap(), ActorId::named("vault")];
+    owned.into_iter().for_each(|actor| party.server().set_owner(actor, Some(Owner::Actor(pawn))).unwrap());
+    party.settle();
+    assert!(owned.iter().all(|&actor| party.play(ann).owner(actor).is_some()));
+    ["arrow", "vault"].into_iter().for_each(|name| party.server().world_mut().destroy(name).unwrap());
+    party.settle();
+    assert_eq!(owned.map(|actor| [server, ann].map(|it| party.play(it).owner(actor))), [[None; 2]; 2]);
+}

@@ -119,7 +119,7 @@ fn each_end_notices_when_the_other_is_lost() {
     party.run(60);
     assert_eq!(
         party.failures[0].1.to_string(),
-        "lost the server: the other end has been silent for too long"
+        "no connection to the server: the other end has been silent for too long"
     );
     assert_eq!(
         [client, stranger].map(|it| party.farewell(it)),
@@ -270,4 +270,20 @@ fn a_secure_server_takes_only_its_own_tickets_and_knows_their_accounts() {
         engine[server].game().events.iter().filter(|event| matches!(event, Event::Admitted(_))).count(),
         1
     );
+}
+
+#[test]
+fn a_client_may_take_longer_to_open_a_world_than_it_may_be_silent() {
+    let site = village();
+    let mut party = Party::dedicated(Diary::of(&site), Conditions::default());
+    let (server, client) = (party.test.server, party.dial(&["ann"], |dial| dial));
+    assert!((0..100).any(|_| {
+        party.run(1);
+        party.kinds(server).contains(&"Admitted".into())
+    }));
+    for _ in 0..1800 {
+        party.test.network.advance(Body::STEP);
+        party.test.engine[server].tick(Body::STEP).unwrap();
+    }
+    assert_eq!((party.farewell(client), party.server().players().count()), (None, 1));
 }

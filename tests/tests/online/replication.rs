@@ -183,3 +183,17 @@ fn a_simulated_proxy_moves_evenly_through_loss_and_ends_exactly_where_it_rests()
     party.settle();
     assert_eq!(party.world(client).placement("cart").unwrap(), at(400.0 * stride));
 }
+
+#[test]
+fn a_state_that_outruns_the_budget_leaves_actors_their_share() {
+    let site = village();
+    let mut party = Party::dedicated(Diary::of(&site), Conditions::default());
+    party.server().world_mut().destroy("vase").unwrap();
+    let client = party.dial(&["ann"], |dial| dial);
+    for tick in 0..300 {
+        party.server().state_mut().values.set("log", Value::String(format!("{tick:9000}"))).unwrap();
+        party.run(1);
+    }
+    assert!(controller(&party.test.engine[client]).body().is_some());
+    assert_eq!(cast(party.world(client)), ["gate", "mote", "near", "pawn-0", "pawn-0/wheel", "post"]);
+}

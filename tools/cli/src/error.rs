@@ -46,7 +46,7 @@ pub(crate) enum Error {
     Framework(#[from] cellstream::framework::Error),
     #[error("cannot use the address {address}: {cause}")]
     Socket { address: std::net::SocketAddr, cause: io::Error },
-    #[error("a client cannot {0}; put that step in the script of `serve`")]
+    #[error("the script has a step that a client may not play: it cannot {0}")]
     ServersStep(&'static str),
     #[error(transparent)]
     Install(#[from] InstallError),

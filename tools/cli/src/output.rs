@@ -64,7 +64,7 @@ pub(crate) struct Output {
 impl Output {
     pub(crate) fn create(path: &Path) -> Result<Self> {
         let (failed, path) = (Error::file(path), fs::canonicalize(path).unwrap_or(path.into()));
-        if path.exists() && !path.is_file() {
+        if path.exists() && !path.is_file() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Ok(Self { file: File::create(&path).map_err(failed)?, path, draft: None });
         }
         let draft = Provisional::new(path.with_file_name(format!(".unfinished-{:016x}", fastrand::u64(..))));

@@ -78,10 +78,10 @@ impl Game for Gallery {
                 play.controller_mut(id).into_iter().for_each(|it| it.source = None);
             }
             framework::Event::Admitted(name) => {
-                tell::note(format_args!("`{}` is joining", name.escape_debug()));
+                tell::note(format_args!("`{name}` is joining"));
             }
             framework::Event::ClientDropped(reason) => {
-                tell::note(format_args!("a client is gone: {}", reason.to_string().escape_debug()));
+                tell::note(format_args!("a client is gone: {reason}"));
             }
             framework::Event::ViewTrimmed => {
                 tell::note("the server shows less than the sources reach; the rest is as it was cooked");

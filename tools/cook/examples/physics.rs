@@ -13,6 +13,7 @@ use std::time::Duration;
 use cellstream::entity::{Actor, Entity};
 use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
+use cellstream::pack::ColliderShape;
 use cellstream::{Event, Source, World};
 use cellstream_cook::Cooker;
 use rapier3d::prelude::*;
@@ -64,7 +65,12 @@ impl Physics {
         actor.copies().filter_map(move |copy| {
             let corners =
                 collider?.positions().iter().map(|&corner| narrow(copy.transform_vector3(corner.into())));
-            let shape = ColliderBuilder::trimesh(corners.collect(), collider?.triangles().into()).ok()?;
+            let shape = match collider?.shape() {
+                ColliderShape::Box | ColliderShape::Hull => {
+                    ColliderBuilder::convex_hull(&Vec::from_iter(corners))?
+                }
+                _ => ColliderBuilder::trimesh(corners.collect(), collider?.triangles().into()).ok()?,
+            };
             Some(shape.translation(narrow(copy.translation - self.origin)))
         })
     }

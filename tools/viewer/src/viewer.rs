@@ -11,7 +11,7 @@ use crate::camera::{self, Camera};
 use crate::open::open;
 use crate::overlay::Overlays;
 use crate::render::{Gpu, Renderer};
-use crate::switches::{self, Switches};
+use crate::switches;
 use crate::walker::Walker;
 use crate::{Error, Options};
 
@@ -36,7 +36,6 @@ pub struct Viewer {
     pub(crate) overlays: Overlays,
     world: World,
     source: SourceId,
-    switches: Switches,
     renderer: Renderer,
     /// `None` while flying.
     walker: Option<Walker>,
@@ -50,7 +49,7 @@ impl Viewer {
 
     pub(crate) fn new(options: &Options, renderer: Renderer) -> Result<Self, Error> {
         let (mut world, camera) = open(options)?;
-        let switches = Switches::new(&mut world, options)?;
+        switches::start(&mut world, options)?;
         let mut source = Source::at(camera.eye).resolution(camera::resolution(renderer.size()));
         if let Some(name) = &options.preset {
             let known = world.settings().presets.iter().map(|preset| &preset.name);
@@ -60,15 +59,7 @@ impl Viewer {
         }
         let source = world.add_source(source.facing(camera.ahead()))?;
         let walker = options.walk.then(|| Walker::spawn(&mut world, camera.eye)).transpose()?;
-        Ok(Self {
-            camera,
-            overlays: Overlays::new(&options.overlays),
-            world,
-            source,
-            switches,
-            renderer,
-            walker,
-        })
+        Ok(Self { camera, overlays: Overlays::new(&options.overlays), world, source, renderer, walker })
     }
 
     /// The world on show.
@@ -137,7 +128,7 @@ impl Viewer {
 
     /// Turns a layer on or off, by its position in the world's settings.
     pub fn toggle_layer(&mut self, nth: usize) {
-        self.switches.toggle_layer(&mut self.world, nth);
+        switches::toggle_layer(&mut self.world, nth);
     }
 
     /// Plays or ends a schedule, by its position in the world's settings.

@@ -5,7 +5,7 @@ mod replicas;
 mod requests;
 mod trail;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use glam::DVec3;
@@ -14,15 +14,19 @@ use requests::Requests;
 
 use super::channel::Channel;
 use super::dial::Line;
-use super::limits::Beat;
+use super::limits::{Beat, Meter};
 use super::wire::{Correction, MAX_TO_CLIENT, Stamp, ToClient, ToServer};
 use super::{Dial, PROTOCOL, Traffic};
-use crate::framework::{ControllerId, Crew, Disconnection, Error, Event, House, Link, Preload};
+use crate::framework::{Call, ControllerId, Crew, Disconnection, Error, Event, House, Link, Preload};
 
 /// The time between two sendings.
 const INTERVAL: Duration = Duration::from_millis(33);
 /// The bytes a second that calls may take: well within what a server allows.
 const BANDWIDTH: u32 = 32_000;
+/// The same for their number.
+const CALLS: u32 = 500;
+/// The most that wait for those budgets.
+const WAITING_CALLS: usize = 10_000;
 /// The clock is set if it is out by more than this much of real time.
 const DRIFT: Duration = Duration::from_millis(250);
 
@@ -41,6 +45,8 @@ pub(super) struct Client {
     line: Line,
     channel: Channel,
     beat: Beat,
+    calls: VecDeque<Call>,
+    pace: Meter,
     requests: Requests,
     /// `None` until the server has named a world on this line.
     replicas: Option<Replicas>,
@@ -55,7 +61,11 @@ impl Link for Client {
     }
 
     fn receive(&mut self, house: &mut House, elapsed: Duration) -> Result<(), Error> {
+        if self.calls.len() > WAITING_CALLS {
+            return Err(Disconnection::Flooding.into());
+        }
         self.channel.pass(elapsed);
+        self.pace.fill(elapsed);
         self.replicas.iter_mut().for_each(|replicas| replicas.pass(elapsed));
         let mut accepted = Ok(());
         let carried = self.line.receive(&mut self.dial, elapsed, |packet| {
@@ -96,15 +106,21 @@ impl Link for Client {
         }
         let is_due = self.beat.is_due(elapsed, INTERVAL);
         if let Some(mut crew) = house.crew().filter(|_| self.replicas.is_some()) {
-            crew.play
-                .calls
-                .drain(..)
-                .for_each(|(call, _)| self.channel.call(&ToServer::Call(call.clone()), call.is_reliable));
+            self.calls.extend(crew.play.calls.drain(..).map(|(call, _)| call));
             if is_due {
                 self.requests.send(&mut crew, &mut self.channel);
             }
         }
         if is_due {
+            while self.pace.left() > 0
+                && self.channel.room() > 0
+                && let Some(call) = self.calls.pop_front()
+            {
+                let is_reliable = call.is_reliable;
+                self.pace.spend(1);
+                self.channel.call(&ToServer::Call(call), is_reliable);
+            }
+            self.calls.retain(|call| call.is_reliable);
             self.channel.flush(|packet| self.line.send(&mut self.dial, packet));
         }
     }
@@ -116,8 +132,20 @@ impl Link for Client {
 
 impl Client {
     pub(super) fn new(mut dial: Dial) -> Result<Self, Disconnection> {
-        let (beat, requests, replicas, next, corrected) = Default::default();
-        Ok(Self { line: dial.call()?, dial, channel: greeting(), beat, requests, replicas, next, corrected })
+        let pace = Meter::new(CALLS, Duration::from_millis(100));
+        let (beat, calls, requests, replicas, next, corrected) = Default::default();
+        Ok(Self {
+            line: dial.call()?,
+            dial,
+            channel: greeting(),
+            beat,
+            calls,
+            pace,
+            requests,
+            replicas,
+            next,
+            corrected,
+        })
     }
 
     pub(super) fn traffic(&self) -> Traffic {
@@ -136,7 +164,7 @@ impl Client {
     fn redial(&mut self, house: &mut House) -> Result<(), Error> {
         self.close(house);
         (self.line, self.channel) = (self.dial.call()?, greeting());
-        (self.requests, self.replicas, self.next, self.corrected) = Default::default();
+        (self.calls, self.requests, self.replicas, self.next, self.corrected) = Default::default();
         Ok(())
     }
 
@@ -196,7 +224,9 @@ impl Client {
                 }
             }
             ToClient::Caught { views, is_trimmed } => self.requests.hear_caught(views, is_trimmed, crew),
-            ToClient::Unseated(seat, reason) => self.requests.hear_unseated(seat, reason, crew),
+            ToClient::Unseated(seat, number, reason) => {
+                self.requests.hear_unseated((seat, number), reason, crew);
+            }
             ToClient::Call(call) => crew.tell(Event::Called(call, None)),
             _ => {}
         }

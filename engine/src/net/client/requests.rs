@@ -57,9 +57,9 @@ impl Requests {
             now().filter(|(seat, number)| told.get(seat) != Some(number)).collect(),
             told.keys().copied().filter(|&seat| seats.get(seat).is_none()).collect(),
         );
-        added
-            .iter()
-            .for_each(|&(seat, _)| channel.send(&ToServer::Sit(seat, seats.players[&seat].name.clone())));
+        added.iter().for_each(|&(seat, number)| {
+            channel.send(&ToServer::Sit(seat, number, seats.players[&seat].name.clone()));
+        });
         gone.iter().for_each(|&seat| channel.send(&ToServer::Stand(seat)));
         told.retain(|seat, _| !gone.contains(seat));
         told.extend(added);
@@ -160,9 +160,14 @@ impl Requests {
             .for_each(|(&id, _)| crew.reach(id, Readiness::Replicated));
     }
 
-    pub(super) fn hear_unseated(&mut self, seat: SeatId, reason: String, crew: &mut Crew<'_>) {
-        let told = self.seats.as_mut().and_then(|seats| seats.remove(&seat));
-        if crew.seats.get(seat).is_some_and(|player| Some(player.number) == told) {
+    pub(super) fn hear_unseated(
+        &mut self,
+        (seat, number): (SeatId, u64),
+        reason: String,
+        crew: &mut Crew<'_>,
+    ) {
+        self.seats.iter_mut().for_each(|told| told.retain(|&own, &mut it| (own, it) != (seat, number)));
+        if crew.seats.get(seat).is_some_and(|player| player.number == number) {
             crew.seats.remove(seat);
             crew.tell(Event::Unseated(seat, reason));
         }

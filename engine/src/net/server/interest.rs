@@ -90,8 +90,11 @@ impl Interest {
         }
     }
 
-    /// Sends as much of what is due as there is room for. Returns whether that has answered the client's question.
-    pub(super) fn send(&mut self, mirror: &Mirror, now: Stamp, channel: &mut Channel) -> bool {
+    /// Sends as much of what is due as there is room for.
+    pub(super) fn send(&mut self, mirror: &Mirror, now: Stamp, channel: &mut Channel) {
+        if channel.room() == 0 {
+            return;
+        }
         self.rank(mirror);
         let mut motions = Vec::new();
         while channel.room() > motions.len() * 20
@@ -119,7 +122,10 @@ impl Interest {
         if !motions.is_empty() {
             channel.send_loose(&ToClient::Motions(now, motions));
         }
-        self.answer(mirror, channel)
+    }
+
+    pub(super) fn has_due(&self) -> bool {
+        !self.due.is_empty()
     }
 
     /// Sorts what is due, the most urgent last.
@@ -139,7 +145,8 @@ impl Interest {
         self.ranked.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(other.1.cmp(&one.1)));
     }
 
-    fn answer(&mut self, mirror: &Mirror, channel: &mut Channel) -> bool {
+    /// Answers the client's question, if all has been sent for it. Returns whether it has.
+    pub(super) fn answer(&mut self, mirror: &Mirror, channel: &mut Channel) -> bool {
         let is_answered = |question: &mut Question| {
             question.barrier =
                 question.barrier.or(mirror.is_complete(question.asked).then_some(mirror.round));

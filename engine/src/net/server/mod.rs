@@ -65,14 +65,16 @@ impl Link for Server {
         self.now += elapsed;
         self.peers.values_mut().for_each(|peer| peer.pass(elapsed));
         let mut arrivals = std::mem::take(&mut self.arrivals);
-        self.port.receive(elapsed, self.limits.timeout, &mut arrivals);
+        let Limits { timeout, loading, .. } = self.limits;
+        // A client does not tick while it opens a world.
+        let is_loading = |id| self.peers.get(&id).is_some_and(|peer| peer.stage == Stage::Loading);
+        self.port.receive(elapsed, |id| if is_loading(id) { loading } else { timeout }, &mut arrivals);
         for (id, arrival) in arrivals.drain(..) {
             if let Err(reason) = self.take(id, arrival, world, &mut crew) {
                 self.dismiss(id, reason, Some(&mut crew));
             }
         }
         self.arrivals = arrivals;
-        let Limits { timeout, loading, .. } = self.limits;
         self.dismiss_each(&mut crew, |peer| match peer.stage {
             _ if peer.channel.backlog() > 2 * MAX_TO_CLIENT => Some(Disconnection::TooSlow),
             Stage::Connected | Stage::Greeted => (peer.waited > timeout).then_some(Disconnection::TimedOut),

@@ -55,6 +55,8 @@ pub(super) struct Peer {
     pub voyage: Option<(u32, bool)>,
     pub interest: Interest,
     pub cursor: Cursor,
+    /// The bytes that actors may take before it is sent more notices.
+    pub owed: usize,
     /// For each controller, the last correction, and whether that has been sent reliably.
     pub corrections: BTreeMap<ControllerId, (Correction, bool)>,
     /// For bytes, packets and messages.
@@ -84,6 +86,7 @@ impl Peer {
             voyage,
             interest,
             cursor,
+            owed: 0,
             corrections,
             meters,
         }
@@ -173,10 +176,12 @@ impl Peer {
             (ToServer::Preloaded(number), _) => {
                 self.voyage.iter_mut().for_each(|voyage| voyage.1 |= voyage.0 == number);
             }
-            (ToServer::Sit(seat, name), _) => {
+            (ToServer::Sit(seat, number, name), _) => {
                 self.unseat(seat, crew);
-                if let Err(reason) = self.admit(seat, name, context, crew)? {
-                    self.channel.send(&ToClient::Unseated(seat, reason));
+                match self.admit(seat, name, context, crew)? {
+                    Ok(()) => {}
+                    Err(reason) if self.players() == 0 => return Err(Disconnection::Refused(reason)),
+                    Err(reason) => self.channel.send(&ToClient::Unseated(seat, number, reason)),
                 }
             }
             (ToServer::Stand(seat), _) => {

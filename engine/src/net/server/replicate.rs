@@ -38,20 +38,25 @@ impl Peer {
     ) {
         self.interest.own(self.seats.values().flat_map(|&id| crew.play.owners.of(id)).collect());
         self.interest.follow(mirror, crew.play.world.settings(), &mut self.channel);
-        // Until the stream has drained, changes wait where later ones replace them.
+        // Until the stream has drained, changes wait where later ones replace them. Where the budget is short, actors get as many bytes
+        // as notices have taken.
         let is_drained = self.channel.room() > 0;
-        if is_drained {
-            let has = |id| self.seats.values().any(|&own| own == id);
+        let is_told = is_drained && (self.owed == 0 || !self.interest.has_due());
+        if is_told {
+            let (has, before) = (|id| self.seats.values().any(|&own| own == id), self.channel.backlog());
             bulletin.read(&mut self.cursor, has).for_each(|message| self.channel.send(message));
+            self.owed = self.channel.backlog() - before;
         }
-        self.correct(is_drained, now, crew);
-        if is_drained && self.interest.send(mirror, now, &mut self.channel) {
+        self.correct(is_told, now, crew);
+        self.owed = self.owed.saturating_sub(self.channel.room());
+        self.interest.send(mirror, now, &mut self.channel);
+        if is_told && self.interest.answer(mirror, &mut self.channel) {
             self.seats.values().for_each(|&id| crew.reach(id, Readiness::Replicated));
         }
     }
 
-    /// Tells how each pawn is: unreliably while that changes, and then once for sure.
-    fn correct(&mut self, is_drained: bool, now: Stamp, crew: &Crew<'_>) {
+    /// Tells how each pawn is: unreliably while that changes, and then once for sure, when it `is_told` what it possesses.
+    fn correct(&mut self, is_told: bool, now: Stamp, crew: &Crew<'_>) {
         let before = std::mem::take(&mut self.corrections);
         for &controller in self.seats.values() {
             let Some(own) = crew.play.controller(controller) else { continue };
@@ -60,7 +65,7 @@ impl Peer {
             };
             let correction = Correction { controller, pawn, made: own.steering.made, body };
             let is_sure = match before.get(&controller).filter(|(last, _)| *last == correction) {
-                Some(&(_, was_sure)) if was_sure || !is_drained => was_sure,
+                Some(&(_, was_sure)) if was_sure || !is_told => was_sure,
                 Some(_) => {
                     self.channel.send(&ToClient::Correction(now, correction));
                     true

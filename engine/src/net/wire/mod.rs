@@ -53,8 +53,8 @@ pub(super) enum ToServer {
     Preloaded(u32),
     /// The world of this number is open.
     Loaded(u32, PackHash),
-    /// In place of any player in that seat.
-    Sit(SeatId, String),
+    /// In place of any player in that seat. The number comes back in a refusal.
+    Sit(SeatId, u64, String),
     Stand(SeatId),
     /// They replace the earlier ones. The number comes back in `Caught`.
     Views(u64, Vec<View>),
@@ -83,7 +83,7 @@ pub(super) enum ToClient {
         world: String,
         seed: u64,
     },
-    Unseated(SeatId, String),
+    Unseated(SeatId, u64, String),
     Clock(Duration),
     Notice(Notice),
     /// An `Update` follows.
@@ -161,7 +161,7 @@ stored_enums! {
         1 => Hello { secret, credentials, players },
         2 => Preloaded(voyage),
         3 => Loaded(number, hash),
-        4 => Sit(seat, name),
+        4 => Sit(seat, number, name),
         5 => Stand(seat),
         6 => Views(number, views),
         7 => Ready(controller),
@@ -172,7 +172,7 @@ stored_enums! {
         0 => Farewell(reason),
         1 => Preload { voyage, world, seed, around },
         2 => Open { number, world, seed },
-        3 => Unseated(seat, reason),
+        3 => Unseated(seat, number, reason),
         4 => Clock(clock),
         5 => Notice(notice),
         6 => Enter { id, owner, name, origin },

@@ -9,7 +9,7 @@ use super::recording::{Change, Frame, Recording};
 use crate::trace::{Cause, CriticalPaths, Trace, causes};
 
 /// How many of each are listed.
-const WORST: usize = 8;
+const WORST: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub(super) struct Hitch<'t> {

@@ -87,7 +87,7 @@ impl Step {
         Some(match self {
             Self::Layer(..) => "set a layer",
             Self::Mount { .. } | Self::Unmount { .. } | Self::Generate(_) => {
-                "change its packs or generators but in its first steps"
+                "mount or generate after its first steps"
             }
             Self::State(Change::Reset { .. } | Change::Load(_)) => "reset or load state",
             Self::State(Change::Fact(_, Some(_))) => "set a fact",

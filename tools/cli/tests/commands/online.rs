@@ -66,9 +66,7 @@ fn a_client_sees_the_servers_changes_wherever_it_goes_and_changes_only_its_own()
     join(&[NEAR, SETTLE, "do = 'set', actor = 'gate', field = 'door.hp', value = 0"], "")
         .exits(1)
         .says("`gate` is the server's");
-    join(&["do = 'layer', name = 'fair', state = 'activated'"], "")
-        .exits(1)
-        .says("a client cannot set a layer");
+    join(&["do = 'layer', name = 'fair', state = 'activated'"], "").exits(1).says("it cannot set a layer");
     join(&[SETTLE], "--seed 1").exits(1).says("packs or seed are not the server's");
 
     let (far, get) =

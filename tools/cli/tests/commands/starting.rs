@@ -13,7 +13,7 @@ fn every_command_of_getting_started_runs_without_a_warning() {
     let (sandbox, page) = (Sandbox::new(), include_str!("../../../../docs/getting-started.md"));
     let lines = page
         .lines()
-        .filter_map(|line| line.strip_prefix("cellstream "))
+        .filter_map(|line| line.strip_prefix("cellstream ").filter(|rest| !rest.starts_with('=')))
         .map(|line| line.split('#').next().unwrap().trim());
     let ran = Vec::from_iter(lines.map(|line| sandbox.run(line).exits(0)));
     assert!(ran.len() >= 7 && ran.iter().all(|ran| !ran.err.contains("warning")));

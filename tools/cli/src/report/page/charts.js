@@ -10,7 +10,8 @@ const WHOLE = [data.frames[0].end - data.frames[0].took, data.frames[data.frames
 const stretch = { from: WHOLE[0], until: WHOLE[1] };
 charts.style.height = `${3 * CHART + data.timeline.lanes.length * LANE + 4}px`;
 
-const perPixel = () => (stretch.until - stretch.from) / (charts.clientWidth - GUTTER);
+const width = () => charts.width / devicePixelRatio;
+const perPixel = () => (stretch.until - stretch.from) / (width() - GUTTER);
 /** @param {number} time */
 const xOf = (time) => GUTTER + (time - stretch.from) / perPixel();
 /** @param {number} x */
@@ -86,7 +87,7 @@ function drawChart(pen, { title, values, colours, words, limit }, base) {
   const tall = (CHART - 8) / (Math.max(peak, line < 4 * peak ? line : 0) || 1);
   data.frames.forEach((frame, nth) => {
     const [left, right] = [xOf(frame.end - frame.took), xOf(limit ? (data.frames[nth + 1] ?? frame).end : frame.end)];
-    if (right < GUTTER || left > charts.clientWidth) return;
+    if (right < GUTTER || left > width()) return;
     pen.fillStyle = "#ffffff12";
     if (frame.wait) pen.fillRect(left, base - CHART + 8, xOf(frame.end) - left, CHART - 8);
     const from = limit ? xOf(frame.end) - 1 : left;
@@ -122,7 +123,7 @@ function drawCharts() {
     const [top, drawn] = [3 * CHART + nth * LANE, new Array(DEPTHS).fill(-Infinity)];
     for (const [start, length, kind, nesting] of spans) {
       const [left, right, depth] = [xOf(start), xOf(start + length), Math.min(nesting, DEPTHS - 1)];
-      if (right < GUTTER || left > charts.clientWidth || right < drawn[depth]) continue;
+      if (right < GUTTER || left > width() || right < drawn[depth]) continue;
       drawn[depth] = Math.max(right, left + 1);
       pen.fillStyle = colourOf(kind);
       pen.fillRect(left, top + 3 + depth * 7, drawn[depth] - left, 6);

@@ -40,7 +40,7 @@ const STATES = {
 const colourOf = (nth) => `hsl(${(140 + nth * 137.5) % 360} 62% 58%)`;
 
 /** @param {number} nanoseconds */
-const milliseconds = (nanoseconds) => `${(nanoseconds / 1e6).toFixed(2)} ms`;
+const milliseconds = (nanoseconds) => `${(nanoseconds / 1e6).toFixed(nanoseconds < 1e5 ? 3 : 2)} ms`;
 
 /** @param {number} bytes */
 function size(bytes) {

@@ -9,9 +9,9 @@ const minimap = new Image();
 if (data.minimap) minimap.src = data.minimap.url;
 
 /** @param {number} x */
-const across = (x) => (x - camera.x) * camera.scale + map.clientWidth / 2;
+const across = (x) => (x - camera.x) * camera.scale + map.width / devicePixelRatio / 2;
 /** @param {number} z */
-const down = (z) => (z - camera.z) * camera.scale + map.clientHeight / 2;
+const down = (z) => (z - camera.z) * camera.scale + map.height / devicePixelRatio / 2;
 
 /**
  * On the screen, and large enough to see.
@@ -95,18 +95,24 @@ const isThere = ([from, until]) => from <= view.frame && view.frame < until;
 
 /** @param {CanvasRenderingContext2D} pen */
 function drawNavmesh(pen) {
-  // From afar its edges would be a blur, and slow.
+  // From afar a polygon is a few pixels, and drawing its shape would only be slow.
   const isClose = camera.scale > 0.15;
-  pen.fillStyle = isClose ? "#3fe0e030" : "#3fe0e060";
+  const [width, height] = [map.clientWidth, map.clientHeight];
+  pen.fillStyle = isClose ? "#3fe0e030" : "#3fe0e090";
   pen.strokeStyle = "#3fe0e0a0";
-  for (const [stay, corners] of data.polygons) {
-    if (!isThere(stay) || Math.abs(across(corners[0]) - map.clientWidth / 2) > map.clientWidth) continue;
-    if (Math.abs(down(corners[1]) - map.clientHeight / 2) > map.clientHeight) continue;
-    pen.beginPath();
-    for (let at = 0; at < corners.length; at += 2) pen.lineTo(across(corners[at]), down(corners[at + 1]));
-    pen.closePath();
-    pen.fill();
-    if (isClose) pen.stroke();
+  const dots = new Set();
+  for (const [, corners] of data.polygons.filter(([stay]) => isThere(stay))) {
+    const [x, y] = [across(corners[0]), down(corners[1])];
+    if (Math.abs(x - width / 2) > width || Math.abs(y - height / 2) > height) continue;
+    if (isClose) {
+      pen.beginPath();
+      for (let at = 0; at < corners.length; at += 2) pen.lineTo(across(corners[at]), down(corners[at + 1]));
+      pen.closePath();
+      pen.fill();
+      pen.stroke();
+    } else if (dots.size < dots.add((x >> 1) * 65536 + (y >> 1)).size) {
+      pen.fillRect(x & ~1, y & ~1, 2, 2);
+    }
   }
 }
 

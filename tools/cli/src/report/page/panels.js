@@ -55,7 +55,7 @@ function showCell() {
   panel.replaceChildren(
     element("h2", name),
     element("p", `It is ${change.state}${change.late ? ", and late" : ""}.`),
-    element("small", `As that began: ${change.why}.`),
+    element("small", `Why, as of its last change: ${change.why}.`),
     ...(own.length ? lists : []),
   );
 }
@@ -68,7 +68,9 @@ function showWorst(visit) {
     return element("li", button);
   };
   const hitches = data.hitches.map(({ frame, causes }) => {
-    const shares = causes.map(({ name, ms }) => `${name === "(waiting)" ? "outside any scope" : name} ${ms.toFixed(2)} ms`);
+    const shares = causes
+      .filter(({ ms }) => ms >= causes[0].ms / 10)
+      .map(({ name, ms }) => `${["(waiting)", "frame"].includes(name) ? "outside any scope" : name} ${milliseconds(ms * 1e6)}`);
     const title = `${milliseconds(data.frames[frame].took)} in frame ${frame}`;
     return item(title, shares.join(", ") || "the profiler no longer has it", () => visit(frame, null));
   });
