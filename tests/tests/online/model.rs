@@ -85,7 +85,8 @@ fn every_client_ends_with_the_servers_state() {
         );
     }
     let diary = Diary::spectating(&site);
-    for seed in chosen_seeds().unwrap_or(0..100) {
+    // In the last, a load turns the record of a child into one of nobody.
+    for seed in chosen_seeds().unwrap_or(0..100).chain([686]) {
         with_seed(seed, || {
             let (mut rng, mut saves) = (Rng::with_seed(seed), Vec::new());
             let limits = Limits::default().bandwidth([8000, 64_000][rng.usize(..2)]);

@@ -115,6 +115,9 @@ impl Mirror {
                 self.remove(actor);
                 continue;
             };
+            if self.find(actor).is_some_and(|id| self.entries[&id].origin.borrowed() != difference.origin) {
+                self.remove(actor);
+            }
             let known = self.find(actor).and_then(|id| self.entries[&id].zones[0]);
             match (difference.listing, known) {
                 (Listing::At(zone), _) | (_, Some(zone)) => self.put(actor, difference, zone),
@@ -138,9 +141,6 @@ impl Mirror {
 
     fn put(&mut self, actor: ActorId, difference: Difference<'_>, home: Zone) {
         let (Difference { name, origin, fate, fields, posting, .. }, round) = (difference, self.round);
-        if self.find(actor).is_some_and(|id| self.entries[&id].origin.borrowed() != origin) {
-            self.remove(actor);
-        }
         let id = *self.ids.entry(actor).or_insert_with(|| {
             self.issued += 1;
             NetId(self.issued)

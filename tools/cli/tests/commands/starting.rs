@@ -17,7 +17,7 @@ fn every_command_of_getting_started_runs_without_a_warning() {
         .map(|line| line.split('#').next().unwrap().trim());
     let ran = Vec::from_iter(lines.map(|line| sandbox.run(line).exits(0)));
     assert!(ran.len() >= 7 && ran.iter().all(|ran| !ran.err.contains("warning")));
-    assert!(ran.iter().any(|ran| ran.out.contains("inn/door: true") && ran.out.contains("stall")));
+    assert!(ran.iter().any(|ran| ran.out.contains("inn/door: true") && ran.out.contains("fair activated")));
     assert!(fs::read_to_string(sandbox.path("tour.html")).unwrap().contains("inn/walls"));
 }
 
