@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -13,6 +13,7 @@ use cellstream::glam::DVec3;
 use cellstream::jobs::Scheduler;
 use cellstream::pack::{ClassId, Kind, Pack};
 use cellstream::{AssetId, Source, World};
+use ddsfile::{D3DFormat, Dds, NewD3dParams};
 use fastrand::Rng;
 
 use crate::inputs;
@@ -120,6 +121,21 @@ fn check_sharpness(world: &World, crates: &[Crate], eye: DVec3) -> Result<()> {
     Ok(())
 }
 
+/// A BC1 texture with every mip.
+fn noise(seed: u64) -> Result<Dds> {
+    let (format, mipmap_levels) = (D3DFormat::DXT1, Some(TEXELS.ilog2() + 1));
+    let mut texture = Dds::new_d3d(NewD3dParams {
+        height: TEXELS,
+        width: TEXELS,
+        depth: None,
+        format,
+        mipmap_levels,
+        caps2: None,
+    })?;
+    Rng::with_seed(seed).fill(&mut texture.data);
+    Ok(texture)
+}
+
 fn generate(folder: &Path) -> Result<()> {
     let mut cube = String::from("vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl wood\n");
     (0..8).try_for_each(|corner| writeln!(cube, "v {} {} {}", corner & 1, corner >> 1 & 1, corner >> 2))?;
@@ -129,7 +145,7 @@ fn generate(folder: &Path) -> Result<()> {
     for nth in 0..TEXTURES {
         fs::write(folder.join(format!("{nth}.obj")), format!("mtllib {nth}.mtl\n{cube}"))?;
         fs::write(folder.join(format!("{nth}.mtl")), format!("newmtl wood\nmap_Kd {nth}.dds\n"))?;
-        fs::write(folder.join(format!("{nth}.dds")), cellstream_tests::dds(TEXELS, nth as u64))?;
+        noise(nth as u64)?.write(&mut File::create(folder.join(format!("{nth}.dds")))?)?;
     }
     let mut actors = String::new();
     for (nth, Crate { position, metres, texture }) in Crate::all().into_iter().enumerate() {
