@@ -7,6 +7,8 @@ mod console;
 mod demo;
 mod error;
 mod host;
+#[cfg(doctest)]
+mod manual;
 mod minimap;
 mod options;
 mod order;

@@ -33,20 +33,3 @@ pub use primitive::{Attributes, Indices, Primitive, PrimitiveDescription, Topolo
 pub use skeleton::{Joint, Skeleton, SkeletonDescription};
 pub use texel::TexelFormat;
 pub use texture::{ColorSpace, Filter, MipFilter, Sampler, Texture, TextureTransform, Wrap};
-
-/// Compiles the examples of the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/models.md")]
-struct Manual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/detail.md")]
-struct DetailManual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/animation.md")]
-struct Animation;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/collision.md")]
-struct Collision;
