@@ -81,9 +81,12 @@ impl Controller {
         self.steering.body.as_ref()
     }
 
-    /// The same, to change, as for a push. A client's change is corrected.
-    pub fn body_mut(&mut self) -> Option<&mut Body> {
-        self.steering.body.as_mut()
+    /// Adds to that body's velocity, unless the sum is impossible. A client's push is corrected.
+    ///
+    /// To put a pawn elsewhere, use [`World::place`](crate::World::place).
+    pub fn push(&mut self, velocity: DVec3) {
+        let pushed = self.body().map(|&body| Body { velocity: body.velocity + velocity, ..body });
+        self.steering.body = pushed.filter(Body::is_sound).or(self.steering.body);
     }
 
     /// Where to draw its pawn and put its camera: between the last two steps, and with corrections eased in.

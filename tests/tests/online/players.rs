@@ -1,12 +1,12 @@
 //! Instances, modes, local players and possession, with no network.
 
-use cellstream::ActorId;
 use cellstream::entity::Placement;
 use cellstream::framework::{
     Body, DeviceId, Engine, Error, Event, GameMode, Input, Instance, LocalPlayer, NetMode, Owner, Phase,
     Play, Role, Screen, Viewport,
 };
 use cellstream::pack::Value;
+use cellstream::{ActorId, Watch};
 use cellstream_tests::threaded_jobs;
 
 use crate::game::{Diary, FAR, at, cast, controller, first_seat, tick, village};
@@ -142,6 +142,35 @@ fn a_players_controller_streams_around_its_pawn_which_waits_for_the_ground() {
     tick(&mut game, 60);
     assert_eq!(cast(game.play().unwrap().world()), ["far", "pawn-0", "pawn-0/wheel", "vault"]);
     assert!(controller(&game).body().unwrap().position.abs_diff_eq(at(FAR).position, 1e-9));
+}
+
+#[test]
+fn a_pawn_is_pushed_and_stays_behind_when_it_is_let_go() {
+    let site = village();
+    let mut game = Diary::of(&site).seating(&["ann"]);
+    game.open("village").unwrap();
+    tick(&mut game, 30);
+    let (seat, pawn) = (first_seat(&game), ActorId::named("pawn-0"));
+    let id = game.seats().get(seat).unwrap().controller().unwrap();
+    let source = controller(&game).source_id().unwrap();
+    assert_eq!(controller(&game).local_seat(), Some(seat));
+    assert!(game.play().unwrap().world().progress(Watch::Source(source)).unwrap().is_over());
+
+    for speed in [f64::NAN, 10.0, f64::INFINITY] {
+        game.play_mut().unwrap().controller_mut(id).unwrap().push([0.0, 0.0, speed].into());
+    }
+    tick(&mut game, 5);
+    let pushed = controller(&game).body().unwrap().position;
+    assert!((0.2..10.0 * 5.0 / 60.0).contains(&pushed.z), "{pushed}");
+    let play = game.play_mut().unwrap();
+    assert_eq!([(); 2].map(|()| play.unpossess(id).unwrap()), [Some(pawn), None]);
+    assert_eq!(play.owner(pawn), None);
+
+    game.seats_mut().steer(seat, Input::walking([0.0, 0.0, 1.0]));
+    tick(&mut game, 30);
+    let position = game.play().unwrap().world().placement("pawn-0").unwrap().position;
+    assert!(position.abs_diff_eq(pushed, 1e-6), "{position}");
+    assert!(controller(&game).body().is_none());
 }
 
 #[test]
